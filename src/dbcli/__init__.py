@@ -1,0 +1,24 @@
+"""Does a deblurring method help the geometry downstream?
+
+`run` computes a study and `connect` opens its results. Both load on first use, so that
+`dbcli --help` imports no numerical package.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from dbcli.errors import UserError
+
+if TYPE_CHECKING:
+    from dbcli.compute.pipeline import run
+    from dbcli.warehouse.reader import connect
+
+__all__ = ["UserError", "connect", "run"]
+
+_HOMES = {"connect": "dbcli.warehouse.reader", "run": "dbcli.compute.pipeline"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dbcli' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

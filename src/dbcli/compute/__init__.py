@@ -1,0 +1,1 @@
+"""From registered data to facts: numerical steps, the planner and the runner."""

@@ -1,0 +1,1 @@
+"""Scores of a candidate against its reference, as plain functions on arrays."""

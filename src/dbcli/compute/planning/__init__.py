@@ -1,0 +1,1 @@
+"""What a study asks for: one content-keyed cell for each result."""

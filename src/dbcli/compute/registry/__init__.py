@@ -1,0 +1,1 @@
+"""The studies, data sets and methods that a warehouse knows."""

@@ -1,0 +1,1 @@
+"""Carrying out pending cells on local or remote workers."""

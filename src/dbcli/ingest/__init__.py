@@ -1,0 +1,1 @@
+"""Data set layouts and image decoding: files in, pairs and sequences with digests out."""

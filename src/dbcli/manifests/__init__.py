@@ -1,0 +1,1 @@
+"""Study definitions: settings as data, validated into frozen types."""

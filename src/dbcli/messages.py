@@ -1,0 +1,36 @@
+"""Wording shared by progress lines and error messages."""
+
+import difflib
+import sys
+from collections.abc import Iterable
+
+
+def say(text: str) -> None:
+    """Tell the user something. Standard output is kept for results."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Iterable[object], most: int = 20) -> str:
+    """The first names in order, and how many more there are."""
+    ordered = sorted(map(str, names))
+    more = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
+    return ", ".join(ordered[:most]) + more
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """What to type in place of a name that is not known."""
+    choices = list(known)
+    close = difflib.get_close_matches(word, choices, n=1)
+    if close:
+        return f"did you mean '{close[0]}'?"
+    return f"choose from {listing(choices)}." if choices else "there is none yet."
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

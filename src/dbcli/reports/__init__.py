@@ -1,0 +1,1 @@
+"""Formatting and figures. Every number comes from a view."""

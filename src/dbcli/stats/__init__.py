@@ -1,0 +1,1 @@
+"""Resampling statistics: arrays in, arrays out."""

@@ -1,0 +1,50 @@
+"""The one place where users' text files become text, and CSV files become rows."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from dbcli.errors import UserError
+
+MAX_TEXT_BYTES = 256 * 2**20
+
+
+def read_text(path: Path) -> str:
+    """A UTF-8 file, with or without a byte-order mark, with any line ending."""
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise UserError(f"{path} is larger than the limit of 256 MiB for a text file.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise UserError(f"Cannot read {path} ({reason}); check the path.") from None
+
+
+def read_csv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
+    """The rows under the first line that names `columns`, split by commas, semicolons or tabs."""
+    text = read_text(path)
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        except csv.Error as error:
+            raise UserError(f"{path}, line {reader.line_num}, is not CSV ({error}).") from None
+        for index, (_, cells) in enumerate(lines):
+            header = [cell.lower().replace(" ", "_") for cell in cells]
+            if set(columns) <= set(header):
+                body = [line for line in lines[index + 1 :] if any(line[1]) and line[1] != cells]
+                return [_row(path, header, columns, *line) for line in body]
+    raise UserError(f"{path} needs a header line with the columns {', '.join(columns)}.")
+
+
+def _row(
+    path: Path, header: list[str], required: Sequence[str], number: int, cells: list[str]
+) -> dict[str, str]:
+    row = dict(zip(header, cells, strict=False))
+    for column in required:
+        if not row.get(column):
+            raise UserError(f"{path}, line {number}, has no {column}; fill it in or remove it.")
+    return row
