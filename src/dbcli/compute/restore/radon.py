@@ -33,7 +33,9 @@ def log_spectrum(grey: Image, square: bool, max_side_px: int, disk_radius_px: in
     transform = np.fft.fft2(window * (grey - grey.mean(dtype=np.float64)), shape, axes=(0, 1))
     power = np.fft.fftshift(np.log1p(transform.real**2 + transform.imag**2))
     y, x = np.ogrid[: shape[0], : shape[1]]
-    power[(y - shape[0] // 2) ** 2 + (x - shape[1] // 2) ** 2 < disk_radius_px**2] = np.median(power)
+    power[(y - shape[0] // 2) ** 2 + (x - shape[1] // 2) ** 2 < disk_radius_px**2] = np.median(
+        power
+    )
     return power
 
 

@@ -65,7 +65,10 @@ def richardson_lucy(
     if blurred.ndim == 3:
         channels = np.moveaxis(blurred, 2, 0)
         return np.dstack(
-            [richardson_lucy(c, kernel, iterations, boundary=boundary, start=start) for c in channels]
+            [
+                richardson_lucy(c, kernel, iterations, boundary=boundary, start=start)
+                for c in channels
+            ]
         )
     state = RichardsonLucy(blurred, kernel, boundary, start)
     state.advance(iterations)

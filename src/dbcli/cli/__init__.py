@@ -1,0 +1,58 @@
+"""The `dbcli` command. Heavy imports stay inside each command, so that `--help` is instant."""
+
+import sys
+from typing import Any
+
+import click
+
+from dbcli.cli.compute import compute
+from dbcli.cli.forget import forget
+from dbcli.cli.sql import sql
+from dbcli.cli.status import status
+from dbcli.errors import UserError
+from dbcli.messages import say
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            say(f"Error: {error}")
+            ctx.exit(2)
+        except click.UsageError as error:
+            say(f"Error: {error.format_message()}")
+            ctx.exit(2)
+        except BrokenPipeError:
+            raise
+        except (KeyboardInterrupt, Exception) as error:
+            ctx.exit(_explain(error))
+
+
+def _explain(error: BaseException) -> int:
+    """Say what the system refused, and give the exit status. Any other error is a fault of ours."""
+    duckdb = sys.modules.get("duckdb")
+    interrupts = (error, error.__cause__, error.__context__)
+    if any(isinstance(each, KeyboardInterrupt) for each in interrupts):
+        say("Interrupted. Finished results are stored; the same command goes on from there.")
+        return 130
+    if isinstance(error, OSError) or (duckdb and isinstance(error, duckdb.IOException)):
+        reason = str(error).splitlines()[0].rstrip(".")
+        full = any(word in reason.lower() for word in ("space", "quota", "too large"))
+        remedy = "the disk is full, so free some space" if full else "mend that"
+        say(f"Error: {reason}; {remedy} and run the same command again. Stored results are safe.")
+        return 2
+    raise error
+
+
+@click.group(cls=_Commands, commands=[compute, sql, status, forget])
+@click.version_option(package_name="dbcli")
+def main() -> None:
+    """Does this deblurring method help the geometry downstream?
+
+    Scores restored images at three endpoints (pixels, feature matches, camera trajectory) and
+    keeps every fact in a DuckDB warehouse. Start with `dbcli compute`, then `dbcli report`.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # Windows pipes default to a code page without − or Δ.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

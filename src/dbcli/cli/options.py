@@ -1,0 +1,30 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from dbcli.errors import UserError
+
+warehouse_option = click.option(
+    "--warehouse",
+    type=click.Path(path_type=Path),
+    default="warehouse",
+    envvar="DBCLI_WAREHOUSE",
+    metavar="DIR",
+    help="The warehouse's folder. Default: ./warehouse, or DBCLI_WAREHOUSE.",
+)
+
+
+def assignments(option: str, form: str, given: Sequence[str]) -> dict[str, str]:
+    """Split each `NAME=VALUE` at the first `=` after the name's first character."""
+    found: dict[str, str] = {}
+    for text in given:
+        rest, equals, value = text[1:].partition("=")
+        name = text[:1] + rest
+        if not equals or (not value and option != "--data-option"):
+            raise UserError(f"{option} takes {form}, not '{text}'.")
+        if found.setdefault(name, value) != value:
+            raise UserError(f"{option} names '{name}' twice; give each one its own name.")
+    return found

@@ -1,0 +1,43 @@
+"""`dbcli status`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from dbcli.cli.options import warehouse_option
+from dbcli.cli.terminal import print_progress, print_table
+
+_SECTIONS = {
+    "Studies": "select study, left(digest, 12) as digest from studies order by all",
+    "Data sets": "select dataset, n_items as items, n_groups as groups, "
+    "if(simulated, 'simulated blur', layout) as layout, root from datasets order by all",
+    "Methods": "select study, method, dataset, coalesce(kind, 'absent') as kind, "
+    "coalesce(source, '') as source from study_methods join study_datasets using (study) "
+    "left join methods using (method, dataset) order by all",
+    "Failures": "select dataset, unit, message from failures order by all limit 20",
+}
+
+
+@click.command()
+@warehouse_option
+def status(warehouse: Path) -> None:
+    """Show the registered studies, data sets and methods, and what is pending."""
+    from dbcli.warehouse.reader import Snapshot
+
+    snapshot = Snapshot.of(warehouse)
+    click.echo(f"Warehouse: {snapshot.root}")
+    for title, sql in _SECTIONS.items():
+        if rows := snapshot.rows(sql):
+            click.echo(f"\n{title}")
+            print_table(list(rows[0]), (list(row.values()) for row in rows))
+    if rows := snapshot.rows("from time_left order by study, stage_order, dataset"):
+        click.echo("\nResults")
+        print_progress(rows, os.cpu_count() or 1)
+    unasked = snapshot.rows(
+        "select study, stage from stages anti join enrolments using (study, stage) "
+        "order by study, stage_order"
+    )
+    for study in dict.fromkeys(row["study"] for row in unasked):
+        stages = ", ".join(row["stage"] for row in unasked if row["study"] == study)
+        click.echo(f"Not run in the study {study}: {stages}.")

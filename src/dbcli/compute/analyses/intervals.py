@@ -1,0 +1,40 @@
+"""Each contrast's bootstrap interval, sign-flip test and leave-one-out range (section 3.6)."""
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+
+import numpy as np
+
+from dbcli.compute.analyses import Analysis
+from dbcli.compute.planning.context import Scope
+from dbcli.manifests.study import Study
+from dbcli.stats.bootstrap import cluster_intervals
+from dbcli.stats.signflip import is_exact, leave_one_out_range, sign_flip_p
+from dbcli.warehouse.reader import Row, Snapshot
+
+_CONTRASTS_AT_ONCE = 1024
+
+
+def intervals(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
+    bootstrap, settings = study.stage(scope.stage).bootstrap, study.statistics
+    if bootstrap is None:
+        return
+    contrasts = warehouse.stream(
+        "from group_effect_lists where study = $study and stage = $stage and dataset = $dataset "
+        "and len(totals) > 1 order by len(totals), method, baseline, setting, metric",
+        **scope._asdict(),
+    )
+    for groups, alike in groupby(contrasts, key=lambda row: len(row["totals"])):
+        while rows := list(islice(alike, _CONTRASTS_AT_ONCE)):
+            totals, sizes = (np.array([r.pop(n) for r in rows], float) for n in ("totals", "sizes"))
+            ends = cluster_intervals(totals, sizes, **bootstrap.model_dump())
+            means = totals / sizes
+            p = sign_flip_p(means, seed=settings.sign_flip_seed, resamples=settings.sign_flips)
+            values = np.column_stack([ends, p, leave_one_out_range(means)]).tolist()
+            names = ("ci_low", "ci_high", "p_value", "loo_low", "loo_high")
+            exact = {"p_exact": is_exact(groups, settings.sign_flips)}
+            for row, own in zip(rows, values, strict=True):
+                yield row | exact | dict(zip(names, own, strict=True))
+
+
+ANALYSIS = Analysis("intervals", intervals)

@@ -1,0 +1,48 @@
+"""A Python function that takes and returns an RGB array."""
+
+import importlib
+import importlib.util
+import sys
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+
+from dbcli.compute.models import Model, ModelSource
+from dbcli.errors import UserError
+
+
+def module_file(module: str, folder: Path) -> Path | None:
+    """Where a module lies, found without running it or its packages."""
+    places: list[str] | None = [str(folder), *sys.path]
+    spec = None
+    for part in module.split("."):
+        top = spec is None
+        spec = PathFinder.find_spec(part, places) if places else None
+        if spec is None and top:
+            spec = importlib.util.find_spec(part)  # An editable install has its own finder.
+        if spec is None:
+            return None
+        places = list(spec.submodule_search_locations or ())
+    return Path(spec.origin) if spec and spec.has_location and spec.origin else None
+
+
+def load(source: ModelSource, device: str) -> Model:
+    function = getattr(_import(source), str(source.function), None)
+    if not callable(function):
+        raise UserError(f"{source.path} has no function '{source.function}'; check the name.")
+    return Model(function, device="chosen by the function")
+
+
+def _import(source: ModelSource) -> ModuleType:
+    # Python trusts cached bytecode of the same size and second, which a quick edit can fool.
+    Path(importlib.util.cache_from_source(str(source.path))).unlink(missing_ok=True)
+    depth = (source.module or "").count(".") + (source.path.stem == "__init__")
+    sys.path.insert(0, str(source.path.parents[depth]))
+    if source.module:
+        return importlib.import_module(source.module)
+    spec = importlib.util.spec_from_file_location(f"dbcli_method_{source.digest}", source.path)
+    assert spec is not None
+    assert spec.loader is not None
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

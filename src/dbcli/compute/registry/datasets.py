@@ -1,0 +1,118 @@
+"""Registering a data set, or scanning a registered one again."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from dbcli.compute.planning.context import CALIBRATION
+from dbcli.compute.registry.removal import drop_everything
+from dbcli.compute.registry.state import DEMO_FOLDER, Registry
+from dbcli.digests import digest
+from dbcli.errors import UserError
+from dbcli.ingest.datasets import DEMO_PREFIX, scan_dataset, write_demo
+from dbcli.ingest.scan import Scan
+from dbcli.manifests.data import data_options
+from dbcli.messages import count, listing, say
+from dbcli.warehouse.reader import Row
+
+
+def register_demo(registry: Registry) -> list[str]:
+    say(
+        "No data set is registered, so this is the demo: real photographs with simulated blur. "
+        "Add your own with --data NAME=PATH."
+    )
+    folder = registry.store.workspace / DEMO_FOLDER
+    sets = write_demo(folder)
+    for name, options in sets.items():
+        _register(registry, name, folder / name, options, simulated=True)
+    return list(sets)
+
+
+def retire_demo(registry: Registry) -> None:
+    """Real data never shares a warehouse with the demo, or with what was tried on it."""
+    if any(row["simulated"] for row in registry.datasets().values()):
+        drop_everything(registry)
+        say("Real data takes the place of the demo.")
+
+
+def register_dataset(
+    registry: Registry,
+    study: str,
+    name: str,
+    path: Path | None,
+    given: dict[str, Any],
+    replace: bool,
+) -> None:
+    """Without a path, the registered one is scanned. Options not given stay as they are."""
+    if name.lower().startswith(DEMO_PREFIX) or name == CALIBRATION:
+        raise UserError(f"The data set name '{name}' is reserved; choose another.")
+    known = registry.datasets()
+    old = known.get(name)
+    if path is None and old is None:
+        raise UserError(f"An option names the unknown data set '{name}'; add --data {name}=PATH.")
+    before = json.loads(old["options"]) if old else {}
+    merged = {key: value for key, value in (before | given).items() if value != ""}
+    options = data_options(name, merged).model_dump(exclude_none=True)
+    sql = "select study from study_datasets where dataset = $name and study != $study"
+    others = registry.store.column(sql, name=name, study=study)
+    if options != before and others and not replace:
+        raise UserError(
+            f"The study {listing(others)} uses {name} with other options; register this form "
+            "under another name, or add --replace to change it for every study."
+        )
+    folder = path or Path(json.loads(known[name]["details"])["path"])
+    _register(registry, name, folder.expanduser().absolute(), options, simulated=False)
+
+
+def _register(
+    registry: Registry, name: str, path: Path, options: dict[str, Any], simulated: bool
+) -> None:
+    store = registry.store
+    scan = scan_dataset(name, path, data_options(name, options), registry.files)
+    if len(scan.problems) == len(scan.items):
+        raise UserError(scan.problems[0])
+    row = {
+        "kind": scan.kind,
+        "root": scan.root.relative_to(store.workspace).as_posix() if simulated else str(scan.root),
+        "layout": scan.layout,
+        "options": json.dumps(options, sort_keys=True),
+        "details": json.dumps(scan.details | ({} if simulated else {"path": str(path)})),
+        "simulated": simulated,
+        "n_items": len(scan.items),
+        "n_groups": len({group for group, _ in scan.items.values()}),
+        "digest": digest(scan.items),
+    }
+    old = registry.datasets().get(name)
+    if old and old["kind"] != scan.kind:
+        raise UserError(f"{name} holds {old['kind']} data; first run `dbcli forget --data {name}`.")
+    say(_summary(name, row, scan, old, _stored_items(registry, name)))
+    for problem in scan.problems:
+        say(f"Left out: {problem}")
+    store.replace("datasets", [row], dataset=name)
+    items = [{"item_id": i, "group_id": g, "digest": d} for i, (g, d) in scan.items.items()]
+    for table, rows in (scan.tables | {"items": items}).items():
+        if store.replace(table, rows, dataset=name):
+            registry.changed_datasets.add(name)
+
+
+def _stored_items(registry: Registry, name: str) -> dict[str, tuple[str, str]]:
+    rows = registry.store.rows("from items where dataset = $name", name=name)
+    return {row["item_id"]: (row["group_id"], row["digest"]) for row in rows}
+
+
+def _summary(
+    name: str, row: Row, scan: Scan, old: Row | None, before: dict[str, tuple[str, str]]
+) -> str:
+    noun = "pair" if scan.kind == "pairs" else "sequence"
+    text = f"{name}: {count(row['n_items'], noun)}"
+    if scan.kind == "pairs":
+        text += f" in {count(row['n_groups'], 'group')}"
+    text += f" ({'simulated blur' if row['simulated'] else scan.layout})."
+    if old is None or before == scan.items:
+        return text
+    added, removed = scan.items.keys() - before.keys(), before.keys() - scan.items.keys()
+    edited = [i for i in scan.items.keys() & before.keys() if scan.items[i] != before[i]]
+    return (
+        f"{text} This replaces the {count(old['n_items'], noun)} from {old['root']}: "
+        f"{len(added)} new, {len(edited)} changed, {len(removed)} removed."
+    )

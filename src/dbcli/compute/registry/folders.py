@@ -1,0 +1,169 @@
+"""Binding a folder of restored images to the data sets that it fits."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path, PurePosixPath
+
+from dbcli.compute.registry.specs import Binding
+from dbcli.compute.registry.state import Registry
+from dbcli.digests import digest
+from dbcli.errors import UserError
+from dbcli.ingest.files import FileInfo, find_images
+from dbcli.ingest.outputs import InputFrame, match_outputs
+from dbcli.messages import count, listing, say
+
+Matches = dict[str, list[PurePosixPath]]
+
+
+def bind_folder(
+    registry: Registry,
+    study: str,
+    binding: Binding,
+    named: Sequence[str],
+    pinned_elsewhere: Collection[str | None],
+) -> set[str]:
+    """Bind it to the named sets that it fits, and to other sets for which it has files to spare."""
+    label, folder, store = binding.label, binding.path, registry.store
+    files = find_images(folder)
+    old = {row["dataset"]: row for row in store.rows("from methods where method = $m", m=label)}
+    wanted = [binding.dataset] if binding.dataset else list(named)
+    wanted = [dataset for dataset in wanted if dataset not in pinned_elsewhere]
+    fits = {dataset: found for dataset in wanted if (found := _match(registry, dataset, files))}
+    if not fits:
+        example = next((f.frame_id for d in wanted for f in _frames(registry, d)), "group/frame")
+        raise UserError(
+            f"{folder} holds no output for {listing(wanted)}; name each image after its frame, "
+            f"as {example}.png or {example.replace('/', '-')}.png."
+        )
+    _refuse_ambiguous(label, folder, fits)
+    others = set() if binding.dataset else {*registry.datasets_of(study), *old} - set(wanted)
+    for dataset in sorted(others - set(pinned_elsewhere)):
+        if dataset not in old or old[dataset]["source"] == str(folder):
+            found = _match(registry, dataset, files)
+            if found and not _shared(found, fits.values()):
+                fits[dataset] = found
+    for dataset in wanted:
+        if dataset not in fits and not (dataset in old and old[dataset]["pinned"]):
+            for table in ("methods", "method_files"):
+                store.delete(table, {"method": label, "dataset": dataset})
+            if dataset not in old:
+                say(f"{label} on {dataset}: absent, since {folder} has none of its frames.")
+    for dataset, found in fits.items():
+        _store(registry, label, dataset, folder, found, binding.dataset is not None)
+    return set(fits)
+
+
+def follow_datasets(
+    registry: Registry, study: str, named: Sequence[str], rebound: Collection[str]
+) -> None:
+    """Match registered folders against the data sets that this run has added or changed."""
+    rows = registry.store.rows("from methods where kind = 'folder' order by method, dataset")
+    bound = {(row["method"], row["dataset"]) for row in registry.store.rows("from methods")}
+    joined = registry.store.column("select method from study_methods where study = $s", s=study)
+    for row in rows:
+        label, folder = row["method"], Path(row["source"])
+        if label in rebound:
+            continue
+        if row["dataset"] in registry.changed_datasets:
+            _follow_frames(registry, row)
+        spare = label in joined and not row["pinned"] and folder.is_dir()
+        for dataset in sorted(set(named) & registry.changed_datasets) if spare else ():
+            if (label, dataset) not in bound and _offer(registry, label, dataset, folder):
+                bound.add((label, dataset))
+
+
+def _follow_frames(registry: Registry, row: dict) -> None:
+    label, dataset, folder = row["method"], row["dataset"], Path(row["source"])
+    where = {"method": label, "dataset": dataset}
+    stored = registry.store.rows(
+        "from method_files where method = $method and dataset = $dataset", **where
+    )
+    frames = {frame.frame_id for frame in _frames(registry, dataset)}
+    if frames <= {each["frame_id"] for each in stored}:
+        kept = [each for each in stored if each["frame_id"] in frames]
+        registry.store.replace("method_files", kept, **where)
+    else:
+        found = _match(registry, dataset, find_images(folder) if folder.is_dir() else [])
+        _store(registry, label, dataset, folder, found, row["pinned"])
+
+
+def _offer(registry: Registry, label: str, dataset: str, folder: Path) -> bool:
+    found = _match(registry, dataset, find_images(folder))
+    taken = registry.store.column("select path from method_files where method = $m", m=label)
+    if not found or _shared(found, [{"": list(map(PurePosixPath, taken))}]):
+        say(f"{label} on {dataset}: absent; add it with --method {label}@{dataset}=FOLDER.")
+        return False
+    _store(registry, label, dataset, folder, found, pinned=False)
+    return True
+
+
+def _frames(registry: Registry, dataset: str) -> list[InputFrame]:
+    rows = registry.store.rows(
+        "select group_id, frame_id, path, width, height from input_frames "
+        "where dataset = $dataset order by frame_id",
+        dataset=dataset,
+    )
+    return [InputFrame(path=PurePosixPath(row.pop("path")), **row) for row in rows]
+
+
+def _match(registry: Registry, dataset: str, files: Sequence[PurePosixPath]) -> Matches:
+    return match_outputs(files, dataset, _frames(registry, dataset), registry.datasets())
+
+
+def _shared(found: Matches, others: Collection[Matches]) -> bool:
+    taken = {file for other in others for files in other.values() for file in files}
+    return any(file in taken for files in found.values() for file in files)
+
+
+def _refuse_ambiguous(label: str, folder: Path, fits: dict[str, Matches]) -> None:
+    claims = defaultdict(set)
+    for dataset, found in fits.items():
+        for files in found.values():
+            for file in files:
+                claims[file].add(dataset)
+    if rivals := {dataset for sets in claims.values() if len(sets) > 1 for dataset in sets}:
+        raise UserError(
+            f"{folder} fits more than one data set ({listing(rivals)}); say which it is for, "
+            f"as in --method {label}@{min(rivals)}=FOLDER."
+        )
+
+
+def _store(
+    registry: Registry, label: str, dataset: str, folder: Path, found: Matches, pinned: bool
+) -> None:
+    frames = _frames(registry, dataset)
+    if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
+        raise UserError(
+            f"{folder} lacks the output of {label} for {count(len(missing), 'frame')} of "
+            f"{dataset} ({listing(missing)}); add them."
+        )
+    if twins := [file for files in found.values() if len(files) > 1 for file in files]:
+        raise UserError(f"In {folder}, two files stand for one frame ({listing(twins)}); keep one.")
+    paths = [found[frame.frame_id][0] for frame in frames]
+    infos = registry.files.inspect([folder / path for path in paths])
+    rows = [
+        {"frame_id": f.frame_id, "path": str(p), "digest": i.digest, "problem": _problem(f, i)}
+        for f, p, i in zip(frames, paths, infos, strict=True)
+    ]
+    problems = [row["problem"] for row in rows if row["problem"]]
+    if len(problems) == len(rows):
+        raise UserError(problems[0])
+    for problem in problems:
+        say(f"Left out: {problem}")
+    where = {"method": label, "dataset": dataset}
+    if registry.store.replace("method_files", rows, **where):
+        registry.changed_datasets.add(dataset)
+    content = digest({row["frame_id"]: row["digest"] for row in rows})
+    method = {"kind": "folder", "source": str(folder), "digest": content, "details": "{}"}
+    registry.store.replace("methods", [method | {"pinned": pinned}], **where)
+
+
+def _problem(frame: InputFrame, output: FileInfo) -> str | None:
+    if output.problem or frame.width is None:
+        return output.problem
+    if (output.width, output.height) == (frame.width, frame.height):
+        return None
+    return (
+        f"{output.path} is {output.width}x{output.height} but its blurred frame is "
+        f"{frame.width}x{frame.height}; save the whole frame at its own size."
+    )

@@ -1,0 +1,97 @@
+"""Binding users' methods to data sets. A label means the same method in every study."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dbcli.compute.models import ModelSource
+from dbcli.compute.planning.user_methods import model_source
+from dbcli.compute.registry.folders import bind_folder, follow_datasets
+from dbcli.compute.registry.specs import Binding
+from dbcli.compute.registry.state import Registry
+from dbcli.messages import say
+from dbcli.warehouse.reader import Row
+
+Describe = Callable[[ModelSource], dict[str, Any]]
+
+
+def register_methods(
+    registry: Registry,
+    study: str,
+    bindings: Sequence[Binding],
+    named: Sequence[str],
+    describe: Describe,
+) -> set[str]:
+    """Bind the methods, and give the data sets of the study that they reach.
+
+    `named` are the data sets that the run names, or all of the study's.
+    """
+    store, reached = registry.store, set()
+    before = {(row["method"], row["dataset"]): row for row in store.rows("from methods")}
+    for binding in sorted(bindings, key=lambda binding: binding.dataset is not None):
+        pinned_now = {b.dataset for b in bindings if b.label == binding.label} - {binding.dataset}
+        if binding.kind == "folder":
+            reached |= bind_folder(registry, study, binding, named, pinned_now)
+        else:
+            reached |= _bind_model(registry, study, binding, named, describe)
+        if store.replace("study_methods", [{}], study=study, method=binding.label):
+            registry.changed_studies.add(study)
+    _extend_models(registry, study)
+    follow_datasets(registry, study, named, {binding.label for binding in bindings})
+    _report_changes(registry, before)
+    return reached & set(registry.datasets_of(study))
+
+
+def _bind_model(
+    registry: Registry, study: str, binding: Binding, named: Sequence[str], describe: Describe
+) -> set[str]:
+    """Without `@`, new code or weights replace the old everywhere, so that none stays stale."""
+    row = binding.model_row()
+    old = registry.store.rows("from methods where method = $label", label=binding.label)
+    same = [each["details"] for each in old if _identity(each) == _identity(row)]
+    described = json.loads(same[0]) if same else describe(model_source(row))
+    row["details"] = json.dumps(described | json.loads(row["details"]), sort_keys=True)
+    kept = {each["dataset"] for each in old if each["pinned"]} - set(named)
+    everywhere = {*registry.datasets_of(study), *(each["dataset"] for each in old)} - kept
+    roots = registry.roots()
+    targets = {binding.dataset} if binding.dataset else everywhere
+    for dataset in targets:
+        # A set whose files are gone cannot run the new model, and must not show the old one.
+        runnable = roots[dataset].is_dir() or any(
+            each["dataset"] == dataset and _identity(each) == _identity(row) for each in old
+        )
+        where = {"method": binding.label, "dataset": dataset}
+        registry.store.replace("methods", [row] if runnable else [], **where)
+        registry.store.delete("method_files", where)
+    return targets
+
+
+def _extend_models(registry: Registry, study: str) -> None:
+    """A model that is bound to no one data set also runs on those that join the study later."""
+    roots, store = registry.roots(), registry.store
+    rows = store.rows(
+        "from methods semi join (from study_methods where study = $study) using (method)",
+        study=study,
+    )
+    bound = {(row["method"], row["dataset"]) for row in rows}
+    general = {row["method"]: row for row in rows if row["kind"] != "folder" and not row["pinned"]}
+    for label, row in general.items():
+        for dataset in registry.datasets_of(study):
+            if (label, dataset) not in bound and roots[dataset].is_dir():
+                store.append("methods", [row | {"dataset": dataset}])
+
+
+def _identity(row: Row) -> tuple[str, str, str | None]:
+    return row["kind"], row["digest"], json.loads(row["details"]).get("function")
+
+
+def _report_changes(registry: Registry, before: dict[tuple[str, str], Row]) -> None:
+    after = {(row["method"], row["dataset"]): row for row in registry.store.rows("from methods")}
+    for label, dataset in sorted(before.keys() | after.keys()):
+        old, new = before.get((label, dataset)), after.get((label, dataset))
+        if old and new and _identity(old) == _identity(new):
+            continue
+        registry.changed_datasets.add(dataset)
+        replaced = f" This replaces the earlier {old['kind']} {old['source']}." if old else ""
+        now = f"{new['kind']} {new['source']}" if new else "absent"
+        say(f"{label} on {dataset}: {now}.{replaced}")

@@ -1,0 +1,34 @@
+"""Taking things out of a warehouse. Tables are found by their columns, so none is overlooked."""
+
+from collections.abc import Collection
+
+from dbcli.compute.planning.context import Scope
+from dbcli.compute.registry.state import Registry
+from dbcli.warehouse.relations import table_columns
+
+
+def drop_rows(registry: Registry, **where: str) -> None:
+    """Delete the matching rows from every table that has all of these columns."""
+    for table, columns in table_columns().items():
+        if where.keys() <= columns.keys():
+            registry.store.delete(table, where)
+    if where.keys() <= set(Scope._fields):
+        for scope in [s for s in registry.enrolments if where.items() <= s._asdict().items()]:
+            del registry.enrolments[scope]
+
+
+def drop_scopes(registry: Registry, scopes: Collection[Scope]) -> None:
+    for study, stage in {scope[:2] for scope in scopes}:
+        drop_rows(registry, study=study, stage=stage)
+
+
+def drop_unplanned_results(registry: Registry) -> None:
+    for table, columns in table_columns().items():
+        if "key" in columns and table != "plan":
+            registry.store.delete_where(table, "key not in (select key from plan)")
+
+
+def drop_everything(registry: Registry) -> None:
+    for table in table_columns().keys() - {"resources", "file_digests"}:
+        registry.store.delete(table, {})
+    registry.enrolments.clear()

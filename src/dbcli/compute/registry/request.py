@@ -1,0 +1,140 @@
+"""From what a run names to the scopes that it computes. What it does not name stays as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dbcli.compute.planning.context import CALIBRATION, Scope
+from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
+from dbcli.compute.registry.methods import Describe, register_methods
+from dbcli.compute.registry.specs import Spec, parse_binding
+from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.studies import register_contrast, register_study
+from dbcli.errors import UserError
+from dbcli.manifests.data import anchor_paths
+from dbcli.manifests.loading import BUILT_IN, Preamble, StudyFile, load_study
+from dbcli.manifests.study import STAGES, Study
+from dbcli.messages import listing, say, suggestion
+
+
+@dataclass(frozen=True)
+class Request:
+    study: str | Path | None = None
+    data: Mapping[str, str | Path] = field(default_factory=dict)
+    data_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    methods: Mapping[str, Spec] = field(default_factory=dict)
+    contrasts: Sequence[tuple[str, str]] = ()
+    stages: Sequence[str] = ()
+    replace: bool = False
+
+
+def register(registry: Registry, request: Request, describe: Describe) -> tuple[str, set[Scope]]:
+    """The study that the run is about, and the scopes to compute."""
+    for stage in set(request.stages) - set(STAGES):
+        raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
+    names_something = request.study or request.data or request.data_options or request.methods
+    if names_something or not registry.enrolments:
+        study, asked = _named(registry, request, describe)
+    else:
+        study, asked = _resumed(registry, request)
+    for method, baseline in request.contrasts:
+        register_contrast(registry, study, method, baseline)
+    if not asked:
+        raise UserError(
+            f"No data set of the study {study.name} fits the stage "
+            f"{listing(request.stages or study.stages)}; add one with --data, or choose another."
+        )
+    return study.name, _with_files(registry, {s for a in asked for s in registry.interdependent(a)})
+
+
+def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
+    names = sorted({scope.study for scope in registry.enrolments})
+    latest = registry.store.column("select study from runs order by run_id desc")
+    study = registry.study(next(name for name in [*latest, *names] if name in names))
+    if not request.stages:
+        return study, set(registry.enrolments)
+    asked = set()
+    for name in names:
+        stages = [stage for stage in request.stages if stage in registry.study(name).stages]
+        asked |= registry.enrol(name, registry.datasets_of(name), stages)
+    return study, asked
+
+
+def _named(registry: Registry, request: Request, describe: Describe) -> tuple[Study, set[Scope]]:
+    if request.methods and not request.study:
+        say(
+            "Without --study, methods join the paper's full study, which takes long. To learn "
+            "whether a method helps, use --study screen."
+        )
+    file = _study_file(registry, request.study or "paper")
+    study = file.study
+    for stage in set(request.stages) - set(study.stages):
+        raise UserError(
+            f"The study {study.name} has no stage '{stage}'; choose from {listing(study.stages)}."
+        )
+    data = _data(request, file)
+    for name in (study.name, *data, *file.preamble.methods, *request.methods):
+        if not name.strip() or len(name) > 100 or not name.isprintable():
+            raise UserError(f"The name {name!r} must be 1 to 100 printable characters.")
+    if any(path for path, _ in data.values()):
+        retire_demo(registry)
+    register_study(registry, study, request.replace)
+    for name, (path, options) in data.items():
+        register_dataset(registry, study.name, name, path, options, request.replace)
+    named = (
+        list(data)
+        or registry.datasets_of(study.name)
+        or list(registry.datasets())
+        or register_demo(registry)
+    )
+    for name in named:
+        if registry.store.replace("study_datasets", [{}], study=study.name, dataset=name):
+            registry.changed_datasets.add(name)
+
+    datasets = registry.datasets_of(study.name)
+    specs = {name: (spec, file.folder) for name, spec in file.preamble.methods.items()}
+    given = {name: (spec, Path.cwd()) for name, spec in request.methods.items()}
+    bindings = [
+        parse_binding(name, spec, folder, datasets)
+        for name, (spec, folder) in (specs | given).items()
+    ]
+    reached = register_methods(registry, study.name, bindings, named, describe)
+
+    stages = list(request.stages or study.stages)
+    asked = registry.enrol(study.name, named, stages)
+    own = {s for s in registry.enrolments if s.study == study.name and s.stage in stages}
+    return study, asked | {scope for scope in own if scope.dataset in reached}
+
+
+def _study_file(registry: Registry, name: str | Path) -> StudyFile:
+    """A registered study can be named without its file."""
+    registered = registry.store.column("select study from studies")
+    if name in registered and name not in BUILT_IN and not Path(name).is_file():
+        return StudyFile(registry.study(str(name)), Preamble(), Path.cwd())
+    return load_study(name)
+
+
+def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dict[str, Any]]]:
+    """Each named set's folder and options. The command line wins over the study file."""
+    data: dict[str, tuple[Path | None, dict[str, Any]]] = {}
+    for name, entry in file.preamble.data.items():
+        options = {"path": entry} if isinstance(entry, str) else dict(entry)
+        path = options.pop("path", None)
+        data[name] = (file.folder / str(path) if path else None, anchor_paths(options, file.folder))
+    for name in (*request.data, *request.data_options):
+        path, options = data.get(name, (None, {}))
+        options |= anchor_paths(dict(request.data_options.get(name, {})), Path.cwd())
+        data[name] = (Path(request.data[name]) if name in request.data else path, options)
+    return data
+
+
+def _with_files(registry: Registry, asked: set[Scope]) -> set[Scope]:
+    roots = registry.roots()
+    gone = {s.dataset for s in asked if s.dataset != CALIBRATION and not roots[s.dataset].is_dir()}
+    for dataset in sorted(gone):
+        say(
+            f"{dataset} is no longer at {roots[dataset]}, and keeps its results as they are. "
+            f"If it has moved, add --data {dataset}=PATH."
+        )
+    return {scope for scope in asked if scope.dataset not in gone}

@@ -1,0 +1,100 @@
+"""The registry as a run sees it: what is registered, and what the run has changed."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import cv2
+
+from dbcli.compute.planning.context import CALIBRATION, Scope
+from dbcli.compute.planning.stages import PLANNERS
+from dbcli.ingest.files import FileIndex, FileInfo
+from dbcli.manifests.study import Study
+from dbcli.warehouse.reader import Row
+from dbcli.warehouse.store import Store
+
+DEMO_FOLDER = "demo"
+
+
+@dataclass
+class Enrolment:
+    opencv_version: str = cv2.__version__
+    plan_digest: str | None = None
+    follow_up_digest: str | None = None
+    analysed_digest: str | None = None
+    finished: bool = False
+
+
+class Registry:
+    def __init__(self, store: Store):
+        self.store = store
+        self.enrolments = {
+            Scope(*map(row.pop, Scope._fields)): Enrolment(**row)
+            for row in store.rows("from enrolments")
+        }
+        #: Whose plans may be out of date, because their inputs changed in this run.
+        self.changed_datasets: set[str] = set()
+        self.changed_studies: set[str] = set()
+        self._index: FileIndex | None = None
+
+    @property
+    def files(self) -> FileIndex:
+        if self._index is None:
+            known = self.store.arrow("from file_digests").to_batches(1000)
+            self._index = FileIndex(FileInfo(**row) for part in known for row in part.to_pylist())
+        return self._index
+
+    def study(self, name: str) -> Study:
+        [config] = self.store.column("select config from studies where study = $name", name=name)
+        return Study.model_validate_json(config)
+
+    def datasets(self) -> dict[str, Row]:
+        return {row["dataset"]: row for row in self.store.rows("from datasets order by dataset")}
+
+    def datasets_of(self, study: str) -> list[str]:
+        sql = "select dataset from study_datasets where study = $study order by dataset"
+        return self.store.column(sql, study=study)
+
+    def roots(self) -> dict[str, Path]:
+        # A demo's root is relative, so that it moves with the warehouse.
+        places = (self.store.workspace, self.store.root)
+        home = next((place for place in places if (place / DEMO_FOLDER).is_dir()), places[0])
+        return {name: home / row["root"] for name, row in self.datasets().items()}
+
+    def enrol(self, study: str, datasets: Sequence[str], stages: Sequence[str]) -> set[Scope]:
+        """Ask each stage of each data set that it fits."""
+        kinds = {name: row["kind"] for name, row in self.datasets().items() if name in datasets}
+        scopes = {
+            Scope(study, stage, dataset)
+            for stage in stages
+            for dataset, kind in (kinds | {CALIBRATION: None}).items()
+            if stage in PLANNERS and PLANNERS[stage].kind == kind
+        }
+        for scope in scopes:
+            self.enrolments.setdefault(scope, Enrolment())
+        return scopes
+
+    def interdependent(self, scope: Scope) -> set[Scope]:
+        """The scopes whose results decide this one's later rounds, itself included."""
+        if not PLANNERS[scope.stage].study_wide:
+            return {scope}
+        return {other for other in self.enrolments if other[:2] == scope[:2]}
+
+    def touched(self) -> set[Scope]:
+        changed = self.changed_datasets | ({CALIBRATION} if self.changed_datasets else set())
+        return {
+            s for s in self.enrolments if s.dataset in changed or s.study in self.changed_studies
+        }
+
+    def stage_changes(self) -> None:
+        """Let the store's own queries see the changes that were made here."""
+        rows = [scope._asdict() | asdict(each) for scope, each in self.enrolments.items()]
+        self.store.replace("enrolments", rows)
+        if self._index and self._index.changed:
+            self.store.delete("file_digests", {})
+            self.store.append("file_digests", map(vars, self._index.known.values()))
+        self._index = None
+
+    def commit(self) -> None:
+        self.stage_changes()
+        self.store.commit()

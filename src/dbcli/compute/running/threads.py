@@ -1,0 +1,26 @@
+"""Makes a process fit to measure: one thread, and compiled code loaded before anything is timed."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dbcli.compute.measure.matching import two_nearest
+from dbcli.compute.measure.pixels import ssim
+from dbcli.compute.restore.kernel import line_kernel
+from dbcli.compute.restore.radon import radon_angle
+from dbcli.compute.restore.richardson_lucy import richardson_lucy
+
+
+@cache
+def prepare_measuring() -> None:
+    cv2.setNumThreads(1)
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    blank = np.zeros((32, 32), np.float32)
+    richardson_lucy(blank, line_kernel(3, 0.0), 1, boundary="zero")
+    radon_angle(blank)
+    ssim(blank, blank)
+    for descriptors in (blank, blank.astype(np.uint8)):
+        two_nearest(descriptors, descriptors)
+    threadpool_limits(1)

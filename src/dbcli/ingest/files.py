@@ -1,0 +1,113 @@
+"""Finding image files, and learning each one's digest and size once."""
+
+import hashlib
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from dbcli.errors import UserError
+from dbcli.ingest.images import SUFFIXES, TooLargeError, upright_size
+from dbcli.messages import count, say
+
+MAX_FILES = 1_000_000
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    path: str
+    stamp: str
+    digest: str
+    width: int | None
+    height: int | None
+    problem: str | None
+
+
+class FileIndex:
+    """What is known of image files. One is read again only when its size or times change."""
+
+    def __init__(self, known: Iterable[FileInfo] = ()):
+        self.known = {info.path: info for info in known}
+        self.changed = False
+
+    def inspect(self, paths: Sequence[Path]) -> list[FileInfo]:
+        """A bad file gets a `problem`. One past the pixel limit stops the scan."""
+        stamps = {path: _stamp(path) for path in paths}
+        stale = [
+            path
+            for path, stamp in stamps.items()
+            if (info := self.known.get(str(path))) is None or info.stamp != stamp or info.problem
+        ]
+        if len(stale) > 500:
+            say(f"Reading {count(len(stale), 'file')}.")
+        pool = ThreadPoolExecutor()
+        try:
+            for info in pool.map(_inspect, stale, map(stamps.get, stale)):
+                self.changed |= self.known.get(info.path) != info
+                self.known[info.path] = info
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return [self.known[str(path)] for path in paths]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_dir() and not is_litter(path.name))
+
+
+def find_images(root: Path) -> list[PurePosixPath]:
+    """Every image under a folder, relative to it and in order. Links are followed."""
+    found = []
+    for path in _walk(root, PurePosixPath(), frozenset()):
+        found.append(path)
+        if len(found) > MAX_FILES:
+            raise UserError(f"{root} holds more than {MAX_FILES:,} images; name a smaller folder.")
+    return sorted(found)
+
+
+def plain_name(name: str) -> str:
+    """macOS spells accents in file names differently from other systems."""
+    return unicodedata.normalize("NFC", name)
+
+
+def _walk(folder: Path, relative: PurePosixPath, above: frozenset[Path]) -> Iterator[PurePosixPath]:
+    if (real := folder.resolve()) in above:
+        return
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if is_litter(entry.name):
+                continue
+            if entry.is_dir():
+                yield from _walk(folder / entry.name, relative / entry.name, above | {real})
+            elif (relative / entry.name).suffix.lower() in SUFFIXES:
+                yield relative / entry.name
+
+
+def _stamp(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def _inspect(path: Path, stamp: str) -> FileInfo:
+    try:
+        width, height = upright_size(path)
+        return FileInfo(str(path), stamp, file_digest(path), width, height, None)
+    except TooLargeError:
+        raise
+    except UserError as error:
+        readable = os.access(path, os.R_OK)
+        problem = str(error) if readable else f"{path} is missing or unreadable; restore it."
+        return FileInfo(str(path), stamp, "unusable", None, None, problem)

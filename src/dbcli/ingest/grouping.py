@@ -1,0 +1,79 @@
+"""Which pairs belong together. Groups are the unit of inference, so none is guessed."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+
+from dbcli.errors import UserError
+from dbcli.ingest.files import plain_name
+from dbcli.ingest.images import SUFFIXES
+from dbcli.ingest.naming import NO_GROUP, Name, without_side
+from dbcli.manifests.data import GROUPINGS
+from dbcli.messages import listing, say
+from dbcli.textfiles import read_csv
+
+_OFFICIAL_GROUP = re.compile(r"GOPR\d{4}_\d\d_\d\d|scene\d{3}")
+
+Grouping = dict[Name, tuple[str, str]]
+
+
+def assign_groups(
+    dataset: str, names: Collection[Name], option: str | None
+) -> tuple[str, Grouping]:
+    """The layout's name, and each pair's group and frame."""
+    if option and option not in GROUPINGS:
+        return "grouped by a file", _from_file(Path(option), names)
+    if option == "independent":
+        return "independent frames", {name: (str(name), name.stem) for name in names}
+    if option is None and any(name.folders for name in names):
+        if loose := [name for name in names if not name.folders]:
+            raise UserError(
+                f"Some pairs of {dataset} are in group folders and some are not "
+                f"({listing(loose)}); move them into one, or set {dataset}.groups."
+            )
+        return "group folders", {name: ("/".join(name.folders), name.stem) for name in names}
+    if option != "none" and (flattened := _by_hyphen(dataset, names, asked=bool(option))):
+        return "flattened", flattened
+    if option is None:
+        say(
+            f"{dataset} has no groups, so it gets means and no intervals. If its frames are "
+            f"independent, add --data-option {dataset}.groups=independent; or give that option "
+            "a CSV file of frame and group."
+        )
+    return "no groups", {name: (NO_GROUP, str(name)) for name in names}
+
+
+def _by_hyphen(dataset: str, names: Collection[Name], asked: bool) -> Grouping | None:
+    """The flattened layout: the group stands before the last hyphen."""
+    split = {name: str(name).rpartition("-")[::2] for name in names}
+    if plain := [name for name, (group, frame) in split.items() if not (group and frame)]:
+        if asked:
+            raise UserError(f"In {dataset}, {listing(plain)} lack a hyphen; change its grouping.")
+        return None
+    groups, frames = (set(parts) for parts in zip(*split.values(), strict=True))
+    official = all(map(_OFFICIAL_GROUP.fullmatch, groups))
+    if not (asked or official) and 1 < len(groups) == len(frames) == len(names):
+        raise UserError(
+            f"Read as <group>-<frame>, the names in {dataset} would make every pair a group of its "
+            f"own; add --data-option {dataset}.groups=hyphen if that is right, or =none if not."
+        )
+    return {name: (group, without_side(frame)) for name, (group, frame) in split.items()}
+
+
+def _from_file(path: Path, names: Collection[Name]) -> Grouping:
+    if not path.is_file():
+        raise UserError(f"The option groups takes {', '.join(GROUPINGS)} or a file, not {path}.")
+    groups: dict[str, str] = {}
+    for row in read_csv(path, ("frame", "group")):
+        frame = PurePosixPath(plain_name(row["frame"]).replace("\\", "/"))
+        stem = frame.stem if frame.suffix.lower() in SUFFIXES else frame.name
+        name = str(Name(frame.parent.parts, without_side(stem)))
+        if groups.setdefault(name, row["group"]) != row["group"]:
+            raise UserError(f"{path} puts the frame {name} in two groups; keep one.")
+    if missing := [name for name in names if str(name) not in groups]:
+        raise UserError(f"{path} gives no group for {listing(missing)}; add a row for each.")
+    spellings: dict[str, str] = {}
+    for group in groups.values():
+        if (other := spellings.setdefault(group.casefold(), group)) != group:
+            raise UserError(f"{path} has the groups '{other}' and '{group}'; spell them alike.")
+    return {name: (groups[str(name)], str(name)) for name in names}

@@ -1,0 +1,106 @@
+"""From the folder that a user names to the files of one data set, matched by name."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from dbcli.errors import UserError
+from dbcli.ingest import realblur
+from dbcli.ingest.files import find_images, subfolders
+from dbcli.ingest.naming import BLURRED, SHARP, Name, names_dataset, side_and_name
+from dbcli.manifests.data import DataOptions
+from dbcli.messages import count, listing, say
+
+
+@dataclass(frozen=True)
+class MatchedFiles:
+    root: Path
+    #: Each frame's blurred and sharp file, relative to the root.
+    files: dict[Name, tuple[PurePosixPath, PurePosixPath]]
+    details: dict[str, str]
+
+
+def match_files(dataset: str, path: Path, options: DataOptions) -> MatchedFiles:
+    root, split = _descend(dataset, path, options)
+    blurred = (options.blur_folder.lower(),) if options.blur_folder else BLURRED
+    sides: dict[str, dict[Name, list[PurePosixPath]]] = {
+        side: defaultdict(list) for side in ("blur", "sharp")
+    }
+    for file in find_images(root):
+        side, name = side_and_name(file, blurred)
+        if side:
+            sides[side][name].append(file)
+    if not sides["blur"]:
+        raise UserError(
+            f"{root} holds no pairs for {dataset}; it needs blurred images in a folder named "
+            f"{' or '.join(blurred[:3])}, and references in one named {' or '.join(SHARP[:3])}."
+        )
+    names = _wanted(dataset, root, options, sides["blur"].keys() | sides["sharp"].keys())
+    blur, sharp = ({n: f for n, f in sides[side].items() if n in names} for side in sides)
+    _refuse_unmatched(dataset, root, blur, sharp, spare_references=bool(options.blur_folder))
+    files = {name: (blur[name][0], sharp[name][0]) for name in blur}
+    folders = {part for file, _ in files.values() for part in file.parent.parts}
+    details = {"blur_folder": listing({f.lower() for f in folders} & set(blurred))}
+    return MatchedFiles(root, files, details | ({"split": split} if split else {}))
+
+
+def _descend(dataset: str, folder: Path, options: DataOptions) -> tuple[Path, str | None]:
+    """Step into the split's folder and the data set's own, in either order."""
+    wanted = (options.split or "test").lower()
+    split = next((n for n in (folder.name.lower(),) if n in (wanted, "train", "test")), None)
+    while True:
+        children = subfolders(folder)
+        splits = {child.name.lower(): child for child in children}
+        own = [child for child in children if names_dataset(child.name, dataset)]
+        if wanted in splits and not (split and splits.keys() & {*BLURRED, *SHARP}):
+            folder, split = splits[wanted], wanted
+        elif len(own) == 1 and own[0].name.lower() not in (*BLURRED, *SHARP, wanted):
+            if not _holds_only(own[0], children, dataset):
+                break
+            folder = own[0]
+        elif "train" in splits and not split:
+            raise UserError(
+                f"{folder} has no {wanted} folder for {dataset}; name the folder to use, or add "
+                f"--data-option {dataset}.split=train."
+            )
+        else:
+            break
+    if options.split and split != wanted:
+        raise UserError(f"{folder} has no {options.split} folder; correct {dataset}.split.")
+    realblur.refuse_wrong_variant(dataset, folder)
+    return folder, split
+
+
+def _holds_only(child: Path, siblings: list[Path], dataset: str) -> bool:
+    """A folder of the set's name is the set, unless it may be one of the user's own groups."""
+    return dataset in ("gopro", *realblur.NAMES) or len(siblings) == 1
+
+
+def _wanted(dataset: str, root: Path, options: DataOptions, names: set[Name]) -> set[Name]:
+    if options.list_file:
+        return realblur.listed(Path(options.list_file), root, names)
+    return realblur.test_frames(dataset, root, names)
+
+
+def _refuse_unmatched(
+    dataset: str,
+    root: Path,
+    blur: dict[Name, list[PurePosixPath]],
+    sharp: dict[Name, list[PurePosixPath]],
+    spare_references: bool,
+) -> None:
+    if twins := [f for side in (blur, sharp) for fs in side.values() if len(fs) > 1 for f in fs]:
+        raise UserError(f"In {root}, two files stand for one frame ({listing(twins)}); keep one.")
+    lone_blur = [blur[name][0] for name in blur.keys() - sharp.keys()]
+    lone_sharp = [sharp[name][0] for name in sharp.keys() - blur.keys()]
+    if lone_blur or (lone_sharp and not spare_references):
+        lone = lone_blur if spare_references else lone_blur + lone_sharp
+        raise UserError(
+            f"In {root}, no partner of the same name was found for {count(len(lone), 'file')} "
+            f"({listing(lone)}); add each partner or remove the file."
+        )
+    if lone_sharp:
+        say(
+            f"{dataset}: left out {count(len(lone_sharp), 'reference')} with no file in the chosen "
+            f"blur folder ({listing(lone_sharp, 5)})."
+        )

@@ -1,0 +1,43 @@
+-- One row per measured value: an item, a method, a seed, a setting and a metric. For a sequence,
+-- pixel and feature metrics are means over its scored frames, which `cell_values` holds.
+select
+    study,
+    stage,
+    dataset,
+    group_id,
+    item_id,
+    method,
+    seed,
+    setting,
+    metric,
+    value
+from cell_values
+where part is null
+union all
+select
+    study,
+    stage,
+    dataset,
+    group_id,
+    item_id,
+    method,
+    seed,
+    setting,
+    metric,
+    exact_mean(value) as value
+from cell_values
+where part is not null
+group by all
+union all
+select
+    study,
+    stage,
+    dataset,
+    group_id,
+    item_id,
+    method,
+    seed,
+    setting,
+    metric,
+    value
+from derived_values

@@ -1,0 +1,6 @@
+-- One row per value of a result. A value that is undefined has no row.
+create table facts (
+    key uuid,
+    metric varchar,
+    value double
+);

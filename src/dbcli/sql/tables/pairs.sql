@@ -1,0 +1,17 @@
+-- One row per blurred image and its sharp reference.
+--   blur_path: The blurred file, from the data set's root.
+--   sharp_path: The reference file, from the data set's root.
+--   blur_digest: SHA-256 of the blurred file.
+--   sharp_digest: SHA-256 of the reference file.
+create table pairs (
+    dataset varchar,
+    group_id varchar,
+    item_id varchar,
+    blur_path varchar,
+    sharp_path varchar,
+    blur_digest varchar,
+    sharp_digest varchar,
+    width integer,
+    height integer,
+    problem varchar
+);

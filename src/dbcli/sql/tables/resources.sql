@@ -1,0 +1,8 @@
+-- One row per file that a measure needs, such as the LPIPS trunk.
+--   resource: What the file is for.
+--   path: Where it was last found.
+create table resources (
+    resource varchar,
+    path varchar,
+    digest varchar
+);

@@ -1,0 +1,7 @@
+-- One row per registered study.
+--   config: The resolved settings, as JSON.
+create table studies (
+    study varchar,
+    digest varchar,
+    config varchar
+);

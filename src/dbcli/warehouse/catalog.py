@@ -1,0 +1,64 @@
+"""Builds the declared relations inside a DuckDB connection, over lists of Parquet parts."""
+
+import glob
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import duckdb
+
+from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
+
+
+def literal(text: object) -> str:
+    """A SQL string, for the statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def read_parts(parts: Sequence[Path], options: str = "") -> str:
+    """DuckDB takes `*` and `[` in a path as a pattern and `a=b` as a column, unless told not to."""
+    paths = ", ".join(literal(glob.escape(part.as_posix())) for part in parts)
+    return f"read_parquet([{paths}], hive_partitioning = false{options})"
+
+
+def table_query(table: str, parts: Sequence[Path]) -> str:
+    columns = table_columns()[table]
+    if parts:
+        names = ", ".join(f'"{name}"' for name in columns)
+        return f"select {names} from {read_parts(parts)}"
+    nulls = ", ".join(f'null::{kind} as "{name}"' for name, kind in columns.items())
+    return f"select {nulls} where false"
+
+
+def create(
+    db: duckdb.DuckDBPyConnection,
+    relation: Relation,
+    parts: Mapping[str, Sequence[Path]],
+    tables_as: str = "view",
+) -> None:
+    if relation.folder == "macros":
+        db.execute(relation.sql)
+    elif relation.folder == "tables":
+        query = table_query(relation.name, parts.get(relation.name, ()))
+        db.execute(f'create or replace {tables_as} "{relation.name}" as {query}')
+    else:
+        db.execute(f'create view "{relation.name}" as\n{relation.sql}')
+
+
+def create_with_comments(
+    db: duckdb.DuckDBPyConnection,
+    names: Iterable[str],
+    parts: Mapping[str, Sequence[Path]],
+    tables_as: str = "view",
+) -> None:
+    ordered = {relation.name: relation for relation in in_creation_order(names)}
+    statements = []
+    for name, relation in ordered.items():
+        create(db, relation, parts, tables_as)
+        table_macro = "macro table" if "as table" in relation.sql else "macro"
+        kind = {"macros": table_macro, "tables": tables_as}.get(relation.folder, "view")
+        statements.append(f'comment on {kind} "{name}" is {literal(relation.comment)};')
+    columns = "select table_name, column_name from duckdb_columns() where not internal"
+    for name, column in db.execute(columns).fetchall():
+        if text := ordered[name].describe(column):
+            statements.append(f'comment on column "{name}"."{column}" is {literal(text)};')
+    db.execute("\n".join(statements))

@@ -1,0 +1,78 @@
+"""Reading a warehouse. A reader takes no lock, so it never waits for a run or holds one up."""
+
+import tempfile
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from dbcli.warehouse import catalog
+from dbcli.warehouse.commits import existing_commit, warehouse_path
+from dbcli.warehouse.relations import in_creation_order, relations, used_by
+
+Row = dict[str, Any]
+
+
+def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
+    """A DuckDB connection with every table, view and macro, as of the latest commit.
+
+    `path` defaults to `DBCLI_WAREHOUSE`, else `./warehouse`. Connect again to see later results.
+    """
+    root = warehouse_path(path)
+    parts = existing_commit(root).parts(root)
+    db = new_connection()
+    catalog.create_with_comments(db, relations(), parts)
+    return db
+
+
+def new_connection() -> duckdb.DuckDBPyConnection:
+    # By default DuckDB spills into the working folder, and draws its progress on standard output.
+    spill = Path(tempfile.gettempdir()) / f"dbcli-{uuid.uuid4().hex}"
+    db = duckdb.connect(config={"temp_directory": str(spill)})
+    db.execute("set enable_progress_bar = false")
+    return db
+
+
+class Snapshot:
+    """One state of a warehouse, for our own queries. It builds only the views that they name."""
+
+    def __init__(self, root: Path, parts: dict[str, list[Path]]):
+        self.root = root
+        self.parts = parts
+        self._db = new_connection()
+        self._built: set[str] = set()
+
+    @classmethod
+    def of(cls, path: str | Path | None) -> "Snapshot":
+        root = warehouse_path(path)
+        return cls(root, existing_commit(root).parts(root))
+
+    def arrow(self, sql: str, **parameters: Any) -> pa.Table:
+        """Run a query, in which `$name` stands for the parameter `name`."""
+        return self._prepared(sql).sql(sql, params=parameters).to_arrow_table()
+
+    def rows(self, sql: str, **parameters: Any) -> list[Row]:
+        return list(self.arrow(sql, **parameters).to_pylist())
+
+    def column(self, sql: str, **parameters: Any) -> list[Any]:
+        return list(self.arrow(sql, **parameters).column(0).to_pylist())
+
+    def stream(self, sql: str, **parameters: Any) -> Iterator[Row]:
+        """Rows a few at a time, on a cursor of their own, so that other queries can go on."""
+        with self._prepared(sql).cursor() as cursor:
+            batches: pa.RecordBatchReader = cursor.sql(sql, params=parameters).to_arrow_reader(64)
+            for batch in batches:
+                yield from batch.to_pylist()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
+        for relation in in_creation_order(used_by(sql)):
+            if relation.name not in self._built:
+                catalog.create(self._db, relation, self.parts)
+                self._built.add(relation.name)
+        return self._db

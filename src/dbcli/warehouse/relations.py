@@ -1,0 +1,99 @@
+"""The tables, macros and views under `sql/`: one a file, named after the file.
+
+A file starts with comment lines that describe it. An indented line `--   name: text` describes a
+column, and continues on lines that are indented further. A column that is not described there
+takes its text from `glossary.toml`. A view's file is a bare query, so it pastes into a SQL shell.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from itertools import takewhile
+
+import duckdb
+
+_COLUMN = re.compile(r"--   (\w+): (.*)")
+_NOT_CODE = re.compile(r"--.*|'[^']*'")
+_USES = re.compile(r"\b(?:from|join|pivot|unpivot)\s+(\w+)|\b(\w+)\s*\(", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    #: The folder under `sql/`. All but `tables` and `macros` hold views.
+    folder: str
+    sql: str
+    comment: str
+    column_comments: dict[str, str]
+
+    def describe(self, column: str) -> str | None:
+        return self.column_comments.get(column) or _glossary().get(column)
+
+
+@cache
+def relations() -> dict[str, Relation]:
+    found = {}
+    for folder in sorted((files("dbcli") / "sql").iterdir(), key=lambda entry: entry.name):
+        for file in sorted(folder.iterdir() if folder.is_dir() else (), key=lambda f: f.name):
+            if file.name.endswith(".sql"):
+                name = file.name.removesuffix(".sql")
+                found[name] = _parse(name, folder.name, file.read_text(encoding="utf-8"))
+    return found
+
+
+@cache
+def table_columns() -> dict[str, dict[str, str]]:
+    """Each stored table's column names and types, as DuckDB reads its declaration."""
+    tables = [relation for relation in relations().values() if relation.folder == "tables"]
+    with duckdb.connect() as db:
+        db.execute("\n".join(table.sql for table in tables))
+        described = {table.name: db.table(table.name) for table in tables}
+        return {
+            name: dict(zip(table.columns, map(str, table.types), strict=True))
+            for name, table in described.items()
+        }
+
+
+def used_by(sql: str) -> list[str]:
+    """The relations that a query of ours reads or calls."""
+    names = (a or b for a, b in _USES.findall(_NOT_CODE.sub("", sql)))
+    return [name for name in dict.fromkeys(names) if name in relations()]
+
+
+def in_creation_order(names: Iterable[str]) -> list[Relation]:
+    """These relations and all that they need, each after what it needs."""
+    ordered: dict[str, Relation] = {}
+
+    def visit(name: str) -> None:
+        if name not in ordered:
+            for other in _needs(name):
+                visit(other)
+            ordered[name] = relations()[name]
+
+    for name in names:
+        visit(name)
+    return list(ordered.values())
+
+
+@cache
+def _needs(name: str) -> list[str]:
+    return [other for other in used_by(relations()[name].sql) if other != name]
+
+
+@cache
+def _glossary() -> dict[str, str]:
+    return tomllib.loads((files("dbcli.warehouse") / "glossary.toml").read_text(encoding="utf-8"))
+
+
+def _parse(name: str, folder: str, text: str) -> Relation:
+    comments = {"": ""}
+    subject = ""
+    for line in takewhile(lambda line: line.startswith("--"), text.splitlines()):
+        if column := _COLUMN.fullmatch(line):
+            subject, comments[column[1]] = column[1], column[2]
+        else:
+            comments[subject] = f"{comments[subject]} {line[2:].strip()}".strip()
+    return Relation(name, folder, text, comments.pop(""), comments)

@@ -1,0 +1,209 @@
+"""Writing a warehouse. The writer's own queries see a change at once, and others on commit."""
+
+import os
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from dbcli.errors import UserError
+from dbcli.warehouse import commits
+from dbcli.warehouse.catalog import literal, read_parts, table_query
+from dbcli.warehouse.commits import Commit
+from dbcli.warehouse.reader import Row, Snapshot
+from dbcli.warehouse.relations import table_columns
+
+#: A notebook that is open on an older commit can read its parts for this long.
+RETIRED_PART_SECONDS = 24 * 3600
+_ROWS_PER_PART = 50_000
+_SMALL_PART_BYTES = (2**18, 2**23)
+_MOST_SMALL_PARTS = 24
+_DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_ARROW_TYPES = {
+    "VARCHAR": pa.string(),
+    "UUID": pa.string(),
+    "BOOLEAN": pa.bool_(),
+    "INTEGER": pa.int32(),
+    "BIGINT": pa.int64(),
+    "FLOAT": pa.float32(),
+    "DOUBLE": pa.float64(),
+    "DOUBLE[]": pa.list_(pa.float64()),
+    "BLOB": pa.binary(),
+    "TIMESTAMP": pa.timestamp("us"),
+}
+
+
+class Store(Snapshot):
+    def __init__(self, root: Path, workspace: Path):
+        """New files go under `workspace`: the warehouse itself, or a scratch folder."""
+        self.committed = commits.latest_commit(root)
+        super().__init__(root, self.committed.parts(root))
+        self.workspace = workspace
+        self._db.execute("set enable_external_file_cache = false")
+        (workspace / commits.PARTS).mkdir(exist_ok=True)
+
+    @property
+    def changed(self) -> bool:
+        return self._state() != self.committed.tables
+
+    def append(self, table: str, rows: Iterable[Row] | pa.Table) -> None:
+        """Columns that a row leaves out are null."""
+        columns = table_columns()[table]
+        casts = ", ".join(f'"{name}"::{kind} as "{name}"' for name, kind in columns.items())
+        for batch in [rows] if isinstance(rows, pa.Table) else _batches(rows, columns):
+            self._db.register("incoming", batch)
+            self._swap(table, [], f"select {casts} from incoming")
+            self._db.unregister("incoming")
+
+    def delete(self, table: str, *scopes: Mapping[str, Any]) -> None:
+        """Remove the rows that equal any of the scopes in each of its columns."""
+        tests = (
+            " and ".join(f'"{name}" = {literal(value)}' for name, value in scope.items()) or "true"
+            for scope in scopes
+        )
+        if scopes:
+            self.delete_where(table, " or ".join(f"({test})" for test in tests))
+
+    def delete_where(self, table: str, condition: str) -> None:
+        if not (parts := self.parts.get(table)):
+            return
+        hits = self.column(
+            f"select distinct filename from {read_parts(parts, ', filename = true')} "
+            f"where {condition}"
+        )
+        names = {Path(hit).name for hit in hits}
+        if touched := [part for part in parts if part.name in names]:
+            kept = f"select * from ({table_query(table, touched)}) where ({condition}) is not true"
+            self._swap(table, touched, kept)
+
+    def replace(self, table: str, rows: Sequence[Row], **scope: Any) -> bool:
+        """Make `rows`, which may leave out the scope's columns, the scope's only rows.
+
+        Says whether that changed anything.
+        """
+        columns = table_columns()[table]
+        rows = [scope | row for row in rows]
+        where = " and ".join(f'"{name}" = ${name}' for name in scope) or "true"
+        stored = self.rows(f"select * from {table} where {where}", **scope)
+        typed = [row for batch in _batches(rows, columns) for row in batch.to_pylist()]
+        if sorted(map(repr, stored)) == sorted(map(repr, typed)):
+            return False
+        self.delete(table, scope)
+        self.append(table, rows)
+        return True
+
+    def commit(self) -> None:
+        """Show every change since the last commit to readers, all at once."""
+        if self.workspace != self.root or not self.changed:
+            return
+        self._compact()
+        commit = Commit(self.committed.number + 1, self._state())
+        retired = _paths(self.committed.parts(self.root)) - _paths(self.parts)
+        commits.write_commit(self.root, commit)
+        self.committed = commit
+        for part in retired:
+            with suppress(OSError):
+                os.utime(part)
+
+    def sweep(self, older_than_s: float) -> None:
+        """Delete the parts that have been out of use for so long."""
+        used = _paths(self.parts) | _paths(self.committed.parts(self.root))
+        for part in (self.workspace / commits.PARTS).iterdir():
+            if commits.PART_NAME.fullmatch(part.name) and part not in used:
+                with suppress(OSError):  # Windows refuses while a reader holds the file.
+                    if time.time() - part.stat().st_mtime >= older_than_s:
+                        part.unlink()
+
+    def _state(self) -> dict[str, dict[str, int]]:
+        known = self.committed.tables
+        return {
+            table: {p.name: known.get(table, {}).get(p.name) or p.stat().st_size for p in parts}
+            for table, parts in self.parts.items()
+            if parts
+        }
+
+    def _compact(self) -> None:
+        """Merge small parts, tier by tier, so that a row is rewritten only a few times."""
+        for limit in _SMALL_PART_BYTES:
+            for table, sizes in self._state().items():
+                small = [part for part in self.parts[table] if sizes[part.name] < limit]
+                if len(small) > _MOST_SMALL_PARTS * (1 + _SMALL_PART_BYTES.index(limit)):
+                    self._swap(table, small, table_query(table, small))
+
+    def _swap(self, table: str, old: Sequence[Path], query: str) -> None:
+        """Put one new part, holding the query's rows, in the place of the `old` ones."""
+        part = self.workspace / commits.PARTS / f"{table}-{uuid.uuid4().hex}.parquet"
+        copy = f"copy ({query}) to {literal(part)} (format parquet, compression zstd)"
+        try:
+            [(written,)] = self._db.execute(copy).fetchall()
+            commits.flush_to_disk(part)
+        except BaseException:
+            part.unlink(missing_ok=True)
+            raise
+        if not written:
+            part.unlink()
+        kept = [existing for existing in self.parts.get(table, ()) if existing not in old]
+        self.parts[table] = [*kept, part] if written else kept
+        self._built.discard(table)
+
+
+@contextmanager
+def open_store(root: Path) -> Iterator[Store]:
+    """The only writer of the warehouse at `root`, which is made where there is none."""
+    _refuse_foreign(root)
+    (root / commits.COMMITS).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(root / commits.COMMITS / "writer.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise UserError(
+            f"Another dbcli run is writing to {root}; wait for it, or set another --warehouse."
+        ) from None
+    try:
+        store = Store(root, root)
+        store.sweep(RETIRED_PART_SECONDS)
+        try:
+            yield store
+        finally:
+            store.close()
+    finally:
+        lock.release()
+
+
+@contextmanager
+def scratch_store(root: Path) -> Iterator[Store]:
+    """A store that starts from the warehouse at `root` and leaves it untouched."""
+    _refuse_foreign(root)
+    with TemporaryDirectory(prefix="dbcli-", ignore_cleanup_errors=True) as folder:
+        store = Store(root, Path(folder))
+        try:
+            yield store
+        finally:
+            store.close()
+
+
+def _refuse_foreign(root: Path) -> None:
+    if not root.exists() or (root / commits.COMMITS).is_dir():
+        return
+    if not root.is_dir() or {path.name for path in root.iterdir()} - _DESKTOP_LITTER:
+        raise UserError(f"{root} is no warehouse and is in use; give --warehouse a new folder.")
+
+
+def _batches(rows: Iterable[Row], columns: Mapping[str, str]) -> Iterator[pa.Table]:
+    schema = pa.schema((name, _ARROW_TYPES[kind]) for name, kind in columns.items())
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_PER_PART)):
+        if unknown := batch[0].keys() - columns.keys():
+            raise ValueError(f"Undeclared columns: {sorted(unknown)}")
+        yield pa.Table.from_pylist(batch, schema)
+
+
+def _paths(parts: Mapping[str, Sequence[Path]]) -> set[Path]:
+    return set(chain.from_iterable(parts.values()))

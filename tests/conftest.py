@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+# No test downloads a model or finds the user's own warehouse.
+os.environ["DBCLI_LPIPS_WEIGHTS"] = "off"
+os.environ.pop("DBCLI_WAREHOUSE", None)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of real samples, which the repository does not hold."""
+    if not (folder := os.environ.get("DBCLI_TEST_DATA")):
+        pytest.skip("DBCLI_TEST_DATA does not name the folder of real samples")
+    return Path(folder).absolute()
