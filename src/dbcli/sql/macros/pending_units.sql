@@ -6,7 +6,7 @@ create macro pending_units(scopes, of_follow_up) as table
             triple[1] as study,
             triple[2] as stage,
             triple[3] as dataset
-        from (select unnest(scopes::varchar[][]) as triple)
+        from (select unnest(scopes::varchar[][]) as triple) as listed
     ),
 
     owners as (
