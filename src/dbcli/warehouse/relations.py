@@ -2,7 +2,8 @@
 
 A file starts with comment lines that describe it. An indented line `--   name: text` describes a
 column, and continues on lines that are indented further. A column that is not described there
-takes its text from `glossary.toml`. A view's file is a bare query, so it pastes into a SQL shell.
+takes its text from `glossary.toml`, and `x_low` and `x_high` take theirs from `x`. A view's file is
+a bare query, so it pastes into a SQL shell.
 """
 
 import re
@@ -16,6 +17,7 @@ from itertools import takewhile
 import duckdb
 
 _COLUMN = re.compile(r"--   (\w+): (.*)")
+_ENDS = {"low": "lower", "high": "upper"}
 _NOT_CODE = re.compile(r"--.*|'[^']*'")
 _USES = re.compile(r"\b(?:from|join|pivot|unpivot)\s+(\w+)|\b(\w+)\s*\(", re.IGNORECASE)
 
@@ -30,7 +32,12 @@ class Relation:
     column_comments: dict[str, str]
 
     def describe(self, column: str) -> str | None:
-        return self.column_comments.get(column) or _glossary().get(column)
+        if text := self.column_comments.get(column) or _glossary().get(column):
+            return text
+        estimate, _, end = column.rpartition("_")
+        if end in _ENDS and self.describe(estimate):
+            return f"The {_ENDS[end]} end of the interval of `{estimate}`."
+        return None
 
 
 @cache
