@@ -1,6 +1,7 @@
 """Which planner each stage has. Most are the plain loop over pairs, with other settings."""
 
 from dbcli.compute.planning.calibration import CalibrationStage
+from dbcli.compute.planning.examples import FeatureStage, RestorationStage
 from dbcli.compute.planning.oracle import OracleStage
 from dbcli.compute.planning.orb_cap import CapStage
 from dbcli.compute.planning.pairs import PairStage
@@ -9,13 +10,13 @@ from dbcli.compute.planning.stopping import StoppingStage
 
 PLANNERS: dict[str, Planner] = {
     "calibration": CalibrationStage(),
-    "restoration": PairStage(),
+    "restoration": RestorationStage(),
     "boundary": PairStage(),
     "length": PairStage(),
     "wiener": PairStage(),
     "rgb": PairStage(),
     "oracle": OracleStage(),
-    "features": PairStage(),
+    "features": FeatureStage(),
     "orb_cap": CapStage(),
     "stopping": StoppingStage(),
     "distortion": PairStage(),

@@ -1,0 +1,25 @@
+-- One row per stored picture that a study asks for. `pictures` describes the images.
+--   width: The width in pixels of the image that was measured.
+--   height: Its height.
+--   image: The method's output.
+--   reference: The sharp reference.
+--   detail: The centre of the output.
+--   reference_detail: The centre of the reference.
+--   error_map: The absolute error.
+--   inlier_points: Inliers, as x and y in the output and then in the reference.
+select
+    p.study,
+    p.stage,
+    p.dataset,
+    p.item_id,
+    p.method,
+    f.width,
+    f.height,
+    f.image,
+    f.reference,
+    f.detail,
+    f.reference_detail,
+    f.error_map,
+    f.inlier_points
+from plan as p
+inner join pictures as f using (key)
