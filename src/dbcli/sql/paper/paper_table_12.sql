@@ -1,0 +1,75 @@
+-- Table 12. One row per data set and user's method: its change from the blurred input in the
+-- `features` stage's primary setting. The paper's learned controls come first.
+--   official_weights: Which of the paper's two checkpoints was run, else null.
+--   note: Says when a control had other than the official weights, or a method is absent.
+--   psnr_y: The mean change in whole-frame luminance PSNR, in dB.
+--   psnr_y_low: The lower end of its interval.
+--   psnr_y_high: The upper end.
+--   orb_inliers: The mean change in ORB inliers.
+--   orb_inliers_low: The lower end of its interval.
+--   orb_inliers_high: The upper end.
+--   orb_q_norm: The mean change in ORB q_norm.
+--   orb_q_norm_low: The lower end of its interval.
+--   orb_q_norm_high: The upper end.
+--   sift_inliers: The mean change in SIFT inliers.
+--   sift_inliers_low: The lower end of its interval.
+--   sift_inliers_high: The upper end.
+--   sift_q_norm: The mean change in SIFT q_norm.
+--   sift_q_norm_low: The lower end of its interval.
+--   sift_q_norm_high: The upper end.
+--   orb_success: The mean change in ORB geometry success.
+--   orb_success_low: The lower end of its interval.
+--   orb_success_high: The upper end.
+--   sift_success: The mean change in SIFT geometry success.
+--   sift_success_low: The lower end of its interval.
+--   sift_success_high: The upper end.
+with changes as (
+    select
+        study,
+        dataset,
+        method,
+        max(n_items) as n_items,
+        max(n_groups) as n_groups,
+        map(list(metric), list([mean, ci_low, ci_high])) as change
+    from effects
+    where stage = 'features' and setting = 'primary' and baseline = 'blur'
+    group by all
+)
+
+select
+    m.study,
+    row_number() over (
+        partition by m.study order by m.dataset asc, m.is_control desc, m.label asc, m.method asc
+    ) as row_order,
+    m.dataset,
+    m.method,
+    m.label,
+    c.n_items,
+    c.n_groups,
+    c.change['psnr'][1] as psnr_y,
+    c.change['psnr'][2] as psnr_y_low,
+    c.change['psnr'][3] as psnr_y_high,
+    c.change['orb_inliers'][1] as orb_inliers,
+    c.change['orb_inliers'][2] as orb_inliers_low,
+    c.change['orb_inliers'][3] as orb_inliers_high,
+    c.change['orb_q_norm'][1] as orb_q_norm,
+    c.change['orb_q_norm'][2] as orb_q_norm_low,
+    c.change['orb_q_norm'][3] as orb_q_norm_high,
+    c.change['sift_inliers'][1] as sift_inliers,
+    c.change['sift_inliers'][2] as sift_inliers_low,
+    c.change['sift_inliers'][3] as sift_inliers_high,
+    c.change['sift_q_norm'][1] as sift_q_norm,
+    c.change['sift_q_norm'][2] as sift_q_norm_low,
+    c.change['sift_q_norm'][3] as sift_q_norm_high,
+    c.change['orb_success'][1] as orb_success,
+    c.change['orb_success'][2] as orb_success_low,
+    c.change['orb_success'][3] as orb_success_high,
+    c.change['sift_success'][1] as sift_success,
+    c.change['sift_success'][2] as sift_success_low,
+    c.change['sift_success'][3] as sift_success_high,
+    m.official_weights,
+    m.note
+from supplied_methods as m
+semi join enrolments as e on m.study = e.study and m.dataset = e.dataset and e.stage = 'features'
+left join changes as c using (study, dataset, method)
+order by m.study, row_order
