@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from dbcli.cli.check import check
 from dbcli.cli.compute import compute
 from dbcli.cli.forget import forget
 from dbcli.cli.sql import sql
@@ -45,7 +46,7 @@ def _explain(error: BaseException) -> int:
     raise error
 
 
-@click.group(cls=_Commands, commands=[compute, sql, status, forget])
+@click.group(cls=_Commands, commands=[compute, sql, check, status, forget])
 @click.version_option(package_name="dbcli")
 def main() -> None:
     """Does this deblurring method help the geometry downstream?

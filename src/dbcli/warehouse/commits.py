@@ -7,6 +7,8 @@ a rename to a new name, so a reader or a kill at any moment finds a whole state.
 import json
 import os
 import re
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,6 +29,8 @@ class Commit:
     number: int = 0
     #: Each table's part names, with their sizes in bytes.
     tables: dict[str, dict[str, int]] = field(default_factory=dict)
+    #: Each part's CRC-32. Parquet itself would read many a damaged byte as another value.
+    checksums: dict[str, int] = field(default_factory=dict)
 
     def parts(self, root: Path) -> dict[str, list[Path]]:
         return {table: [root / PARTS / name for name in own] for table, own in self.tables.items()}
@@ -48,8 +52,9 @@ def latest_commit(root: Path) -> Commit:
                 f"{root} was written by a newer release (format {stored['format_version']}; "
                 f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
             )
-        return Commit(int(path.stem), stored["tables"])
-    except (ValueError, KeyError, TypeError):
+        tables = {table: dict(parts.items()) for table, parts in stored["tables"].items()}
+        return Commit(int(path.stem), tables, dict(stored.get("checksums", ())))
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is damaged; delete it to return to the commit before.") from None
 
 
@@ -60,14 +65,50 @@ def existing_commit(root: Path) -> Commit:
     return commit
 
 
+def whole_parts(root: Path, commit: Commit) -> dict[str, list[Path]]:
+    """Each table's parts, once all have been found as they were written."""
+    for part, fault in damaged_parts(root, commit).items():
+        raise UserError(
+            f"{part} is {fault}; restore the warehouse from a copy, or compute into a new one."
+        )
+    return commit.parts(root)
+
+
+def damaged_parts(root: Path, commit: Commit) -> dict[Path, str]:
+    """What is wrong with each part that is not as it was written."""
+    faults = {}
+    for name, size in (each for own in commit.tables.values() for each in own.items()):
+        part = root / PARTS / name
+        if not part.is_file():
+            faults[part] = "missing"
+        elif part.stat().st_size != size or commit.checksums.get(name) not in (None, crc(part)):
+            faults[part] = "damaged"
+    return faults
+
+
+def crc(path: Path) -> int:
+    value = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            value = zlib.crc32(block, value)
+    return value
+
+
 def write_commit(root: Path, commit: Commit) -> None:
-    staged = root / COMMITS / "next.tmp"
-    content = {"format_version": FORMAT_VERSION, "tables": commit.tables}
+    content = {"tables": commit.tables, "checksums": commit.checksums}
+    path = root / COMMITS / f"{commit.number:010d}.json"
+    write_json(path, {"format_version": FORMAT_VERSION} | content)
+    for old in _commit_files(root)[:-_KEPT_COMMITS]:
+        with suppress(OSError):  # Windows refuses while a reader holds the file.
+            old.unlink()
+
+
+def write_json(path: Path, content: object) -> None:
+    """The file appears whole or not at all."""
+    staged = path.with_name("next.tmp")
     staged.write_text(json.dumps(content), encoding="utf-8")
     flush_to_disk(staged)
-    staged.replace(root / COMMITS / f"{commit.number:010d}.json")
-    for old in _commit_files(root)[:-_KEPT_COMMITS]:
-        old.unlink()
+    staged.replace(path)
 
 
 def flush_to_disk(path: Path) -> None:

@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from dbcli.warehouse import catalog
-from dbcli.warehouse.commits import existing_commit, warehouse_path
+from dbcli.warehouse.commits import existing_commit, warehouse_path, whole_parts
 from dbcli.warehouse.relations import in_creation_order, relations, used_by
 
 Row = dict[str, Any]
@@ -22,7 +22,7 @@ def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     `path` defaults to `DBCLI_WAREHOUSE`, else `./warehouse`. Connect again to see later results.
     """
     root = warehouse_path(path)
-    parts = existing_commit(root).parts(root)
+    parts = whole_parts(root, existing_commit(root))
     db = new_connection()
     catalog.create_with_comments(db, relations(), parts)
     return db
@@ -48,7 +48,7 @@ class Snapshot:
     @classmethod
     def of(cls, path: str | Path | None) -> "Snapshot":
         root = warehouse_path(path)
-        return cls(root, existing_commit(root).parts(root))
+        return cls(root, whole_parts(root, existing_commit(root)))
 
     def arrow(self, sql: str, **parameters: Any) -> pa.Table:
         """Run a query, in which `$name` stands for the parameter `name`."""
@@ -61,11 +61,13 @@ class Snapshot:
         return list(self.arrow(sql, **parameters).column(0).to_pylist())
 
     def stream(self, sql: str, **parameters: Any) -> Iterator[Row]:
+        for batch in self.batches(sql, 64, **parameters):
+            yield from batch.to_pylist()
+
+    def batches(self, sql: str, most_rows: int, **parameters: Any) -> Iterator[pa.RecordBatch]:
         """Rows a few at a time, on a cursor of their own, so that other queries can go on."""
         with self._prepared(sql).cursor() as cursor:
-            batches: pa.RecordBatchReader = cursor.sql(sql, params=parameters).to_arrow_reader(64)
-            for batch in batches:
-                yield from batch.to_pylist()
+            yield from cursor.sql(sql, params=parameters).to_arrow_reader(most_rows)
 
     def close(self) -> None:
         self._db.close()

@@ -44,8 +44,10 @@ class Store(Snapshot):
     def __init__(self, root: Path, workspace: Path):
         """New files go under `workspace`: the warehouse itself, or a scratch folder."""
         self.committed = commits.latest_commit(root)
-        super().__init__(root, self.committed.parts(root))
+        super().__init__(root, commits.whole_parts(root, self.committed))
         self.workspace = workspace
+        #: Parts that were written here and that no commit has named.
+        self._unseen: set[Path] = set()
         self._db.execute("set enable_external_file_cache = false")
         (workspace / commits.PARTS).mkdir(exist_ok=True)
 
@@ -104,13 +106,22 @@ class Store(Snapshot):
         if self.workspace != self.root or not self.changed:
             return
         self._compact()
-        commit = Commit(self.committed.number + 1, self._state())
-        retired = _paths(self.committed.parts(self.root)) - _paths(self.parts)
+        current, known = _paths(self.parts), self.committed.checksums
+        checksums = {part.name: known.get(part.name) or commits.crc(part) for part in current}
+        commit = Commit(self.committed.number + 1, self._state(), checksums)
+        for retired in _paths(self.committed.parts(self.root)) - current:
+            with suppress(OSError):
+                os.utime(retired)
+        self._unseen -= current
         commits.write_commit(self.root, commit)
         self.committed = commit
-        for part in retired:
+
+    def close(self) -> None:
+        """What was not committed is dropped, which gives a full disk its space back."""
+        super().close()
+        for part in self._unseen:
             with suppress(OSError):
-                os.utime(part)
+                part.unlink()
 
     def sweep(self, older_than_s: float) -> None:
         """Delete the parts that have been out of use for so long."""
@@ -141,14 +152,9 @@ class Store(Snapshot):
         """Put one new part, holding the query's rows, in the place of the `old` ones."""
         part = self.workspace / commits.PARTS / f"{table}-{uuid.uuid4().hex}.parquet"
         copy = f"copy ({query}) to {literal(part)} (format parquet, compression zstd)"
-        try:
-            [(written,)] = self._db.execute(copy).fetchall()
-            commits.flush_to_disk(part)
-        except BaseException:
-            part.unlink(missing_ok=True)
-            raise
-        if not written:
-            part.unlink()
+        self._unseen.add(part)
+        [(written,)] = self._db.execute(copy).fetchall()
+        commits.flush_to_disk(part)
         kept = [existing for existing in self.parts.get(table, ()) if existing not in old]
         self.parts[table] = [*kept, part] if written else kept
         self._built.discard(table)

@@ -1,0 +1,27 @@
+"""What a check found."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dbcli.warehouse.reader import Row
+
+MOST_EXAMPLES = 5
+
+#: `failed` is bad data. `error` is a check that could not run, which says nothing of the data.
+Status = Literal["passed", "failed", "error", "note"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    status: Status
+    #: What was checked, or what was found.
+    detail: str
+    #: The first few of the rows that were found.
+    examples: list[Row] = field(default_factory=list)
+
+
+def sound(results: Iterable[CheckResult]) -> bool:
+    """Whether every check ran, and none failed."""
+    return all(result.status in ("passed", "note") for result in results)

@@ -1,0 +1,62 @@
+"""Runs every check on one state of a warehouse."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dbcli.messages import count
+from dbcli.quality.result import MOST_EXAMPLES, CheckResult, Status
+from dbcli.quality.suites import SUITES
+from dbcli.warehouse.commits import damaged_parts, latest_commit
+from dbcli.warehouse.reader import Snapshot
+from dbcli.warehouse.relations import Relation, relations
+
+
+def run_checks(snapshot: Snapshot, study: str | None = None) -> list[CheckResult]:
+    """With a `study`, the rows of other studies are passed over. Stored values are shared."""
+    parts = _parts_whole(snapshot)
+    if parts.status != "passed":
+        return [parts]
+    checks = {suite.name: partial(suite.run, snapshot) for suite in SUITES}
+    for view in relations().values():
+        if view.folder == "checks":
+            checks[view.name] = partial(_view_is_empty, snapshot, view, study)
+    return [parts, *(_attempt(name, check) for name, check in checks.items())]
+
+
+def _attempt(name: str, check: Callable[[], CheckResult]) -> CheckResult:
+    try:
+        return check()
+    except Exception as error:
+        if isinstance(error.__context__, KeyboardInterrupt):  # As DuckDB passes it on.
+            raise
+        reason = " ".join(str(error).split())[:300]
+        return CheckResult(name, "error", f"The check could not run: {reason}")
+
+
+def _parts_whole(snapshot: Snapshot) -> CheckResult:
+    damaged = damaged_parts(snapshot.root, latest_commit(snapshot.root))
+    if not damaged:
+        return CheckResult("parts_whole", "passed", "Every stored part matches its checksum.")
+    detail = (
+        f"{count(len(damaged), 'stored part')} cannot be trusted, so no other check was run. "
+        "Restore the warehouse from a copy, or compute into a new one."
+    )
+    examples = [{"part": str(part), "fault": fault} for part, fault in damaged.items()]
+    return CheckResult("parts_whole", "failed", detail, examples[:MOST_EXAMPLES])
+
+
+def _view_is_empty(snapshot: Snapshot, view: Relation, study: str | None) -> CheckResult:
+    where, parameters = "", {}
+    if study and "study" in snapshot.column(f"describe from {view.name}"):
+        where, parameters = "where study = $study", {"study": study}
+    examples = snapshot.rows(
+        f"select *, count(*) over () as n_found from {view.name} {where} "
+        f"order by all limit {MOST_EXAMPLES}",
+        **parameters,
+    )
+    subject = view.comment.removeprefix("One row per ")
+    if not examples:
+        return CheckResult(view.name, "passed", f"No {subject.partition('. ')[0].rstrip('.')}.")
+    [found] = {row.pop("n_found") for row in examples}
+    status: Status = "note" if view.name.startswith("note_") else "failed"
+    return CheckResult(view.name, status, f"{count(found, 'row')}, one per {subject}", examples)

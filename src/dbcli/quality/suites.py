@@ -1,0 +1,89 @@
+"""What every row of the fact tables must satisfy, as Great Expectations suites."""
+
+from dataclasses import dataclass
+
+from dbcli.messages import count
+from dbcli.quality.expectations import Rule, at_most, between, filled, one_of, validate
+from dbcli.quality.result import MOST_EXAMPLES, CheckResult
+from dbcli.warehouse.reader import Row, Snapshot
+
+#: Memory is bounded by this, and time grows with the number of batches.
+BATCH_ROWS = 250_000
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    sql: str
+    rules: tuple[Rule, ...]
+
+    def run(self, snapshot: Snapshot) -> CheckResult:
+        broken: dict[str, int] = {}
+        examples: list[Row] = []
+        n_rows = 0
+        for batch in snapshot.batches(self.sql, BATCH_ROWS):
+            n_rows += batch.num_rows
+            for rule, found, rows in validate(batch, self.rules):
+                broken[rule.text] = broken.get(rule.text, 0) + found
+                examples = [*examples, *({"rule": rule.text} | row for row in rows)][:MOST_EXAMPLES]
+        if not broken:
+            detail = f"{count(len(self.rules), 'expectation')} hold on {count(n_rows, 'row')}."
+            return CheckResult(self.name, "passed", detail)
+        faults = "; ".join(f"'{text}' in {count(found, 'row')}" for text, found in broken.items())
+        located = [_place(snapshot, row) | row for row in examples]
+        return CheckResult(self.name, "failed", f"Broken: {faults}.", located)
+
+
+def _place(snapshot: Snapshot, row: Row) -> Row:
+    """A key means nothing to a reader, so say which image and method it belongs to."""
+    if "key" not in row:
+        return {}
+    sql = "select dataset, item_id, method from plan where key = $key order by all limit 1"
+    unplanned = dict.fromkeys(("dataset", "item_id", "method"))
+    return next(iter(snapshot.rows(sql, key=row["key"])), unplanned)
+
+
+SUITES = (
+    Suite(
+        "facts_valid",
+        "select key, metric, value, coalesce(lowest, -1e300) as lowest, "
+        "coalesce(highest, 1e300) as highest from facts left join metric_ranges using (metric)",
+        (
+            *filled("key", "metric", "value"),
+            at_most("lowest", "value"),
+            at_most("value", "highest"),
+        ),
+    ),
+    Suite(
+        "match_facts_valid",
+        "select *, if(success, matches, 0) as possible_inliers from match_facts",
+        (
+            *filled("key", "detector", "model", "cap", "ratio", "threshold_px", "success"),
+            *filled("keypoints", "reference_keypoints", "matches", "inliers", "distinct_inliers"),
+            one_of("detector", "orb", "sift"),
+            one_of("model", "homography", "affine"),
+            between("ratio", 0, 1),
+            between("distinct_inliers", 0),
+            at_most("distinct_inliers", "inliers"),
+            at_most("distinct_inliers", "reference_keypoints"),
+            at_most("inliers", "matches"),
+            at_most("inliers", "possible_inliers"),
+            at_most("matches", "keypoints"),
+        ),
+    ),
+    Suite(
+        "results_valid",
+        "from results",
+        (*filled("key", "run_id", "opencv_version", "elapsed_ms"), between("elapsed_ms", 0, 1e12)),
+    ),
+    Suite(
+        "intervals_valid",
+        "from intervals",
+        (
+            *filled("ci_low", "ci_high", "p_value", "loo_low", "loo_high"),
+            between("p_value", 0, 1),
+            at_most("ci_low", "ci_high"),
+            at_most("loo_low", "loo_high"),
+        ),
+    ),
+)

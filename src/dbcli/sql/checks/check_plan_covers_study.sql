@@ -1,0 +1,53 @@
+-- One row per item, method and seed on which the plan and the study's settings disagree.
+--   fault: What is wrong.
+with asked as (
+    select
+        a.study,
+        a.stage,
+        a.dataset,
+        i.item_id,
+        a.method,
+        a.seed,
+        -- These may have nothing to do: a switched-off model, an aligned set, a grid of one.
+        list_filter(a.measures, lambda m: m not in ('lpips', 'aligned', 'match_grid')) as measures,
+        -- The validation side is planned only once the settings are locked.
+        a.stage = 'stopping' and m.split = 'validation' and not e.finished as may_wait
+    from asked_methods as a
+    inner join enrolments as e using (study, stage, dataset)
+    inner join items as i using (dataset)
+    left join subset_members as m using (study, dataset, item_id)
+    where m.split is not null or not a.subset_only or a.stage = 'odometry'
+),
+
+planned as (
+    select
+        study,
+        stage,
+        dataset,
+        item_id,
+        method,
+        seed,
+        list(distinct measure) as measures
+    from plan
+    where stage != 'calibration' and method != 'oracle_candidate'
+    group by all
+)
+
+select
+    coalesce(a.study, p.study) as study,
+    coalesce(a.stage, p.stage) as stage,
+    coalesce(a.dataset, p.dataset) as dataset,
+    coalesce(a.item_id, p.item_id) as item_id,
+    coalesce(a.method, p.method) as method,
+    coalesce(a.seed, p.seed) as seed,
+    case
+        when a.study is null then 'planned, but not in the study'
+        when p.study is null and not a.may_wait and len(a.measures) > 0 then 'not planned'
+        when not list_has_all(p.measures, a.measures) then 'a measure is not planned'
+    end as fault
+from asked as a
+full join planned as p
+    on
+        a.study = p.study and a.stage = p.stage and a.dataset = p.dataset and a.item_id = p.item_id
+        and a.method = p.method and a.seed is not distinct from p.seed
+where fault is not null

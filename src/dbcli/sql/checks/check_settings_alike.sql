@@ -1,0 +1,16 @@
+-- One row per image that a method is planned on in fewer settings than on other images.
+--   planned: The results that are planned for it.
+--   elsewhere: The most that are planned for any image.
+select
+    study,
+    stage,
+    dataset,
+    item_id,
+    method,
+    seed,
+    count(*) as planned,
+    max(count(*)) over (partition by study, stage, dataset, method, follow_up) as elsewhere
+from plan
+where stage != 'odometry'
+group by study, stage, dataset, item_id, method, seed, follow_up
+qualify planned < elsewhere

@@ -1,0 +1,48 @@
+-- One row per finished result that lacks values, or stored value that no finished result owns.
+--   n_values: The rows that are stored under its key.
+--   fault: What is wrong.
+with least_values (measure, n_values) as (
+    -- Any other measure may be undefined for an image.
+    values
+    ('psnr', 1), ('ssim', 1), ('lpips', 1), ('interior', 2),
+    ('matches', 1), ('match_grid', 1), ('orb_matches', 1)
+),
+
+keys as (
+    select key from facts
+    union all
+    select key from match_facts
+),
+
+stored as (
+    select
+        key,
+        count(*) as n_values
+    from keys
+    group by key
+)
+
+select
+    p.key,
+    p.dataset,
+    p.item_id,
+    p.method,
+    p.measure,
+    coalesce(s.n_values, 0) as n_values,
+    'values are missing' as fault
+from plan as p
+semi join results using (key)
+inner join least_values as l using (measure)
+left join stored as s using (key)
+where coalesce(s.n_values, 0) < l.n_values
+union all
+select
+    key,
+    null as dataset,
+    null as item_id,
+    null as method,
+    null as measure,
+    n_values,
+    'no result owns these values' as fault
+from stored
+anti join results using (key)

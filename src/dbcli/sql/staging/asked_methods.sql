@@ -1,0 +1,46 @@
+-- One row per method and seed that a study's settings ask of a stage and data set. It is read
+-- from the settings and never from the plan, so that the plan can be held against it.
+--   subset_only: Whether it runs on the subset's pairs only.
+--   measures: The measures that the stage names.
+with scopes as (
+    select
+        e.study,
+        e.stage,
+        e.dataset,
+        s.config::json as config,
+        (s.config::json -> 'stages') -> e.stage as definition
+    from enrolments as e
+    inner join studies as s using (study)
+),
+
+labelled as (
+    select
+        *,
+        unnest((definition -> 'methods')::varchar[]) as method,
+        true as built_in
+    from scopes
+    union all
+    select
+        s.*,
+        j.method,
+        false as built_in
+    from scopes as s
+    inner join study_methods as j using (study)
+    semi join methods using (method, dataset)
+    where (s.definition ->> 'user_methods')::boolean
+)
+
+select
+    study,
+    stage,
+    dataset,
+    method,
+    unnest(case
+        when built_in and method = 'placebo' then (config -> '$.seeds.placebo')::bigint[]
+        when built_in and starts_with(method, 'random') then (config -> '$.seeds.random')::bigint[]
+        else [null]
+    end) as seed,
+    (definition ->> 'sample') = 'subset' or stage = 'stopping'
+    or list_contains((config -> '$.subset.only_methods')::varchar[], lower(method)) as subset_only,
+    if(stage = 'orb_cap', ['orb_matches'], (definition -> 'measures')::varchar[]) as measures
+from labelled
