@@ -1,6 +1,26 @@
 -- One row per item, seed and contrast: the method's value minus the baseline's on the same item.
 -- Angles wrap, so their differences would mislead, and they are left out.
 --   baseline_seed: The baseline's seed, where it has seeds.
+with declared as (
+    select
+        study,
+        stage,
+        method,
+        list(baseline) as baselines
+    from contrasts
+    group by all
+),
+
+-- Each value is given its baselines first, so that the join below is on its whole key.
+asking as (
+    select
+        m.*,
+        unnest(list_append(d.baselines, 'blur')) as baseline
+    from measurements as m
+    left join declared as d using (study, stage, method)
+    where m.metric != 'angle_deg'
+)
+
 select
     m.study,
     m.stage,
@@ -8,33 +28,12 @@ select
     m.group_id,
     m.item_id,
     m.method,
-    b.method as baseline,
+    m.baseline,
     m.seed,
     b.seed as baseline_seed,
     m.setting,
     m.metric,
     m.value - b.value as difference
-from measurements as m
+from asking as m
 inner join measurements as b using (study, stage, dataset, item_id, setting, metric)
-where b.method = 'blur' and m.method != 'blur'
-union all
-select
-    m.study,
-    m.stage,
-    m.dataset,
-    m.group_id,
-    m.item_id,
-    m.method,
-    c.baseline,
-    m.seed,
-    b.seed as baseline_seed,
-    m.setting,
-    m.metric,
-    m.value - b.value as difference
-from measurements as m
-inner join contrasts as c using (study, stage, method)
-inner join measurements as b
-    on
-        m.study = b.study and m.stage = b.stage and m.dataset = b.dataset and m.item_id = b.item_id
-        and m.setting = b.setting and m.metric = b.metric and c.baseline = b.method
-where m.metric != 'angle_deg'
+where m.baseline = b.method and m.method != m.baseline

@@ -3,20 +3,23 @@
 --   candidate_saturation: The proportion of the method's outputs that reach it.
 --   q_norm_change: The mean change in q_norm from the blurred input.
 with fits as (
-    select * from feature_fits
+    select
+        *,
+        max(if(method = 'blur', q_norm, null)) over (partition by study, dataset, item_id, cap)
+            as blur_q_norm
+    from feature_fits
     where stage = 'orb_cap'
 )
 
 select
-    f.study,
-    f.dataset,
-    f.method,
-    f.cap,
-    count(distinct f.item_id) as n_items,
-    avg((f.reference_keypoints >= f.cap)::integer) as reference_saturation,
-    avg((f.keypoints >= f.cap)::integer) as candidate_saturation,
-    exact_mean(f.q_norm - b.q_norm) as q_norm_change
-from fits as f
-inner join fits as b using (study, dataset, item_id, cap)
-where b.method = 'blur'
+    study,
+    dataset,
+    method,
+    cap,
+    count(distinct item_id) as n_items,
+    avg((reference_keypoints >= cap)::integer) as reference_saturation,
+    avg((keypoints >= cap)::integer) as candidate_saturation,
+    exact_mean(q_norm - blur_q_norm) as q_norm_change
+from fits
+where blur_q_norm is not null
 group by all

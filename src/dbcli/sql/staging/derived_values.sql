@@ -14,16 +14,19 @@ select
 from oracle_choices
 union all
 select
-    f.study,
-    f.stage,
-    f.dataset,
-    f.group_id,
-    f.item_id,
-    f.method,
-    f.seed,
-    f.setting,
-    f.detector || '_q_norm_given_success' as metric,
-    f.q_norm as value
-from feature_fits as f
-inner join feature_fits as b using (study, stage, dataset, item_id, setting, detector)
-where f.stage = 'features' and f.setting = 'primary' and b.method = 'blur' and b.success
+    study,
+    stage,
+    dataset,
+    group_id,
+    item_id,
+    method,
+    seed,
+    setting,
+    detector || '_q_norm_given_success' as metric,
+    q_norm as value
+from feature_fits
+where stage = 'features' and setting = 'primary'
+-- A window and no self-join, for which DuckDB may pair every two fits of a detector first.
+qualify
+    bool_or(method = 'blur' and success)
+        over (partition by study, stage, dataset, item_id, setting, detector)
