@@ -18,3 +18,13 @@ def samples():
     if not (folder := os.environ.get("DBCLI_TEST_DATA")):
         pytest.skip("DBCLI_TEST_DATA does not name the folder of real samples")
     return Path(folder).absolute()
+
+
+@pytest.fixture(scope="session")
+def gopro_pairs(samples):
+    """The real test pairs' files, by item ID."""
+    blurred = sorted((samples / "GOPRO_Large" / "test").glob("*/blur/*.png"))
+    return {
+        f"{path.parents[1].name}/{path.stem}": (path, path.parents[1] / "sharp" / path.name)
+        for path in blurred
+    }

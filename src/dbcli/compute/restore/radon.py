@@ -79,7 +79,7 @@ def _project(image: Array, centre_y: int, centre_x: int, diagonal: int) -> Array
                 if row < diagonal:
                     columns[column] += samples[column]
             # An even diagonal has one position fewer after its centre than before it.
-            if diagonal % 2 == 0 and first == 0:
-                total -= samples[0]
+            if diagonal % 2 == 0 and last == diagonal:
+                total -= samples[diagonal]
             out[angle + 90, 2 * half - row] = total
     return out[:, :diagonal]

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dbcli.compute.measure.features import detect, fit_model
+from dbcli.compute.measure.matching import two_nearest
+from tests import plain
+
+
+def assert_equals_bfmatcher(query, train):
+    ours, theirs = two_nearest(query, train), plain.neighbours(query, train)
+    assert ours.index.tolist() == [first.trainIdx for first, _ in theirs]
+    assert ours.best.tolist() == [first.distance for first, _ in theirs]
+    assert ours.second.tolist() == [second.distance for _, second in theirs]
+
+
+@given(st.integers(1, 300), st.integers(2, 300), st.sampled_from([2, 256]), st.integers(0, 99))
+def test_neighbours_equal_bfmatchers_with_many_ties(queries, trains, levels, seed):
+    rng = np.random.default_rng(seed)
+    for kind, width in ((np.uint8, 32), (np.float32, 128)):
+        pool = rng.integers(0, levels, (40, width)).astype(kind)
+        assert_equals_bfmatcher(*(pool[rng.integers(0, 40, n)] for n in (queries, trains)))
+
+
+@pytest.mark.parametrize(("detector", "cap"), [("orb", 2000), ("orb", 12000), ("sift", 2000)])
+def test_neighbours_equal_bfmatchers_on_real_frames(gopro_pairs, detector, cap):
+    files = next(iter(gopro_pairs.values()))
+    assert_equals_bfmatcher(*(plain.detect(plain.read_grey(f), detector, cap)[1] for f in files))
+
+
+@pytest.mark.parametrize("detector", ["orb", "sift"])
+def test_a_blank_image_has_no_keypoints_and_no_matches(detector):
+    textured = np.random.default_rng(0).integers(0, 255, (100, 100), np.uint8)
+    none, some = (detect(image, detector, 100) for image in (textured * 0, textured))
+    assert (len(none), len(some) > 1) == (0, True)
+    for query, train in [(none, some), (some, none)]:
+        assert len(two_nearest(query.descriptors, train.descriptors).passing(0.75)[0]) == 0
+    assert len(two_nearest(some.descriptors, some.descriptors[:1]).passing(0.75)[0]) == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "matches", "inliers"),
+    [
+        ("homography", 1, None),
+        ("homography", 3, None),
+        ("homography", 5, 5),
+        ("affine", 1, None),
+        ("affine", 3, 3),
+    ],
+)
+def test_too_few_matches_are_a_failed_fit(model, matches, inliers):
+    points = np.float32([[0, 0], [50, 5], [10, 60], [70, 80], [30, 20]])[:matches]
+    kept = fit_model(points, points + 2, model, 3)
+    assert (None if kept is None else kept.sum()) == inliers

@@ -1,0 +1,108 @@
+"""A real Dask scheduler and worker processes, on loopback."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+import dbcli
+from tests.support import cli, query, values, write_pairs, write_study
+
+distributed = pytest.importorskip("distributed")
+
+STUDY = """
+only_stages = ["restoration", "features", "orb_cap"]
+seeds.random = [1, 2]
+orb_cap = { caps = [20, 40], step = 100 }
+stages.restoration = { methods = ["blur", "radon_l5", "random_l5"], measures = ["psnr", "ssim"] }
+stages.features = { methods = ["blur", "tensor_l5"], measures = ["matches"] }
+stages.orb_cap.methods = ["blur", "fixed_l5"]
+"""
+
+# The fourth frame that the method is given tells the test, and waits to be killed.
+METHOD = """
+import os, pathlib, time
+
+calls = 0
+
+def restore(image):
+    global calls
+    calls += 1
+    signal = os.environ.get("PAUSE_SIGNAL")
+    if signal and calls == 4 and not pathlib.Path(signal).exists():
+        pathlib.Path(signal).write_text(str(os.getpid()))
+        time.sleep(300)
+    return image ** 1.1
+"""
+
+
+@contextmanager
+def process(*arguments, **environment):
+    command = [sys.executable, "-m", *map(str, arguments), "--host", "127.0.0.1", "--no-dashboard"]
+    command += ["--dashboard-address", "127.0.0.1:0"]
+    started = subprocess.Popen(command, env=os.environ | environment, stderr=subprocess.DEVNULL)
+    try:
+        yield started
+    finally:
+        started.kill()
+        started.wait()
+
+
+def worker(address, *arguments, **environment):
+    options = ("--nthreads", 1, "--no-nanny", *arguments)
+    return process("distributed.cli.dask_worker", address, *options, **environment)
+
+
+def wait_for_text(path):
+    for _ in range(2400):
+        if path.exists() and (text := path.read_text()):
+            return text
+        time.sleep(0.05)
+    raise TimeoutError(path)
+
+
+@pytest.fixture
+def client(tmp_path):
+    file = tmp_path / "scheduler.json"
+    with process("distributed.cli.dask_scheduler", "--port", 0, "--scheduler-file", file):
+        wait_for_text(file)
+        with distributed.Client(scheduler_file=file, set_as_default=False) as connected:
+            yield connected
+
+
+def test_a_worker_killed_in_mid_run_changes_no_fact(client, tmp_path):
+    (tmp_path / "method.py").write_text(METHOD)
+    request = {
+        "study": write_study(tmp_path, STUDY),
+        "data": {"a": write_pairs(tmp_path / "a", groups=4, frames=3, size=(128, 160))},
+        "methods": {"gamma": f"{tmp_path / 'method.py'}:restore"},
+    }
+    address, signal = client.scheduler.address, tmp_path / "paused"
+    with ThreadPoolExecutor(1) as background, ExitStack() as stack:
+        workers = [stack.enter_context(worker(address, PAUSE_SIGNAL=str(signal))) for _ in "ab"]
+        client.wait_for_workers(2, timeout=120)
+        run = background.submit(dbcli.run, warehouse=tmp_path / "w", scheduler=address, **request)
+        paused = int(wait_for_text(signal))
+        next(each for each in workers if each.pid == paused).kill()
+        assert run.result(timeout=240).failures == []
+        assert len(client.nthreads()) == 1
+    dbcli.run(warehouse=tmp_path / "local", workers=0, **request)
+    assert values(tmp_path / "w") == values(tmp_path / "local")
+    assert not query(tmp_path / "w", "select key from results group by key having count(*) > 1")
+
+
+def test_a_worker_with_another_opencv_is_refused(client, tmp_path):
+    preload = tmp_path / "other_opencv.py"
+    preload.write_text("import cv2\ncv2.__version__ = '4.0.0'\n")
+    address, data = client.scheduler.address, f"a={write_pairs(tmp_path / 'a')}"
+    with worker(address, "--preload", preload):
+        client.wait_for_workers(1, timeout=120)
+        result = cli(
+            "compute", "--warehouse", tmp_path / "w", "--data", data, "--scheduler", address
+        )
+    assert result.exit_code == 2
+    assert "OpenCV 4.0.0" in result.stderr
