@@ -29,6 +29,7 @@ class DataOptions(Settings):
     exposure_ms: Annotated[float, Field(ge=0, le=1000)] | None = None
     exposure_samples: Annotated[int, Field(ge=3, le=99)] | None = None
     max_pairing_gap_s: Annotated[float, Field(gt=0, le=1)] | None = None
+    max_truth_gap_s: Annotated[float, Field(gt=0, le=10)] | None = None
 
 
 def data_options(dataset: str, values: dict[str, Any]) -> DataOptions:

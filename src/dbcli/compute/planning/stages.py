@@ -2,6 +2,7 @@
 
 from dbcli.compute.planning.calibration import CalibrationStage
 from dbcli.compute.planning.examples import FeatureStage, RestorationStage
+from dbcli.compute.planning.odometry import OdometryStage
 from dbcli.compute.planning.oracle import OracleStage
 from dbcli.compute.planning.orb_cap import CapStage
 from dbcli.compute.planning.pairs import PairStage
@@ -20,4 +21,5 @@ PLANNERS: dict[str, Planner] = {
     "orb_cap": CapStage(),
     "stopping": StoppingStage(),
     "distortion": PairStage(),
+    "odometry": OdometryStage(),
 }

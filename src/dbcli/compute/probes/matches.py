@@ -68,7 +68,11 @@ class Matches(Probe):
 
 
 def keypoints(memo: Memo, grey: Image, detector: str, cap: int) -> Keypoints:
-    return memo(("keypoints", detector, cap), lambda: detect(to_bytes(grey), detector, cap))
+    return timed_keypoints(memo, grey, detector, cap)[0]
+
+
+def timed_keypoints(memo: Memo, grey: Image, detector: str, cap: int) -> tuple[Keypoints, float]:
+    return memo.timed(("keypoints", detector, cap), lambda: detect(to_bytes(grey), detector, cap))
 
 
 def primary(context: Context, detector: str) -> Matches:

@@ -1,5 +1,6 @@
--- One row per value that follows from other items' or methods' results: the oracles' choices, and
--- q_norm on the images where the blurred input's fit succeeded (section 3.11).
+-- One row per value that follows from other items' or methods' results: the oracles' choices,
+-- q_norm on the images where the blurred input's fit succeeded (section 3.11), and the endpoints
+-- of whole trajectories (section 3.15).
 select
     study,
     stage,
@@ -30,3 +31,24 @@ where stage = 'features' and setting = 'primary'
 qualify
     bool_or(method = 'blur' and success)
         over (partition by study, stage, dataset, item_id, setting, detector)
+union all
+select
+    study,
+    'odometry' as stage,
+    dataset,
+    item_id as group_id,
+    item_id,
+    method,
+    seed,
+    'primary' as setting,
+    detector || '_' || unnest([
+        'ate_rmse_m', 'ate_median_m', 'rpe_translation_m', 'rpe_rotation_deg', 'pnp_success',
+        'pnp_failures', 'init_failures', 'coverage', 'pnp_matches', 'pnp_inliers',
+        'pnp_inlier_ratio', 'odometry_ms'
+    ]) as metric,
+    unnest([
+        ate_rmse_m, ate_median_m, rpe_translation_m, rpe_rotation_deg, pnp_success,
+        pnp_failures, init_failures, coverage, pnp_matches, pnp_inliers,
+        pnp_inlier_ratio, odometry_ms
+    ]) as value
+from trajectory_scores

@@ -1,6 +1,7 @@
 -- One row per blurred frame that a user's method has to restore.
 --   frame_id: `<group_id>/<frame>`.
---   path: The frame's file, from the data set's root.
+--   path: The frame's file, from the data set's root. For a sequence, as `dbcli export frames`
+--     names it.
 select
     dataset,
     group_id,
@@ -9,3 +10,13 @@ select
     width,
     height
 from pairs
+union all
+select
+    f.dataset,
+    f.item_id as group_id,
+    f.frame_id,
+    f.frame_id || '.png' as path,
+    s.width,
+    s.height
+from sequence_frames as f
+inner join sequences as s using (dataset, item_id)

@@ -1,0 +1,36 @@
+-- One row per sequence, stream and detector whose steps are all stored, ready to be scored.
+--   steps_digest: Identifies the steps, in order.
+--   item_digest: Identifies the sequence, with its ground truth.
+with complete as (
+    select
+        p.study,
+        p.dataset,
+        p.item_id,
+        p.method,
+        p.seed,
+        split_part(p.measure, '_', 1) as detector,
+        sha256(string_agg(p.key::varchar order by p.part)) as steps_digest
+    from plan as p
+    left join results as r using (key)
+    where p.stage = 'odometry' and p.measure in ('orb_steps', 'sift_steps')
+    group by all
+    having count(r.key) = count(*)
+)
+
+select
+    c.study,
+    c.dataset,
+    c.item_id,
+    c.method,
+    c.seed,
+    c.detector,
+    c.steps_digest,
+    i.digest as item_digest,
+    f.fallbacks,
+    f.user_method
+from complete as c
+inner join items as i using (dataset, item_id)
+inner join odometry_fallbacks as f
+    on
+        c.study = f.study and c.dataset = f.dataset and c.item_id = f.item_id
+        and c.method = f.method and c.seed is not distinct from f.seed
