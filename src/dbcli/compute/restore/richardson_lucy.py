@@ -7,10 +7,10 @@ import numpy as np
 from numba import njit
 
 from dbcli.arrays import Array, Image
+from dbcli.compute.restore.taps import BLOCK, sum_taps
 
 EPSILON = np.float32(1e-12)
 _NEGLIGIBLE_TAP = 1e-9
-_TAPS_AT_ONCE = 4
 
 
 class RichardsonLucy:
@@ -21,16 +21,15 @@ class RichardsonLucy:
 
     def __init__(self, blurred: Image, kernel: Array, boundary: str, start: str = "blurred"):
         rows, columns = np.nonzero(kernel > _NEGLIGIBLE_TAP)
-        spare = -len(rows) % _TAPS_AT_ONCE
-        self._weights = np.append(kernel[rows, columns], [0] * spare).astype(np.float32)
-        self._dy = np.append(rows - kernel.shape[0] // 2, [0] * spare).astype(np.int64)
-        self._dx = np.append(columns - kernel.shape[1] // 2, [0] * spare).astype(np.int64)
+        self._weights = kernel[rows, columns].astype(np.float32)
+        self._dy, self._dx = rows - kernel.shape[0] // 2, columns - kernel.shape[1] // 2
         self._reflect = boundary == "reflect"
         self._blurred = np.ascontiguousarray(blurred, np.float32)
         self._pad = pad = max(kernel.shape) // 2
         height, width = blurred.shape
-        self._padded = np.zeros((height + 2 * pad, width + 2 * pad), np.float32)
-        self._ratio = np.zeros_like(self._padded)
+        # Rows are summed in whole blocks, which may reach past the border into spare columns.
+        shape = (height + 2 * pad, _whole_blocks(width) + 2 * pad)
+        self._padded, self._ratio = np.zeros((2, *shape), np.float32)
         #: The current estimate, unclipped. Changes to it carry into the next step.
         self.estimate = self._padded[pad : pad + height, pad : pad + width]
         self.estimate[:] = blurred if start == "blurred" else 0.5
@@ -50,9 +49,12 @@ class RichardsonLucy:
 
     def reblurred(self) -> Image:
         """The estimate convolved with the kernel: what the model predicts the camera saw."""
-        out = np.empty_like(self._blurred)
-        _convolve(self._padded, self._dy, self._dx, self._weights, self._pad, self._reflect, out)
-        return out
+        height, width = self._blurred.shape
+        if self._reflect:
+            _mirror_border(self._padded, self._pad, width)
+        out = np.empty((height, _whole_blocks(width)), np.float32)
+        _convolve(self._padded, self._dy, self._dx, self._weights, self._pad, out)
+        return out[:, :width]
 
     def result(self) -> Image:
         return np.clip(self.estimate, 0, 1)
@@ -75,6 +77,10 @@ def richardson_lucy(
     return state.result()
 
 
+def _whole_blocks(width: int) -> int:
+    return -(-width // BLOCK) * BLOCK
+
+
 @njit(cache=True, nogil=True, error_model="numpy")
 def _advance(
     blurred: Array,
@@ -90,60 +96,48 @@ def _advance(
     height, width = blurred.shape
     forward = dy * estimate.shape[1] + dx
     flipped = -forward
-    sums = np.empty(width, np.float32)
+    sums = np.empty(estimate.shape[1] - 2 * pad, np.float32)
     for _ in range(steps):
         if reflect:
-            _mirror_border(estimate, pad)
+            _mirror_border(estimate, pad, width)
         for y in range(height):
-            _row_sums(estimate, y + pad, pad, forward, weights, sums)
+            _row_sums(estimate, y, pad, forward, weights, sums)
             observed, out = blurred[y], ratio[y + pad, pad:]
             for x in range(width):
                 out[x] = observed[x] / (sums[x] + EPSILON)
         if reflect:
-            _mirror_border(ratio, pad)
+            _mirror_border(ratio, pad, width)
         for y in range(height):
-            _row_sums(ratio, y + pad, pad, flipped, weights, sums)
+            _row_sums(ratio, y, pad, flipped, weights, sums)
             out = estimate[y + pad, pad:]
             for x in range(width):
                 out[x] *= sums[x]
 
 
 @njit(cache=True, nogil=True)
-def _convolve(
-    padded: Array, dy: Array, dx: Array, weights: Array, pad: int, reflect: bool, out: Array
-) -> None:
-    if reflect:
-        _mirror_border(padded, pad)
+def _convolve(padded: Array, dy: Array, dx: Array, weights: Array, pad: int, out: Array) -> None:
     offsets = dy * padded.shape[1] + dx
     for y in range(out.shape[0]):
-        _row_sums(padded, y + pad, pad, offsets, weights, out[y])
+        _row_sums(padded, y, pad, offsets, weights, out[y])
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _row_sums(padded: Array, y: int, x0: int, offsets: Array, weights: Array, sums: Array) -> None:
-    """One output row. Four taps share each pass, and unsigned indices let the loop vectorise."""
-    flat = padded.reshape(-1)
-    origin = y * padded.shape[1] + x0
-    sums[:] = 0
-    for tap in range(0, len(weights), _TAPS_AT_ONCE):
-        a, b = np.uint64(origin + offsets[tap]), np.uint64(origin + offsets[tap + 1])
-        c, d = np.uint64(origin + offsets[tap + 2]), np.uint64(origin + offsets[tap + 3])
-        wa, wb, wc, wd = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
-        for column in range(len(sums)):
-            x = np.uint64(column)
-            sums[x] += (wa * flat[a + x] + wb * flat[b + x]) + (wc * flat[c + x] + wd * flat[d + x])
+def _row_sums(padded: Array, y: int, pad: int, offsets: Array, weights: Array, sums: Array) -> None:
+    for x in range(0, len(sums), BLOCK):
+        sum_taps(padded, (y + pad) * padded.shape[1] + pad + x, offsets, weights, sums, x)
 
 
 @njit(cache=True, nogil=True)
-def _mirror_border(padded: Array, pad: int) -> None:
+def _mirror_border(padded: Array, pad: int, width: int) -> None:
     """Fill the border outwards, ring by ring, which also holds where it is wider than the image."""
-    bottom, right = padded.shape[0] - pad, padded.shape[1] - pad
+    bottom, right = padded.shape[0] - pad, width + pad
     for y in range(pad, bottom):
         row = padded[y]
         for ring in range(pad):
             row[pad - 1 - ring] = row[pad + ring]
             row[right + ring] = row[right - 1 - ring]
     for ring in range(pad):
-        for x in range(padded.shape[1]):
-            padded[pad - 1 - ring, x] = padded[pad + ring, x]
-            padded[bottom + ring, x] = padded[bottom - 1 - ring, x]
+        for source, target in ((pad + ring, pad - 1 - ring), (bottom - 1 - ring, bottom + ring)):
+            inner, outer = padded[source], padded[target]
+            for x in range(len(inner)):
+                outer[x] = inner[x]

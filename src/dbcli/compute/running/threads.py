@@ -17,6 +17,9 @@ from dbcli.compute.restore.richardson_lucy import richardson_lucy
 def prepare_measuring() -> None:
     cv2.setNumThreads(1)
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    # Once glibc has freed a block this large, it reuses image-sized ones. Otherwise it hands each
+    # back to the system, and page faults take a fifth of the time.
+    np.empty(31 * 2**20, np.uint8)
     blank = np.zeros((32, 32), np.float32)
     richardson_lucy(blank, line_kernel(3, 0.0), 1, boundary="zero")
     radon_angle(blank)
