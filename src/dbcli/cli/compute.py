@@ -48,6 +48,11 @@ _MOST_FAILURES = 20
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @click.option("--device", default="auto", help="For learned models: auto, cpu, cuda, cuda:1, ...")
+@click.option(
+    "--lpips-weights",
+    metavar="FILE",
+    help="AlexNet's weights for LPIPS, or off. Default: DBCLI_LPIPS_WEIGHTS, else torchvision's.",
+)
 @click.option("--dry-run", is_flag=True, help="Print what is done and pending, and change nothing.")
 @warehouse_option
 def compute(

@@ -14,6 +14,7 @@ from dbcli.compute.provenance import record_run
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.running.cluster import ClusterWorkers
 from dbcli.compute.running.image_cache import ImageCache
 from dbcli.compute.running.processes import WorkerDiedError
@@ -56,6 +57,7 @@ def run(
     workers: int | None = None,
     scheduler: str | None = None,
     device: str = "auto",
+    lpips_weights: str | Path | None = None,
     dry_run: bool = False,
 ) -> Summary:
     """What `dbcli compute` does, with an argument for each of its options.
@@ -69,13 +71,14 @@ def run(
         study, data or {}, data_options or {}, methods or {}, contrasts, stages, replace
     )
     if dry_run:
-        return _dry_run(root, request, device, LocalWorkers(workers).size)
+        return _dry_run(root, request, device, lpips_weights, LocalWorkers(workers).size)
     with (
         open_store(root) as store,
         closing(ClusterWorkers(scheduler) if scheduler else LocalWorkers(workers)) as pool,
     ):
         registry = Registry(store)
         name, asked = register(registry, request, lambda source: _describe(pool, source, device))
+        register_trunk(registry, asked, lpips_weights, dry_run=False)
         schedule = plan(registry, asked, device)
         pool.expect(schedule.most_pixels())
         store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
@@ -134,10 +137,13 @@ def _round(schedule: Schedule, runner: Runner, follow_up: bool) -> bool:
         return runner.run(schedule.jobs(follow_up), advance)
 
 
-def _dry_run(root: Path, request: Request, device: str, workers: int) -> Summary:
+def _dry_run(
+    root: Path, request: Request, device: str, lpips_weights: str | Path | None, workers: int
+) -> Summary:
     with scratch_store(root) as store:
         registry = Registry(store)
         name, asked = register(registry, request, lambda source: {})
+        register_trunk(registry, asked, lpips_weights, dry_run=True)
         schedule = plan(registry, asked, device)
         replan_without_computing(schedule)
         registry.stage_changes()

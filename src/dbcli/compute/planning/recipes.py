@@ -74,6 +74,8 @@ class Recipes:
         size = min(pixels, (self.view.crop_px or pixels) ** 2) * (3 if self.view.colour else 1)
         for measure, setting, probe, recipe, cost_ms in self.entries:
             key = work_key(f"{inputs}:{more}", recipe)
+            if not probe.can_give(key):
+                continue
             cell = Cell(key, self.view, restorer, probe)
             yield Planned(key, method, seed, setting, measure, part, cost_ms * size / 1e6, cell)
 

@@ -36,6 +36,10 @@ class Probe(ABC):
     def score_all(self, scene: Scene, candidates: Sequence[Candidate]) -> list[Result]:
         return [self.score(scene, candidate) for candidate in candidates]
 
+    def can_give(self, key: str) -> bool:
+        """A result that is neither stored nor computable here stays out of the plan."""
+        return True
+
     def device(self) -> str | None:
         """Where it runs, if that can be other than where the candidate was made."""
         return None

@@ -1,0 +1,69 @@
+"""LPIPS-Alex 0.1 (Zhang, Isola, Efros, Shechtman and Wang, CVPR 2018), split in two so that a
+reference's features serve every candidate.
+
+Images go through one at a time: a batch could change a result's last digits with its company.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch.nn import functional
+
+from dbcli.arrays import Image
+
+#: AlexNet's convolutions: torchvision's index, the weight's shape, the stride, and whether a
+#: pooling comes first.
+_LAYERS = (
+    (0, (64, 3, 11, 11), 4, False),
+    (3, (192, 64, 5, 5), 1, True),
+    (6, (384, 192, 3, 3), 1, True),
+    (8, (256, 384, 3, 3), 1, False),
+    (10, (256, 256, 3, 3), 1, False),
+)
+#: ImageNet's channel statistics, on LPIPS's scale of [-1, 1].
+_MEAN, _SPREAD = (-0.030, -0.088, -0.188), (0.458, 0.448, 0.450)
+
+Weights = Mapping[str, torch.Tensor]
+
+
+def is_trunk(weights: Weights) -> bool:
+    """Whether these are AlexNet's convolutions, under torchvision's names."""
+    return all(
+        getattr(weights.get(f"features.{index}.{part}"), "shape", None) == expected
+        for index, shape, _, _ in _LAYERS
+        for part, expected in (("weight", shape), ("bias", shape[:1]))
+    )
+
+
+class Network:
+    def __init__(self, trunk: Weights, heads: Weights):
+        """`heads` are the linear layers that the `lpips` package ships."""
+        self._convolutions = [
+            (
+                trunk[f"features.{index}.weight"].to(
+                    torch.float32, memory_format=torch.channels_last
+                ),
+                trunk[f"features.{index}.bias"].float(),
+            )
+            for index, *_ in _LAYERS
+        ]
+        self._heads = [heads[f"lin{n}.model.1.weight"].flatten() for n in range(len(_LAYERS))]
+
+    @torch.inference_mode()
+    def features(self, image: Image) -> list[torch.Tensor]:
+        """Each layer's unit vectors, as (pixels, channels). Grey is repeated in three channels."""
+        pixels = torch.tensor(image).reshape(1, *image.shape[:2], -1)
+        x = ((2 * pixels - 1 - torch.tensor(_MEAN)) / torch.tensor(_SPREAD)).permute(0, 3, 1, 2)
+        layers = []
+        for (_, shape, stride, pooled), weights in zip(_LAYERS, self._convolutions, strict=True):
+            x = functional.max_pool2d(x, 3, 2) if pooled else x
+            x = functional.conv2d(x, *weights, stride, min(shape[-1] // 2, 2)).relu_()
+            vectors = x.permute(0, 2, 3, 1).reshape(-1, shape[0])
+            layers.append(vectors / (vectors.norm(dim=1, keepdim=True) + 1e-10))
+        return layers
+
+    @torch.inference_mode()
+    def distance(self, candidate: Image, reference: Sequence[torch.Tensor]) -> float:
+        """`reference` is what `features` gave for it."""
+        layers = zip(self.features(candidate), reference, self._heads, strict=True)
+        return sum(float(own.sub_(other).square_().mean(0) @ head) for own, other, head in layers)

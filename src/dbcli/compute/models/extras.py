@@ -1,0 +1,12 @@
+"""The optional packages that learned models and LPIPS need."""
+
+from importlib.util import find_spec
+
+
+def lacks(*packages: str) -> bool:
+    """Looks without importing: torch takes seconds."""
+    return not all(map(find_spec, packages))
+
+
+def how_to_install(extra: str) -> str:
+    return f'in the checkout, run pip install ".[{extra}]"'
