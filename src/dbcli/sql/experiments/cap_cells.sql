@@ -1,6 +1,4 @@
 -- One row per data set, method and ORB cap of the sweep (section 3.11).
---   reference_saturation: The proportion of references that reach the cap.
---   candidate_saturation: The proportion of the method's outputs that reach it.
 --   q_norm_change: The mean change in q_norm from the blurred input.
 with fits as (
     select
@@ -15,6 +13,7 @@ select
     study,
     dataset,
     method,
+    setting,
     cap,
     count(distinct item_id) as n_items,
     avg((reference_keypoints >= cap)::integer) as reference_saturation,
