@@ -4,27 +4,28 @@
 --   length_px: The kernel's length, where the label sets it.
 --   iterations: T, where the label sets it.
 --   reference_assisted: Whether it sees the reference, and so is a bound and no usable method.
+--   method_order: The method's place in a table: by branch, the printed form first.
 --   family_label: The branch's name in the report.
-with families (family, family_label, reference_assisted) as (
+with families (place, family, family_label, reference_assisted) as (
     values
-    ('blur', 'Blur input', false),
-    ('sharp', 'Unblurred frames (ceiling)', true),
-    ('placebo', 'Placebo', false),
-    ('fixed', 'Fixed', false),
-    ('tensor', 'Structure tensor', false),
-    ('radon', 'Fourier–Radon', false),
-    ('radon_plus90', 'Fourier–Radon +90°', false),
-    ('random', 'Random mean', false),
-    ('true', 'True direction', true),
-    ('adaptive', 'Adaptive', false),
-    ('local', 'Local 2×2', false),
-    ('fallback', 'Confidence fallback', false),
-    ('wiener', 'Wiener', false),
-    ('discrepancy', 'RL + discrepancy', false),
-    ('tv', 'RL-TV + discrepancy', false),
-    ('oracle_candidate', 'Oracle candidate', false),
-    ('oracle_joint', 'Joint oracle (reference-assisted)', true),
-    ('oracle_angle', 'Angle-only oracle (reference-assisted)', true)
+    (1, 'blur', 'Blur input', false),
+    (2, 'sharp', 'Unblurred frames (ceiling)', true),
+    (3, 'placebo', 'Placebo', false),
+    (4, 'fixed', 'Fixed', false),
+    (5, 'tensor', 'Structure tensor', false),
+    (6, 'radon', 'Fourier–Radon', false),
+    (7, 'radon_plus90', 'Fourier–Radon +90°', false),
+    (8, 'random', 'Random mean', false),
+    (9, 'true', 'True direction', true),
+    (10, 'adaptive', 'Adaptive', false),
+    (11, 'local', 'Local 2×2', false),
+    (12, 'fallback', 'Confidence fallback', false),
+    (13, 'wiener', 'Wiener', false),
+    (14, 'discrepancy', 'RL + discrepancy', false),
+    (15, 'tv', 'RL-TV + discrepancy', false),
+    (16, 'oracle_candidate', 'Oracle candidate', false),
+    (17, 'oracle_joint', 'Joint oracle (reference-assisted)', true),
+    (18, 'oracle_angle', 'Angle-only oracle (reference-assisted)', true)
 ),
 
 labels as (
@@ -54,6 +55,9 @@ select
     concat(
         f.family_label, if(p.printed, ' (as printed)', ''),
         ', L = ' || p.length_px, ', T = ' || p.iterations
-    ) as label
+    ) as label,
+    row_number() over (
+        order by f.place asc, p.printed desc, p.iterations asc nulls first, p.length_px asc
+    ) as method_order
 from parts as p
 inner join families as f using (family)
