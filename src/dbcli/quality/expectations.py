@@ -50,7 +50,7 @@ def at_most(smaller: str, larger: str) -> Rule:
     return Rule(f"{smaller} <= {larger}", "ExpectColumnPairValuesAToBeGreaterThanB", arguments)
 
 
-def validate(batch: pa.RecordBatch, rules: Sequence[Rule]) -> Iterator[tuple[Rule, int, list[Row]]]:
+def validate(batch: pa.Table, rules: Sequence[Rule]) -> Iterator[tuple[Rule, int, list[Row]]]:
     """Each broken rule, the number of rows that break it, and the first of them."""
     gx, definition = _engine()
     expectations = [

@@ -1,6 +1,9 @@
 """What every row of the fact tables must satisfy, as Great Expectations suites."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+
+import pyarrow as pa
 
 from dbcli.messages import count
 from dbcli.quality.expectations import Rule, at_most, between, filled, one_of, validate
@@ -21,7 +24,7 @@ class Suite:
         broken: dict[str, int] = {}
         examples: list[Row] = []
         n_rows = 0
-        for batch in snapshot.batches(self.sql, BATCH_ROWS):
+        for batch in _full_batches(snapshot, self.sql):
             n_rows += batch.num_rows
             for rule, found, rows in validate(batch, self.rules):
                 broken[rule.text] = broken.get(rule.text, 0) + found
@@ -32,6 +35,18 @@ class Suite:
         faults = "; ".join(f"'{text}' in {count(found, 'row')}" for text, found in broken.items())
         located = [_place(snapshot, row) | row for row in examples]
         return CheckResult(self.name, "failed", f"Broken: {faults}.", located)
+
+
+def _full_batches(snapshot: Snapshot, sql: str) -> Iterator[pa.Table]:
+    """DuckDB ends a batch with each part, and each batch costs the engine a fixed time."""
+    held: list[pa.RecordBatch] = []
+    for batch in snapshot.batches(sql, BATCH_ROWS):
+        if sum(each.num_rows for each in held) + batch.num_rows > BATCH_ROWS:
+            yield pa.Table.from_batches(held)
+            held = []
+        held.append(batch)
+    if held:
+        yield pa.Table.from_batches(held)
 
 
 def _place(snapshot: Snapshot, row: Row) -> Row:

@@ -1,5 +1,6 @@
 """`warehouse.duckdb`: a self-contained copy for the DuckDB shell and other clients."""
 
+import json
 import stat
 from pathlib import Path
 
@@ -10,34 +11,61 @@ from dbcli.warehouse import catalog, commits
 from dbcli.warehouse.relations import relations
 
 PUBLISHED = "warehouse.duckdb"
+_READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 
 
 def publish(root: Path) -> None:
     """Swap in a copy of the latest commit, unless it is there. The caller holds the lock."""
-    commit = commits.latest_commit(root)
-    target, stamp = root / PUBLISHED, root / commits.COMMITS / "published"
-    if target.exists() and stamp.exists() and stamp.read_text() == str(commit.number):
-        return
-    staged = root / commits.COMMITS / PUBLISHED
-    for leftover in (staged, staged.with_name(f"{PUBLISHED}.wal")):
-        leftover.unlink(missing_ok=True)
+    target, staged = root / PUBLISHED, root / commits.COMMITS / PUBLISHED
+    try:
+        obstacle = _publish(root, target, staged)
+    except PermissionError:  # Windows neither reads nor replaces a file that a client holds.
+        obstacle = "is open in another program, so it keeps the earlier results; close it"
+    finally:
+        _discard(staged)
+    if obstacle:
+        say(
+            f"{target} {obstacle} and run `dbcli compute`. "
+            "`dbcli sql` and `dbcli.connect()` are current."
+        )
+
+
+def _publish(root: Path, target: Path, staged: Path) -> str | None:
+    """Says what stood in the way. A ledger gives the commit of each copy, by its checksum."""
+    commit, ledger = commits.latest_commit(root), root / commits.COMMITS / "published.json"
+    ours = json.loads(ledger.read_text(encoding="utf-8")) if ledger.exists() else {}
+    present = {}
+    if target.exists():
+        checksum = str(commits.crc(target))
+        if checksum not in ours:
+            return "is not as dbcli wrote it, so it is left alone; move it away"
+        if ours[checksum] == commit.number:
+            return None
+        present = {checksum: ours[checksum]}
+    _discard(staged)
+    _build(staged, commit.parts(root))
+    # Both copies are entered before the swap, so that a kill on either side of it leaves ours.
+    commits.write_json(ledger, present | {str(commits.crc(staged)): commit.number})
+    try:
+        if present:
+            target.chmod(_READ_ONLY | stat.S_IWUSR)  # Windows won't replace a read-only file.
+        staged.replace(target)
+    finally:
+        if target.exists():
+            target.chmod(_READ_ONLY)
+    return None
+
+
+def _build(path: Path, parts: dict[str, list[Path]]) -> None:
     # This storage version also opens in DuckDB 1.2 to 1.5.
     config = {"storage_compatibility_version": "v1.2.0", "memory_limit": "512MB", "threads": 2}
-    with duckdb.connect(staged, config=config) as db:  # type: ignore[arg-type]
+    with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
         db.execute("set enable_progress_bar = false; set enable_external_file_cache = false")
-        catalog.create_with_comments(db, relations(), commit.parts(root), tables_as="table")
-    commits.flush_to_disk(staged)
-    try:
-        if target.exists():
-            target.chmod(stat.S_IREAD | stat.S_IWRITE)  # Windows won't replace a read-only file.
-        staged.replace(target)
-    except PermissionError:
-        staged.unlink()
-        say(
-            f"{target} is open in another program, so it keeps the earlier results; close it and "
-            "run `dbcli compute`. `dbcli sql` and `dbcli.connect()` are current."
-        )
-    else:
-        stamp.write_text(str(commit.number))
-    if target.exists():
-        target.chmod(stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH)
+        catalog.create_with_comments(db, relations(), parts, tables_as="table")
+        db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
+    commits.flush_to_disk(path)
+
+
+def _discard(staged: Path) -> None:
+    for leftover in (staged, staged.with_name(f"{staged.name}.wal")):
+        leftover.unlink(missing_ok=True)

@@ -65,8 +65,12 @@ class Processes(Executor):
         raise WorkerDiedError
 
     def _start(self) -> ProcessPoolExecutor:
-        self._pools.append(ProcessPoolExecutor(1, self._spawn, _watch, (self._lifeline,)))
-        return self._pools[-1]
+        pool = ProcessPoolExecutor(1, self._spawn, _watch, (self._lifeline,))
+        self._pools.append(pool)
+        if hasattr(signal, "pthread_sigmask"):
+            # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts up too.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        return pool
 
 
 class InProcess(Executor):
