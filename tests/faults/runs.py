@@ -12,11 +12,11 @@ from dbcli.warehouse.commits import latest_commit
 from dbcli.warehouse.relations import table_columns
 from tests.support import query, values, write_pairs, write_study
 
-#: The cap rule holds only once the caps pass the keypoints, so the sweep takes further rounds.
+#: Every image fills these caps, so the sweep takes further rounds.
 ROUNDS = """
 only_stages = ["restoration", "orb_cap", "stopping"]
 seeds = { random = [1, 2] }
-orb_cap = { caps = [10, 20], step = 30, limit = 110, max_change = 0 }
+orb_cap = { caps = [50], step = 25, limit = 100, max_change = 0 }
 stopping = { tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }
 [stages.restoration]
 methods = ["blur", "fixed_l5", "random_l5"]
@@ -38,12 +38,12 @@ main()
 """
 
 #: Tables that tell how the work went, or that also keep work which no plan asks for any more.
-_HISTORY = {"runs", "file_digests", "results", "facts", "match_facts", "draws"}
+_HISTORY = {"runs", "file_digests", "results", "facts", "match_facts", "pictures", "draws"}
 
 
 def write_rounds(folder):
     """The arguments that run the study on new data."""
-    data = write_pairs(folder / "data", size=(128, 160))
+    data = write_pairs(folder / "data", size=(320, 360))
     return ["--study", write_study(folder, ROUNDS, "rounds"), "--data", f"mine={data}"]
 
 

@@ -1,6 +1,6 @@
 """Runs every check on one state of a warehouse."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 from dbcli.messages import count
@@ -11,8 +11,13 @@ from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import Relation, relations
 
 
-def run_checks(snapshot: Snapshot, study: str | None = None) -> list[CheckResult]:
-    """With a `study`, the rows of other studies are passed over. Stored values are shared."""
+def run_checks(
+    snapshot: Snapshot, study: str | None = None, only: Collection[str] | None = None
+) -> list[CheckResult]:
+    """The check of the parts, then all others or `only` those named.
+
+    With a `study`, the rows of other studies are passed over.
+    """
     parts = _parts_whole(snapshot)
     if parts.status != "passed":
         return [parts]
@@ -20,7 +25,7 @@ def run_checks(snapshot: Snapshot, study: str | None = None) -> list[CheckResult
     for view in relations().values():
         if view.folder == "checks":
             checks[view.name] = partial(_view_is_empty, snapshot, view, study)
-    return [parts, *(_attempt(name, check) for name, check in checks.items())]
+    return [parts, *(_attempt(name, checks[name]) for name in only or checks)]
 
 
 def _attempt(name: str, check: Callable[[], CheckResult]) -> CheckResult:

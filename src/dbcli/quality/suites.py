@@ -87,6 +87,20 @@ SUITES = (
         ),
     ),
     Suite(
+        "odometry_steps_valid",
+        "select *, tx_m ^ 2 + ty_m ^ 2 + tz_m ^ 2 as squared_length, "
+        "qx ^ 2 + qy ^ 2 + qz ^ 2 + qw ^ 2 as squared_norm from odometry_steps",
+        (
+            *filled("key", "detector", "step", "pnp_status", "matches", "inliers"),
+            *filled("squared_length", "squared_norm", "earlier_fallback", "later_fallback"),
+            between("step", 1),
+            between("inliers", 0),
+            at_most("inliers", "matches"),
+            between("squared_length", 0, 1e300),
+            between("squared_norm", 1 - 1e-5, 1 + 1e-5),
+        ),
+    ),
+    Suite(
         "results_valid",
         "from results",
         (*filled("key", "run_id", "opencv_version", "elapsed_ms"), between("elapsed_ms", 0, 1e12)),

@@ -27,6 +27,14 @@ group by key
 having copies > 1
 union all
 select
+    'odometry_steps' as table_name,
+    concat_ws(' ', key, step) as row_key,
+    count(*) as copies
+from odometry_steps
+group by key, step
+having copies > 1
+union all
+select
     'items' as table_name,
     concat_ws(' ', dataset, item_id) as row_key,
     count(*) as copies

@@ -11,6 +11,6 @@ select
     count(*) as planned,
     max(count(*)) over (partition by study, stage, dataset, method, follow_up) as elsewhere
 from plan
-where stage != 'odometry'
+where stage != 'odometry' and measure != 'pictures'
 group by study, stage, dataset, item_id, method, seed, follow_up
 qualify planned < elsewhere

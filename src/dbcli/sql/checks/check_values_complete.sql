@@ -5,13 +5,20 @@ with least_values (measure, n_values) as (
     -- Any other measure may be undefined for an image.
     values
     ('psnr', 1), ('ssim', 1), ('lpips', 1), ('interior', 2),
-    ('matches', 1), ('match_grid', 1), ('orb_matches', 1)
+    ('matches', 1), ('match_grid', 1), ('orb_matches', 1), ('pictures', 1),
+    ('orb_steps', 1), ('sift_steps', 1), ('orb_trajectory', 1), ('sift_trajectory', 1)
 ),
 
 keys as (
     select key from facts
     union all
     select key from match_facts
+    union all
+    select key from pictures
+    union all
+    select key from odometry_steps
+    union all
+    select key from trajectory_facts
 ),
 
 stored as (

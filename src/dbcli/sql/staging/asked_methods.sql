@@ -1,14 +1,16 @@
 -- One row per method and seed that a study's settings ask of a stage and data set. It is read
 -- from the settings and never from the plan, so that the plan can be held against it.
 --   subset_only: Whether it runs on the subset's pairs only.
---   measures: The measures that the stage names.
+--   measures: The measures that the plan must hold for it.
 with scopes as (
     select
         e.study,
         e.stage,
         e.dataset,
         s.config::json as config,
-        (s.config::json -> 'stages') -> e.stage as definition
+        (s.config::json -> 'stages') -> e.stage as definition,
+        -- Frames that get no synthetic exposure have no sharp reference.
+        e.dataset not in (select dataset from sequences where exposure_ms = 0) as has_reference
     from enrolments as e
     inner join studies as s using (study)
 ),
@@ -42,5 +44,12 @@ select
     end) as seed,
     (definition ->> 'sample') = 'subset' or stage = 'stopping'
     or list_contains((config -> '$.subset.only_methods')::varchar[], lower(method)) as subset_only,
-    if(stage = 'orb_cap', ['orb_matches'], (definition -> 'measures')::varchar[]) as measures
+    case
+        when stage = 'orb_cap' then ['orb_matches']
+        when stage != 'odometry' then (definition -> 'measures')::varchar[]
+        else
+            list_transform(config ->> '$.features.detectors[*]', lambda d: d || '_steps')
+            || if(has_reference and method != 'sharp', definition ->> '$.measures[*]', [])
+    end as measures
 from labelled
+where has_reference or method != 'sharp'
