@@ -7,6 +7,7 @@ import click
 
 from dbcli.cli.check import check
 from dbcli.cli.compute import compute
+from dbcli.cli.export import export
 from dbcli.cli.forget import forget
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
@@ -46,7 +47,7 @@ def _explain(error: BaseException) -> int:
     raise error
 
 
-@click.group(cls=_Commands, commands=[compute, sql, check, status, forget])
+@click.group(cls=_Commands, commands=[compute, sql, check, status, export, forget])
 @click.version_option(package_name="dbcli")
 def main() -> None:
     """Does this deblurring method help the geometry downstream?

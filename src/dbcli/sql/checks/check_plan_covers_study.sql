@@ -10,13 +10,18 @@ with asked as (
         a.seed,
         -- These may have nothing to do: a switched-off model, an aligned set, a grid of one.
         list_filter(a.measures, lambda m: m not in ('lpips', 'aligned', 'match_grid')) as measures,
+        -- A sequence's frames are measured only against a reference, which takes an exposure.
+        a.stage = 'odometry' and (a.method = 'sharp' or q.exposure_ms = 0) as steps_only,
         -- The validation side is planned only once the settings are locked.
         a.stage = 'stopping' and m.split = 'validation' and not e.finished as may_wait
     from asked_methods as a
     inner join enrolments as e using (study, stage, dataset)
     inner join items as i using (dataset)
     left join subset_members as m using (study, dataset, item_id)
-    where m.split is not null or not a.subset_only or a.stage = 'odometry'
+    left join sequences as q using (dataset, item_id)
+    where
+        (m.split is not null or not a.subset_only or a.stage = 'odometry')
+        and (a.method != 'sharp' or q.exposure_ms is distinct from 0)
 ),
 
 planned as (
@@ -43,7 +48,8 @@ select
     case
         when a.study is null then 'planned, but not in the study'
         when p.study is null and not a.may_wait and len(a.measures) > 0 then 'not planned'
-        when not list_has_all(p.measures, a.measures) then 'a measure is not planned'
+        when not (a.steps_only or list_has_all(p.measures, a.measures))
+            then 'a measure is not planned'
     end as fault
 from asked as a
 full join planned as p

@@ -1,0 +1,68 @@
+"""`dbcli export`."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dbcli.cli.options import warehouse_option
+
+
+def _only(flag: str, column: str, noun: str, **settings: Any) -> Callable:
+    text = f"Only this {noun}. Repeatable."
+    return click.option(flag, column, multiple=True, help=text, **settings)
+
+
+def _out(default: str) -> Callable:
+    return click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        default=default,
+        metavar="DIR",
+        help=f"Where to write. No file is replaced. Default: ./{default}.",
+    )
+
+
+_data = _only("--data", "dataset", "data set", metavar="NAME")
+_sequence = _only("--sequence", "item_id", "sequence", metavar="NAME")
+
+
+@click.group()
+def export() -> None:
+    """Write trajectories or blurred frames of RGB-D sequences as files."""
+
+
+@export.command()
+@click.option("--study", metavar="NAME", help="Default: the last one computed with trajectories.")
+@_data
+@_sequence
+@_only("--method", "method", "method", metavar="LABEL")
+@_only("--seed", "seed", "seed", type=int)
+@_only("--detector", "detector", "detector", type=click.Choice(["orb", "sift"]))
+@_out("trajectories")
+@warehouse_option
+def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -> None:
+    """Write trajectories and their ground truth in TUM format, as evo reads them."""
+    from dbcli.compute.exporting import export_trajectories
+    from dbcli.warehouse.reader import Snapshot
+
+    with closing(Snapshot.of(warehouse)) as snapshot:
+        for path in export_trajectories(snapshot, out.expanduser(), study, **wanted):
+            click.echo(path)
+
+
+@export.command()
+@_data
+@_sequence
+@_out("frames")
+@warehouse_option
+def frames(out: Path, warehouse: Path, **wanted: tuple) -> None:
+    """Write the blurred frames, to restore elsewhere and bring back with --method."""
+    from dbcli.compute.exporting import export_frames
+    from dbcli.warehouse.reader import Snapshot
+
+    with closing(Snapshot.of(warehouse)) as snapshot:
+        for folder in export_frames(snapshot, out.expanduser(), **wanted):
+            click.echo(folder)

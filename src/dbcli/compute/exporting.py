@@ -1,0 +1,122 @@
+"""`dbcli export`: trajectories for evo, and blurred frames for methods that run elsewhere."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from dbcli.compute.measure.conversion import to_bytes
+from dbcli.compute.odometry.geometry import chain, to_matrices, to_rows
+from dbcli.compute.sequences import read_sequences
+from dbcli.compute.trajectories import read_steps
+from dbcli.errors import UserError
+from dbcli.ingest.images import encode_png
+from dbcli.ingest.tum_text import trajectory_text
+from dbcli.messages import count, say, suggestion
+from dbcli.warehouse.reader import Row, Snapshot
+
+_NOUNS = {"dataset": "RGB-D data set", "item_id": "sequence"}
+_WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+
+
+def export_trajectories(
+    warehouse: Snapshot, out: Path, study: str | None, **wanted: Sequence[object]
+) -> Iterator[Path]:
+    """Write each scored trajectory whose columns have `wanted` values, and its ground truth.
+
+    The study defaults to the last one computed that has any. Estimates start at the identity.
+    """
+    streams = warehouse.rows(
+        "select study, dataset, item_id, method, seed, detector from trajectory_scores "
+        "left join (select study, max(run_id) as last_run from runs group by study) using (study) "
+        "order by last_run desc nulls last, study, dataset, item_id, method, seed, detector"
+    )
+    if not streams:
+        raise UserError("No trajectory has been computed; run `dbcli compute` on RGB-D sequences.")
+    study = study or streams[0]["study"]
+    streams = _chosen(streams, study=[study], **wanted)
+    for (dataset, item_id), alike in groupby(streams, lambda row: (row["dataset"], row["item_id"])):
+        frames = warehouse.arrow(
+            "select timestamp, true_pose from sequence_frames "
+            "where dataset = $dataset and item_id = $item_id order by frame",
+            dataset=dataset,
+            item_id=item_id,
+        )
+        times, folder = frames["timestamp"].to_numpy(), out / file_name(dataset) / item_id
+        truth = trajectory_text(times, np.array(frames["true_pose"].to_pylist()))
+        yield _write_new(folder / "groundtruth.txt", truth.encode())
+        for method, rows in groupby(alike, lambda row: row["method"]):
+            steps = read_steps(warehouse, study, dataset, item_id, method)
+            for seed, detector in ((row["seed"], row["detector"]) for row in rows):
+                poses = to_rows(chain(to_matrices(steps[seed, detector])))
+                name = f"{detector}_{file_name(method)}{'' if seed is None else f'@{seed}'}.txt"
+                yield _write_new(folder / name, trajectory_text(times, poses).encode())
+
+
+def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) -> Iterator[Path]:
+    """Write the frames that methods are given, named as their outputs must be. Gives folders."""
+    rows = warehouse.rows(
+        "select dataset, item_id, root from sequences join datasets using (dataset) order by all"
+    )
+    if not rows:
+        raise UserError("No RGB-D data set is registered; add one with `dbcli compute --data`.")
+    for dataset, alike in groupby(_chosen(rows, **wanted), lambda row: row["dataset"]):
+        own = {row["item_id"]: row for row in alike}
+        root = warehouse.root / next(iter(own.values()))["root"]
+        folder = out / file_name(dataset)
+        for sequence in read_sequences(warehouse, dataset, root):
+            if sequence.item_id not in own:
+                continue
+            if sequence.problem:
+                raise UserError(sequence.problem)
+            say(f"{dataset}: writing {count(len(sequence.frames), 'frame')} of {sequence.item_id}.")
+            for frame in sequence.frames:
+                image = frame.read_rgb()
+                pixels = to_bytes(image)
+                if np.abs(image * 255 - pixels).max() > 1e-3:  # A recording with 16 bits.
+                    pixels = np.rint(image * 65535).astype(np.uint16)
+                name = frame.input_name.removeprefix(f"{dataset}/")
+                _write_new(folder / f"{name}.png", encode_png(pixels))
+            yield folder / sequence.item_id
+
+
+def file_name(name: str) -> str:
+    """A name that a user typed, percent-encoded so that it is one file's name on any system.
+
+    Sequences and frames are called after files, so their names need none of this.
+    """
+    encoded = quote(name, safe="").replace(".", "%2E")
+    return f"%{ord(name[0]):02X}{name[1:]}" if _WINDOWS_DEVICE.fullmatch(name) else encoded
+
+
+def _chosen(rows: list[Row], **wanted: Sequence[object]) -> list[Row]:
+    """The rows with one of the wanted values in each column that has any."""
+    for column, values in wanted.items():
+        known = {row[column] for row in rows}
+        for value in set(values) - known:
+            hint = suggestion(str(value), [str(each) for each in known - {None}])
+            noun = _NOUNS.get(column, column)
+            raise UserError(f"There is nothing to export for the {noun} '{value}'; {hint}")
+        rows = [row for row in rows if not values or row[column] in values]
+    return rows
+
+
+def _write_new(path: Path, content: bytes) -> Path:
+    """No file is ever replaced. One that has this very content already is left as it is."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file = path.open("xb")
+    except FileExistsError:
+        if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
+            return path
+        raise UserError(f"{path} exists with other content; remove it or set --out.") from None
+    try:
+        with file:
+            file.write(content)
+    except BaseException:
+        path.unlink()
+        raise
+    return path

@@ -1,0 +1,63 @@
+-- One row per odometry stream that does not step once to each kept frame of its sequence, or whose
+-- scored trajectory has another length.
+--   n_steps: The steps that are stored.
+--   n_poses: The frames of the scored trajectory.
+with streams as (
+    select distinct
+        p.study,
+        p.dataset,
+        p.item_id,
+        p.method,
+        p.seed,
+        unnest(s.config ->> '$.features.detectors[*]') as detector
+    from plan as p
+    inner join studies as s using (study)
+    where p.stage = 'odometry'
+),
+
+found as (
+    select
+        *,
+        null::integer as frame,
+        null::bigint as n_poses
+    from streams
+    union all by name
+    select
+        study,
+        dataset,
+        item_id,
+        method,
+        seed,
+        detector,
+        frame
+    from stream_steps
+    union all by name
+    select
+        p.study,
+        p.dataset,
+        p.item_id,
+        p.method,
+        p.seed,
+        t.detector,
+        len(t.ate_m) as n_poses
+    from plan as p
+    inner join trajectory_facts as t using (key)
+)
+
+select
+    f.study,
+    f.dataset,
+    f.item_id,
+    f.method,
+    f.seed,
+    f.detector,
+    s.n_frames,
+    count(f.frame) as n_steps,
+    sum(f.n_poses)::bigint as n_poses
+from found as f
+inner join sequences as s using (dataset, item_id)
+group by all
+having
+    count(f.frame) != s.n_frames - 1
+    or count(distinct f.frame) filter (where f.frame between 1 and s.n_frames - 1) != count(f.frame)
+    or sum(f.n_poses) != s.n_frames
