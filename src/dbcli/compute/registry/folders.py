@@ -33,7 +33,7 @@ def bind_folder(
         example = next((f.frame_id for d in wanted for f in _frames(registry, d)), "group/frame")
         raise UserError(
             f"{folder} holds no output for {listing(wanted)}; name each image after its frame, "
-            f"as {example}.png or {example.replace('/', '-')}.png."
+            f"as {example}.png or {example.replace('/', '-')}.png.{_hint(registry, wanted)}"
         )
     _refuse_ambiguous(label, folder, fits)
     others = set() if binding.dataset else {*registry.datasets_of(study), *old} - set(wanted)
@@ -135,7 +135,7 @@ def _store(
     if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
         raise UserError(
             f"{folder} lacks the output of {label} for {count(len(missing), 'frame')} of "
-            f"{dataset} ({listing(missing)}); add them."
+            f"{dataset} ({listing(missing)}); add them.{_hint(registry, [dataset])}"
         )
     if twins := [file for files in found.values() if len(files) > 1 for file in files]:
         raise UserError(f"In {folder}, two files stand for one frame ({listing(twins)}); keep one.")
@@ -166,4 +166,13 @@ def _problem(frame: InputFrame, output: FileInfo) -> str | None:
     return (
         f"{output.path} is {output.width}x{output.height} but its blurred frame is "
         f"{frame.width}x{frame.height}; save the whole frame at its own size."
+    )
+
+
+def _hint(registry: Registry, datasets: Sequence[str]) -> str:
+    if all(registry.datasets()[name]["kind"] != "rgbd" for name in datasets):
+        return ""
+    return (
+        " For a sequence, restore the frames that `dbcli export frames` writes and keep their "
+        "names, which change with the exposure; `dbcli forget --method` drops older outputs."
     )
