@@ -9,8 +9,10 @@ from dbcli.cli.check import check
 from dbcli.cli.compute import compute
 from dbcli.cli.export import export
 from dbcli.cli.forget import forget
+from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
+from dbcli.cli.views import views
 from dbcli.errors import UserError
 from dbcli.messages import say
 
@@ -47,7 +49,7 @@ def _explain(error: BaseException) -> int:
     raise error
 
 
-@click.group(cls=_Commands, commands=[compute, sql, check, status, export, forget])
+@click.group(cls=_Commands, commands=[compute, report, sql, views, check, status, export, forget])
 @click.version_option(package_name="dbcli")
 def main() -> None:
     """Does this deblurring method help the geometry downstream?

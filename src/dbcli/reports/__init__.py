@@ -1,1 +1,1 @@
-"""Formatting and figures. Every number comes from a view."""
+"""Formats and draws what the views hold. It computes nothing, and reads no image file."""

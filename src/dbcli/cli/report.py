@@ -1,0 +1,44 @@
+"""`dbcli report`."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from dbcli.cli.options import warehouse_option
+from dbcli.cli.terminal import print_table
+
+
+@click.command()
+@click.option("--study", metavar="NAME", help="A registered study. Default: the last computed.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default="reports",
+    metavar="DIR",
+    help="The report's folder. Default: ./reports.",
+)
+@warehouse_option
+def report(study: str | None, out: Path, warehouse: Path) -> None:
+    """Print the verdicts, and write index.html with tables/ and figures/ beside it."""
+    from dbcli.reports.build import write_report
+    from dbcli.reports.folder import PAGE
+
+    out = out.expanduser().absolute()
+    made = write_report(warehouse, out, study)
+    _paragraphs(made.scope, *(() if made.standing.sound else [made.standing.headline]))
+    for excerpt in made.summary:
+        click.echo()
+        _paragraphs(excerpt.title)
+        print_table(excerpt.header, excerpt.rows)
+        _paragraphs(*excerpt.notes)
+    click.echo()
+    _paragraphs(made.standing.headline, *made.standing.details)
+    click.echo(f"Wrote {out / PAGE}")
+
+
+def _paragraphs(*texts: str) -> None:
+    from dbcli.reports.content import visible
+
+    for text in filter(None, texts):
+        click.echo(textwrap.fill(visible(text), 110))

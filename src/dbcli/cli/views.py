@@ -1,0 +1,39 @@
+"""`dbcli views`."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from dbcli.cli.options import warehouse_option
+from dbcli.cli.terminal import print_table
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--markdown", is_flag=True, help="Print the whole data dictionary as Markdown.")
+@warehouse_option
+def views(name: str | None, markdown: bool, warehouse: Path) -> None:
+    """List the views, macros and tables, or the columns of one. All warehouses have the same."""
+    from dbcli.reports import dictionary
+
+    if name and markdown:
+        raise click.UsageError("--markdown prints every view; give it without a name.")
+    if markdown:
+        click.echo(dictionary.markdown().encode(), nl=False)
+    elif name:
+        [entry] = dictionary.entries([name.lower()])
+        click.echo(textwrap.fill(entry.relation.comment, 100))
+        if entry.columns:
+            click.echo()
+            print_table(("column", "type", "meaning"), entry.columns)
+    else:
+        rows = [(each.folder, each.name, each.comment) for each in dictionary.listed()]
+        print_table(
+            ("folder", "name", "comment"),
+            (
+                ("", "", line) if index else (folder, own, line)
+                for folder, own, comment in rows
+                for index, line in enumerate(textwrap.wrap(comment, 76))
+            ),
+        )

@@ -1,0 +1,75 @@
+"""A report from end to end: check the warehouse, gather the sections, write every form."""
+
+import codecs
+import io
+from contextlib import closing
+from pathlib import Path
+
+from dbcli.quality import run_checks
+from dbcli.reports import folder
+from dbcli.reports.content import Figure, Report, Table, unfolded
+from dbcli.reports.forms.latex import latex_document, latex_table
+from dbcli.reports.forms.markdown import markdown_table
+from dbcli.reports.forms.page import page
+from dbcli.reports.sections import (
+    checks,
+    examples,
+    figures,
+    leaderboard,
+    paper_tables,
+    provenance,
+    published,
+    ranks,
+    supplement,
+    verdicts,
+)
+from dbcli.reports.source import Source
+from dbcli.reports.summary import summary
+from dbcli.warehouse.export import write_csv
+
+_SECTIONS = (verdicts, ranks, leaderboard, examples, paper_tables, figures, published, supplement)
+
+
+def write_report(warehouse: str | Path | None, out: Path, study: str | None = None) -> Report:
+    """What `dbcli report` does. `study` defaults to the one last computed."""
+    folder.refuse_unusable(out)
+    with closing(Source.open(warehouse, study)) as source:
+        report = gather(source)
+    folder.write_files(out, files(report))
+    return report
+
+
+def gather(source: Source) -> Report:
+    results = run_checks(source, source.study)
+    standing = checks.standing(source, results)
+    source.caveat = standing.caveat
+    sections = [
+        *(module.section(source) for module in _SECTIONS),
+        checks.section(results),
+        provenance.section(source),
+    ]
+    sets = "; ".join(f"{source.dataset_label(n)}, {source.size(n)}" for n in source.datasets)
+    return Report(
+        source.study,
+        f"Study {source.study}: {sets}.",
+        standing,
+        [section for section in sections if section.blocks],
+        summary(source, sections),
+    )
+
+
+def files(report: Report) -> dict[str, bytes]:
+    """Every file of the report, by its path from the report's folder."""
+    blocks = unfolded([block for section in report.sections for block in section.blocks])
+    tables = [block for block in blocks if isinstance(block, Table)]
+    made = {folder.PAGE: page(report).encode(), "tables/all.tex": latex_document(tables).encode()}
+    for table in tables:
+        csv = io.BytesIO()
+        write_csv(table.data, csv)
+        # Without the mark, Excel reads UTF-8 in the system's code page.
+        made[f"tables/{table.name}.csv"] = codecs.BOM_UTF8 + csv.getvalue()
+        made[f"tables/{table.name}.md"] = markdown_table(table, report.standing.caveat).encode()
+        made[f"tables/{table.name}.tex"] = latex_table(table, report.standing.caveat).encode()
+    for figure in (block for block in blocks if isinstance(block, Figure)):
+        made |= {f"figures/{figure.name}.{kind}": own for kind, own in figure.files.items()}
+    return made

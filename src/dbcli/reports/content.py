@@ -1,0 +1,135 @@
+"""What a report holds, before it takes any form. All text here is plain text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from dbcli.digests import digest
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    #: What follows the text in smaller type, such as an interval.
+    notes: tuple[str, ...] = ()
+    #: A verdict, `best` or `missing`. It only styles what the text already says.
+    tone: str = ""
+
+    def __str__(self) -> str:
+        return " ".join([self.text, *self.notes])
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    numeric: bool = False
+    #: What this column and its neighbours have in common, set above them.
+    over: str = ""
+    meaning: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.over}: {self.text}" if self.over else self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    #: The stem of its files.
+    name: str
+    title: str
+    caption: str
+    sql: str
+    #: The query's whole result, unrounded, for the CSV file.
+    data: pa.Table
+    header: Sequence[Heading]
+    rows: Sequence[Sequence[Cell]]
+    footnotes: Sequence[str] = ()
+    #: Whether each note of a cell needs a line of its own, as in a verdict grid.
+    stacked: bool = False
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    title: str
+    caption: str
+    sql: str
+    #: Its content by file suffix. There is always an `svg`.
+    files: dict[str, bytes]
+    width_px: int
+
+
+@dataclass(frozen=True)
+class Remarks:
+    lines: Sequence[str]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Blocks that the page shows only when asked."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Table | Figure | Remarks | Fold
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    blocks: Sequence[Block]
+    intro: str = ""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How far the results can be trusted."""
+
+    sound: bool
+    headline: str
+    details: Sequence[str] = ()
+    #: What every table and figure has to say of itself, since each may be pasted alone.
+    caveat: str = ""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A table for the terminal."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    study: str
+    scope: str
+    standing: Standing
+    sections: Sequence[Section]
+    summary: Sequence[Excerpt]
+
+
+def unfolded(blocks: Sequence[Block]) -> list[Block]:
+    return [
+        each
+        for block in blocks
+        for each in (unfolded(block.blocks) if isinstance(block, Fold) else [block])
+    ]
+
+
+def visible(text: str) -> str:
+    """Line breaks and other control characters, spelt out."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def file_stem(prefix: str, *names: str) -> str:
+    """A stem that any system takes. Other than plain names gain a digest, so no two meet."""
+    plain = [re.sub(r"[^a-z0-9_]+", "_", name.lower()).strip("_")[:32] for name in names]
+    mark = [] if plain == list(names) else [digest(*names)[:8]]
+    return "-".join([prefix, *plain, *mark])

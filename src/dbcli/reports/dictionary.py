@@ -1,0 +1,67 @@
+"""The data dictionary: every relation with its comments. It needs no warehouse."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+
+from dbcli.errors import UserError
+from dbcli.messages import suggestion
+from dbcli.warehouse import catalog
+from dbcli.warehouse.reader import new_connection
+from dbcli.warehouse.relations import Relation, in_creation_order, relations
+
+_FIRST = ("verdicts", "effects", "paper", "supplement", "published")
+_LAST = ("figures", "checks", "macros", "tables")
+_HEAD = """# Data dictionary
+
+Every view, macro and stored table, by its folder under `src/dbcli/sql`. `dbcli views NAME` prints
+one of them, and [sql.md](sql.md) has examples. This page is made from the comments in the SQL files
+by `dbcli views --markdown > docs/dictionary.md`.
+"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    relation: Relation
+    #: The name, type and meaning of each column. A macro has none.
+    columns: list[tuple[str, str, str]]
+
+
+def listed() -> list[Relation]:
+    """What most users want comes first."""
+    others = sorted({each.folder for each in relations().values()} - {*_FIRST, *_LAST})
+    folders = [*_FIRST, *others, *_LAST]
+    return sorted(relations().values(), key=lambda each: folders.index(each.folder))
+
+
+def entries(names: list[str]) -> list[Entry]:
+    for name in set(names) - relations().keys():
+        raise UserError(f"There is no view '{name}'; {suggestion(name, relations())}")
+    with closing(new_connection()) as db:
+        for relation in in_creation_order(names):
+            catalog.create(db, relation, {})
+        sql = (
+            "select table_name, list((column_name, data_type) order by column_index) "
+            "from duckdb_columns() where not internal group by all"
+        )
+        columns = dict(db.execute(sql).fetchall())
+    return [
+        Entry(own, [(c, kind.lower(), own.describe(c) or "") for c, kind in columns.get(name, ())])
+        for name in names
+        for own in [relations()[name]]
+    ]
+
+
+def markdown() -> str:
+    lines = [_HEAD]
+    everything = entries([relation.name for relation in listed()])
+    for folder, own in groupby(everything, lambda entry: entry.relation.folder):
+        lines += [f"## {folder.capitalize()}", ""]
+        for entry in own:
+            lines += [f"### `{entry.relation.name}`", "", entry.relation.comment, ""]
+            if entry.columns:
+                lines += ["| Column | Type | Meaning |", "|---|---|---|"]
+                for name, kind, meaning in entry.columns:
+                    lines.append(f"| `{name}` | {kind} | {meaning.replace('|', '&#124;')} |")
+                lines.append("")
+    return "\n".join(lines)

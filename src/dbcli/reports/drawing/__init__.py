@@ -1,0 +1,1 @@
+"""Kinds of figure, from rows to files."""

@@ -1,0 +1,1 @@
+"""The sections of the page. Each module gives `section(source)`."""

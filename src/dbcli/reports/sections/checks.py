@@ -1,0 +1,62 @@
+"""What the checks found, and whether the study's results are complete."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from dbcli.messages import count, listing
+from dbcli.quality import CheckResult, sound
+from dbcli.reports.cells import number
+from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Standing, Table
+from dbcli.reports.source import Source
+
+_SIMULATED = "Demo data: the blur is simulated, so these figures say nothing about real cameras."
+_TONES = {"failed": "hurts", "error": "hurts"}
+
+
+def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
+    simulated = [_SIMULATED] * any(row["simulated"] for row in source.datasets.values())
+    unfinished = source.query(
+        "from progress where study = $study and not finished order by stage, dataset"
+    ).rows
+    if sound(results) and not unfinished:
+        headline = "Every check passed, and every stage that was asked for is complete."
+        return Standing(True, headline, simulated, " ".join(simulated))
+    bad = [result.name for result in results if not sound([result])]
+    failed = f"{count(len(bad), 'check')} did not pass"
+    details = [f"{failed}: {listing(bad, 8)}. `dbcli check` shows why."] if bad else []
+    if unfinished:
+        stages = (
+            f"{row['stage']} on {row['dataset']} ({row['done']:,} of {row['planned']:,} results)"
+            for row in unfinished
+        )
+        details.insert(0, f"Unfinished: {listing(stages, 6)}. `dbcli compute` goes on from there.")
+    state = "are incomplete" if unfinished else "did not pass the checks"
+    headline = f"These results {state}. Do not rely on them yet."
+    return Standing(False, headline, [*details, *simulated], " ".join([headline, *simulated]))
+
+
+def section(results: Sequence[CheckResult]) -> Section:
+    rows = [{"check": r.name, "status": r.status, "detail": r.detail} for r in results]
+    table = Table(
+        "checks",
+        "Checks",
+        "What dbcli check finds in this study. A note is no failure.",
+        "-- Run: dbcli check",
+        pa.Table.from_pylist(rows),
+        [Heading("Check"), Heading("Status"), Heading("Detail")],
+        [
+            [Cell(r.name), Cell(r.status, tone=_TONES.get(r.status, "")), Cell(r.detail)]
+            for r in results
+        ],
+    )
+    findings: list[Block] = [
+        Remarks([result.detail, *map(_example, result.examples)], f"{result.name}: {result.status}")
+        for result in results
+        if not sound([result])
+    ]
+    return Section("checks", "Checks", [*findings, Fold(f"All {len(results)} checks", [table])])
+
+
+def _example(row: dict[str, object]) -> str:
+    return "; ".join(f"{name} = {number(value)}" for name, value in row.items())

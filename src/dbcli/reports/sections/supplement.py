@@ -1,0 +1,34 @@
+"""Every view in `sql/supplement`, under its own column names."""
+
+from dbcli.messages import count
+from dbcli.reports.cells import laid_out, plain_columns
+from dbcli.reports.content import Block, Fold, Remarks, Section, Table
+from dbcli.reports.source import Source
+from dbcli.warehouse.relations import Relation, relations
+
+_MOST_ROWS = 24
+
+
+def section(source: Source) -> Section:
+    blocks: list[Block] = []
+    empty = []
+    for view in relations().values():
+        if view.folder == "supplement":
+            table = _table(source, view)
+            if table.rows:
+                blocks.append(Fold(f"{view.name} ({count(len(table.data), 'row')})", [table]))
+            else:
+                empty.append(view.name)
+    if empty:
+        blocks.append(Remarks([f"Without rows in this study: {', '.join(empty)}."]))
+    return Section("supplement", "Supplement", blocks)
+
+
+def _table(source: Source, view: Relation) -> Table:
+    result = source.query(f"from {view.name} where study = $study order by all")
+    names, total = result.data.column_names, len(result.data)
+    columns = plain_columns(names, {name: view.describe(name) for name in names})
+    header, rows = laid_out(columns, result.data.slice(0, _MOST_ROWS).to_pylist())
+    cut = [f"The first {_MOST_ROWS} of {total:,} rows. The CSV file has them all."]
+    caption, footnotes = view.comment.replace("`", ""), cut * (total > _MOST_ROWS)
+    return Table(view.name, view.name, caption, result.sql, result.data, header, rows, footnotes)

@@ -1,0 +1,180 @@
+"""A grid of methods by endpoints for each data set."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from dbcli.reports.cells import MISSING, decimals, interval, number
+from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
+from dbcli.reports.source import Result, Source
+from dbcli.warehouse.reader import Row
+
+_MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
+_SQL = """select verdicts.*, restore_ms, device, timed_on
+from verdicts left join method_times using (study, dataset, method)
+where study = $study and dataset = $dataset
+order by method, endpoint_order"""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One data set's verdicts."""
+
+    dataset: str
+    result: Result
+    #: Each method's rows by metric, in the report's order. An absent method has none.
+    cells: dict[str, dict[str, Row]]
+    #: Each endpoint's heading by metric, in order.
+    endpoints: dict[str, str]
+    #: The as-printed methods whose corrected form is here too, and stands for them.
+    twins: list[str]
+
+
+def grids(source: Source) -> list[Grid]:
+    found = []
+    for dataset in source.datasets:
+        result = source.query(_SQL, dataset=dataset)
+        absent = [method for where, method in source.absent if where == dataset]
+        methods = source.in_order([*result.distinct("method"), *absent])
+        cells = {m: {r["metric"]: r for r in result.rows if r["method"] == m} for m in methods}
+        ordered = sorted(result.rows, key=lambda row: row["endpoint_order"])
+        if ordered:
+            endpoints = {row["metric"]: _heading(row) for row in ordered}
+            found.append(Grid(dataset, result, cells, endpoints, source.twins(methods)))
+    return found
+
+
+def section(source: Source) -> Section:
+    blocks: list[Block] = []
+    made = grids(source)
+    for grid in made:
+        twins = grid.twins
+        blocks.append(_table(source, grid, [m for m in grid.cells if m not in twins], "verdicts"))
+        if twins:
+            title = f"{source.dataset_label(grid.dataset)}: the estimators as the paper prints them"
+            blocks.append(Fold(title, [_table(source, grid, twins, "verdicts_printed")]))
+    if lacking := [name for name in source.datasets if name not in {g.dataset for g in made}]:
+        blocks.append(Remarks([no_verdicts(source, lacking)]))
+    statistics = source.settings.statistics
+    intro = (
+        "Each cell compares a method with the blurred input, on the means of whole sequences or "
+        "scenes. The rule aims to give a method with no effect at most a "
+        f"{statistics.alpha * 100:g}% chance of any “helps” or “hurts” on a data set. "
+        "Inconclusive does not mean no effect."
+    )
+    return Section("verdicts", "Verdicts", blocks, intro)
+
+
+def no_verdicts(source: Source, datasets: Sequence[str]) -> str:
+    return (
+        f"No verdicts yet for {', '.join(map(source.dataset_label, datasets))}. They come from the "
+        "stages restoration and features for pairs, and odometry for sequences."
+    )
+
+
+def effect(row: Row) -> tuple[str, tuple[str, ...]]:
+    """A cell's effect and interval, to decimals that show the signs on which a verdict rests."""
+    ends = (row["ci_low"], row["ci_high"]) * (row["verdict"] != "inconclusive")
+    spec = f"+.{max(decimals(row['metric'], each) for each in (row['effect'], *ends))}f"
+    return number(row["effect"], spec), interval(row["ci_low"], row["ci_high"], spec)
+
+
+def timing(cells: dict[str, Row]) -> Cell:
+    row = next(iter(cells.values()), None)
+    if row is None or row["restore_ms"] is None:
+        return Cell("not timed", tone="missing") if row else Cell()
+    spec = ",.0f" if row["restore_ms"] >= 10 else ".1f"
+    return Cell(f"{number(row['restore_ms'], spec)} ms", (row["device"],))
+
+
+def _heading(row: Row) -> str:
+    unit = " (dB)" if row["metric"] == "psnr" else " (m)" if row["metric"].endswith("_m") else ""
+    return f"Δ{row['endpoint']}{unit}".replace("ΔORB ", "ORB Δ").replace("ΔSIFT ", "SIFT Δ")
+
+
+def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> Table:
+    shown = [row for method in methods for row in grid.cells[method].values()]
+    reasons = dict.fromkeys(row["reason"] for row in shown if row["verdict"] == "inconclusive")
+    letters = dict(zip(sorted(reasons), ascii_lowercase, strict=False))
+    mixed = len({row["stage"] for row in shown if row["metric"] == "psnr"}) > 1
+    rows = []
+    for method in methods:
+        own = grid.cells[method]
+        blank = MISSING if own else Cell("absent", tone="missing")
+        cells = [_cell(own[m], letters, mixed) if m in own else blank for m in grid.endpoints]
+        rows.append([Cell(source.label(method), _sizes(source, grid, method)), *cells, timing(own)])
+    label = source.dataset_label(grid.dataset)
+    return Table(
+        file_stem(prefix, grid.dataset),
+        f"Verdicts on {label}",
+        _caption(source, grid.dataset, shown),
+        grid.result.sql,
+        grid.result.data,
+        [Heading("Method"), *map(Heading, grid.endpoints.values()), Heading("Time a frame")],
+        rows,
+        _footnotes(source, grid, shown, letters, mixed),
+        stacked=True,
+    )
+
+
+def _sizes(source: Source, grid: Grid, method: str) -> tuple[str, ...]:
+    """Says so where a method was scored on only some of the data set's items."""
+    sizes = sorted({row["n_items"] for row in grid.cells[method].values()}, reverse=True)
+    if sizes in ([], [source.datasets[grid.dataset]["n_items"]]):
+        return ()
+    return (f"on {' or '.join(f'{size:,}' for size in sizes)} items",)
+
+
+def _cell(row: Row, letters: dict[str, str], mixed: bool) -> Cell:
+    mean, ends = effect(row)
+    mark = _MARKS[row["verdict"]]
+    if row["verdict"] == "inconclusive":
+        mark += f" ({letters[row['reason']]})"
+    dagger = " †" if mixed and row["metric"] == "psnr" and row["stage"] == "features" else ""
+    limits = []
+    if row["mde"] is not None:
+        limits.append("MDE " + number(row["mde"], f".{decimals(row['metric'], row['mde'])}f"))
+    if row["groups_needed"] is not None:
+        limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
+    notes = (mean + dagger, *ends, *filter(None, [", ".join(limits)]))
+    return Cell(mark, notes, row["verdict"])
+
+
+def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
+    stages = [stage for stage in source.stages_run if any(r["stage"] == stage for r in shown)]
+    subjects = {
+        "restoration": "Pixels",
+        "features": f"Features ({source.matching})",
+        "odometry": "All endpoints",
+    }
+    protocols = "".join(f" {subjects[stage]}: {source.protocol(stage)}." for stage in stages)
+    return (
+        f"{source.size(dataset)}. Change from the blurred input, as a mean of group means, with "
+        f"an interval that holds jointly for a method's endpoints.{protocols} "
+        + source.exposure()
+        * ("odometry" in stages)
+    ).strip()
+
+
+def _footnotes(
+    source: Source, grid: Grid, shown: Sequence[Row], letters: dict[str, str], mixed: bool
+) -> list[str]:
+    power = f"{source.settings.statistics.power * 100:g}%"
+    timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
+    reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
+    notes = {
+        f"Inconclusive because: {reasons}.": letters,
+        f"MDE is the smallest effect that these data would detect with {power} power, and n the "
+        "number of groups that would detect the observed one.": any(
+            row["mde"] or row["groups_needed"] for row in shown
+        ),
+        "† Measured on the images of the feature endpoints.": mixed,
+        "q_norm counts each reference keypoint once. Lower is better for LPIPS and ATE.": True,
+        "n/a: not measured for that method.": any(
+            0 < len(own) < len(grid.endpoints) for own in grid.cells.values()
+        ),
+        "An absent method has no outputs for this data set.": not all(grid.cells.values()),
+        f"Times are medians for a {timed.replace(', ', ' or a ')}.": timed,
+    }
+    lines = [note for note, applies in notes.items() if applies]
+    return [lines[0], " ".join(lines[1:])] if letters else [" ".join(lines)]

@@ -1,0 +1,183 @@
+"""One study of one state of a warehouse, as the report's sections read it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from dbcli.errors import UserError
+from dbcli.manifests.study import Study
+from dbcli.messages import count, suggestion
+from dbcli.reports.content import visible
+from dbcli.warehouse.catalog import literal
+from dbcli.warehouse.export import plain_table
+from dbcli.warehouse.reader import Row, Snapshot
+from dbcli.warehouse.relations import in_creation_order, used_by
+
+#: Views that many others read. Each is worked out once for a report.
+_KEPT = {
+    "measurements", "item_effects", "group_effects", "effects", "scores", "progress", "pending",
+    "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times", "study_facts",
+    "report_methods", "leaderboard", "example_pictures", "match_examples", "error_examples",
+    "confidence_scores", "trajectory_scores", "published_comparison", "grid_cells",
+}  # fmt: skip
+_OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
+_PARAMETER = re.compile(r"\$(\w+)")
+
+
+@dataclass(frozen=True)
+class Result:
+    #: As it was run, so that it pastes into `dbcli sql`.
+    sql: str
+    data: pa.Table
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(self.data.to_pylist())
+
+    def distinct(self, column: str) -> list[Any]:
+        return list(dict.fromkeys(self.data[column].to_pylist()))
+
+    def by(self, column: str) -> dict[Any, list[Row]]:
+        split = defaultdict(list)
+        for row in self.rows:
+            split[row[column]].append(row)
+        return dict(split)
+
+
+class Source(Snapshot):
+    study: str
+    #: What each table and figure adds to its caption. The checks decide it.
+    caveat = ""
+
+    @classmethod
+    def open(cls, warehouse: str | Path | None, study: str | None) -> "Source":
+        latest = Snapshot.of(warehouse)
+        latest.close()
+        source = cls(latest.root, latest.parts)
+        known = source.column(
+            "select study from studies left join runs using (study) "
+            "order by run_id desc nulls last, study"
+        )
+        if not known:
+            raise UserError(f"{source.root} holds no study; run `dbcli compute` first.")
+        if study is not None and study not in known:
+            raise UserError(f"No study '{study}' is registered; {suggestion(study, set(known))}")
+        source.study = study or known[0]
+        return source
+
+    def query(self, sql: str, **parameters: str) -> Result:
+        """Run a query in which `$study` stands for the report's, and `$name` for a parameter."""
+        values = parameters | {"study": self.study}
+        spelt = _PARAMETER.sub(lambda match: literal(values[match[1]]), sql)
+        return Result(spelt, plain_table(self._prepared(sql).sql(spelt)))
+
+    @cached_property
+    def settings(self) -> Study:
+        [row] = self.query("select config from studies where study = $study").rows
+        return Study.model_validate_json(row["config"])
+
+    @cached_property
+    def datasets(self) -> dict[str, Row]:
+        sql = "from datasets join study_datasets using (dataset) where study = $study"
+        return {row["dataset"]: row for row in self.query(f"{sql} order by kind, dataset").rows}
+
+    @cached_property
+    def methods(self) -> dict[str, Row]:
+        """The rows of `report_methods`, in their order."""
+        sql = "from report_methods where study = $study order by method_order"
+        return {row["method"]: row for row in self.query(sql).rows}
+
+    @cached_property
+    def stages_run(self) -> list[str]:
+        sql = "from stages semi join enrolments using (study, stage) where study = $study"
+        return self.query(f"{sql} order by stage_order").distinct("stage")
+
+    @cached_property
+    def absent(self) -> set[tuple[str, str]]:
+        """Each data set and user's method that has no outputs for it."""
+        rows = self.query("from supplied_methods where study = $study and kind = 'absent'").rows
+        return {(row["dataset"], row["method"]) for row in rows}
+
+    def in_order(self, methods: Iterable[str]) -> list[str]:
+        wanted = set(methods)
+        return [method for method in self.methods if method in wanted]
+
+    def twins(self, methods: Collection[str]) -> list[str]:
+        """The as-printed ones among these methods whose corrected form is among them too."""
+        printed = (method for method in methods if self.methods[method]["printed"])
+        return [method for method in printed if method.replace("_printed", "") in methods]
+
+    def labels(self, methods: Iterable[str]) -> dict[str, str]:
+        return {method: self.label(method) for method in self.in_order(methods)}
+
+    def label(self, method: str) -> str:
+        return visible(self.methods[method]["label"])
+
+    def dataset_label(self, dataset: str) -> str:
+        official = _OFFICIAL.get(dataset)
+        return official if official and official not in self.datasets else visible(dataset)
+
+    def with_labels(self, rows: Iterable[Row]) -> list[Row]:
+        """The rows, with data sets and detectors under their printed names."""
+        printed: Row = {"dataset": self.dataset_label, "detector": str.upper}
+        return [row | {k: f(row[k]) for k, f in printed.items() if row.get(k)} for row in rows]
+
+    def size(self, dataset: str) -> str:
+        row = self.datasets[dataset]
+        if row["kind"] != "pairs":
+            return count(row["n_items"], "RGB-D sequence")
+        return f"{count(row['n_items'], 'pair')} in {count(row['n_groups'], 'group')}"
+
+    def protocol(self, name: str) -> str:
+        """What a stage measured, in words, from the settings that ran."""
+        settings, stage = self.settings, self.settings.stage(name)
+        side = settings.pixels.crop_px
+        view = {
+            "crop": f"grey centre crops of at most {side} × {side} px",
+            "frame": "whole grey frames",
+            "rgb": "whole RGB frames",
+        }[stage.view]
+        if name == "odometry":
+            view += f" (one in {settings.odometry.score_every} for pixels and features)"
+        sample = {
+            "calibration": "known blurs",
+            "odometry": "every sequence",
+        }.get(name, "all pairs" if stage.sample == "all" else "the fixed subset")
+        boundary = "reflection" if stage.boundary == "reflect" else stage.boundary
+        return (
+            f"{view} of {sample}, with T = {settings.deconvolution.iterations} and a {boundary} "
+            "boundary for Richardson–Lucy"
+        )
+
+    def exposure(self) -> str:
+        """Says where the blur of RGB-D frames is rendered, and not the camera's."""
+        rows = self.query(
+            "select distinct dataset, exposure_ms from sequences join study_datasets "
+            "using (dataset) where study = $study and exposure_ms > 0 order by all"
+        ).rows
+        return " ".join(
+            f"{self.dataset_label(row['dataset'])} has a synthetic exposure of "
+            f"{row['exposure_ms']:g} ms."
+            for row in rows
+        )
+
+    @property
+    def matching(self) -> str:
+        own = self.settings.features
+        return f"{own.cap} features, ratio {own.ratio:g}, {own.model}, {own.threshold_px:g} px"
+
+    def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
+        for relation in in_creation_order(used_by(sql)):
+            if relation.name in _KEPT and relation.name not in self._built:
+                super()._prepared(relation.sql).execute(
+                    f'create table "{relation.name}" as\n{relation.sql}'
+                )
+                self._built.add(relation.name)
+        return super()._prepared(sql)
