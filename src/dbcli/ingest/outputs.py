@@ -1,9 +1,10 @@
 """Which frame each file in a folder of restored images stands for."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from dbcli.ingest.files import plain_name
 from dbcli.ingest.naming import BLURRED, SHARP, names_dataset, side_and_name, without_side
@@ -23,6 +24,16 @@ class InputFrame:
     width: int | None
     height: int | None
 
+    @property
+    def stem(self) -> str:
+        return self.frame_id.removeprefix(f"{self.group_id}/")
+
+
+class _Match(NamedTuple):
+    frame_id: str
+    suffix: str
+    file: PurePosixPath
+
 
 def match_outputs(
     files: Sequence[PurePosixPath],
@@ -36,42 +47,58 @@ def match_outputs(
     """
     aliases = _aliases(frames)
     groups = {folder for frame in frames for folder in frame.group_id.split("/")}
+    bare = _bare_names(frames) | aliases
     foreign = {*others, *_OFFICIAL} - {dataset}
-    by_suffix: dict[str, dict[str, list[PurePosixPath]]] = defaultdict(lambda: defaultdict(list))
+    found: dict[bool, list[_Match]] = {True: [], False: []}
     for file in files:
         side, name = side_and_name(file, BLURRED)
         folders = [folder for folder in name.folders if folder not in groups]
         if side == "sharp" or any(names_dataset(f, other) for f in folders for other in foreign):
             continue
+        # In any other subfolder, `000001.png` may be another sequence's frame.
+        names = bare if not name.folders or names_dataset(name.folders[-1], dataset) else aliases
         for stem, suffix in _stems(plain_name(file.stem)):
             keys = ("/".join([*name.folders[i:], stem]) for i in range(len(name.folders) + 1))
-            if frame_id := next((aliases[key] for key in keys if key in aliases), None):
+            if frame_id := next((names[key] for key in keys if key in names), None):
                 if suffix.rpartition("_")[2].lower() not in SHARP:
-                    by_suffix[suffix][frame_id].append(file)
+                    own = any(names_dataset(folder, dataset) for folder in folders)
+                    found[own].append(_Match(frame_id, suffix, file))
                 break
-    if "" in by_suffix:
-        return _prefer_own(by_suffix[""], dataset)
-    # Several suffixes are several sets of outputs, which the caller refuses as twins.
-    merged: dict[str, list[PurePosixPath]] = defaultdict(list)
-    most = max(map(len, by_suffix.values()), default=0)
-    for matches in by_suffix.values():
-        for frame_id, found in matches.items() if len(matches) == most else ():
-            merged[frame_id] += found
-    return _prefer_own(merged, dataset)
+    # Where some files lie in a subfolder called after the data set, the rest are not its own.
+    return _by_frame(found[True] or found[False])
+
+
+def _by_frame(matches: Sequence[_Match]) -> dict[str, list[PurePosixPath]]:
+    """One method adds one suffix. A frame's files with another are twins, for the caller to refuse.
+
+    Choosing among them could score `0_input.png` in the place of `0_output.png`.
+    """
+    usual = Counter(match.suffix for match in matches).most_common(1)
+    by_frame: dict[str, list[PurePosixPath]] = {
+        match.frame_id: [] for match in matches if match.suffix == usual[0][0]
+    }
+    for match in matches:
+        if match.frame_id in by_frame:
+            by_frame[match.frame_id].append(match.file)
+    return by_frame
 
 
 def _aliases(frames: Sequence[InputFrame]) -> dict[str, str]:
     """Every name that stands for exactly one frame."""
-    one_group = len({frame.group_id for frame in frames}) == 1
     claims = set()
     for frame in frames:
-        stem = frame.frame_id.removeprefix(f"{frame.group_id}/")
         names = {frame.frame_id, str(side_and_name(frame.path, BLURRED)[1])}
-        for own in (stem, plain_name(frame.path.stem)):
+        for own in (frame.stem, plain_name(frame.path.stem)):
             names |= {f"{frame.group_id.replace('/', mark)}{mark}{own}" for mark in "-_"}
-        claims |= {(name, frame.frame_id) for name in names | ({stem} if one_group else set())}
+        claims |= {(name, frame.frame_id) for name in names}
     uses = Counter(name for name, _ in claims)
     return {name: frame_id for name, frame_id in claims if uses[name] == 1}
+
+
+def _bare_names(frames: Sequence[InputFrame]) -> dict[str, str]:
+    """The frames of a single group need no more than their own names."""
+    one_group = len({frame.group_id for frame in frames}) == 1
+    return {frame.stem: frame.frame_id for frame in frames} if one_group else {}
 
 
 def _stems(stem: str) -> Iterator[tuple[str, str]]:
@@ -79,14 +106,3 @@ def _stems(stem: str) -> Iterator[tuple[str, str]]:
     for end in [len(stem), *(i for i in reversed(range(1, len(stem))) if stem[i] == "_")]:
         yield stem[:end], stem[end:]
         yield without_side(stem[:end]), stem[end:]
-
-
-def _prefer_own(
-    matches: dict[str, list[PurePosixPath]], dataset: str
-) -> dict[str, list[PurePosixPath]]:
-    """Where some files lie in a subfolder called after the data set, the rest are not its own."""
-    own = {
-        frame_id: [f for f in files if any(names_dataset(p, dataset) for p in f.parent.parts)]
-        for frame_id, files in matches.items()
-    }
-    return own if all(own.values()) else dict(matches)

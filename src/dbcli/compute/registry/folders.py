@@ -49,7 +49,8 @@ def bind_folder(
             if dataset not in old:
                 say(f"{label} on {dataset}: absent, since {folder} has none of its frames.")
     for dataset, found in fits.items():
-        _store(registry, label, dataset, folder, found, binding.dataset is not None)
+        stays_pinned = dataset not in wanted and dataset in old and old[dataset]["pinned"]
+        _store(registry, label, dataset, folder, found, bool(binding.dataset or stays_pinned))
     return set(fits)
 
 
