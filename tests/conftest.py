@@ -28,3 +28,9 @@ def gopro_pairs(samples):
         f"{path.parents[1].name}/{path.stem}": (path, path.parents[1] / "sharp" / path.name)
         for path in blurred
     }
+
+
+@pytest.fixture
+def unpublished(monkeypatch):
+    """Runs skip writing warehouse.duckdb, which is most of a tiny run's time."""
+    monkeypatch.setattr("dbcli.compute.pipeline.publish", lambda root: None)

@@ -12,6 +12,8 @@ from dbcli.compute.registry import trunk as module
 from dbcli.ingest.files import file_digest
 from tests.support import compute, query, values, write_pairs, write_study
 
+pytestmark = pytest.mark.usefixtures("unpublished")
+
 STUDY = """
 only_stages = ["restoration"]
 [stages.restoration]

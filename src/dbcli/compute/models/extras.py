@@ -1,6 +1,9 @@
 """The optional packages that learned models and LPIPS need."""
 
 from importlib.util import find_spec
+from pathlib import Path
+
+from dbcli.errors import UserError
 
 
 def lacks(*packages: str) -> bool:
@@ -10,3 +13,8 @@ def lacks(*packages: str) -> bool:
 
 def how_to_install(extra: str) -> str:
     return f'in the checkout, run pip install ".[{extra}]"'
+
+
+def require(path: Path, *packages: str) -> None:
+    if lacks(*packages):
+        raise UserError(f"{path} needs the `learned` extra; {how_to_install('learned')}.")

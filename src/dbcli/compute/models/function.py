@@ -3,11 +3,15 @@
 import importlib
 import importlib.util
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
 
 from dbcli.compute.models import Model, ModelSource
+from dbcli.compute.models.companions import import_root, is_installed
+from dbcli.compute.models.neighbours import Neighbours
 from dbcli.errors import UserError
 
 
@@ -27,22 +31,32 @@ def module_file(module: str, folder: Path) -> Path | None:
 
 
 def load(source: ModelSource, device: str) -> Model:
-    function = getattr(_import(source), str(source.function), None)
+    root = import_root(source.path, source.module)
+    if not is_installed(root):
+        _drop_bytecode([source.path, *source.companions])
+    neighbours = Neighbours(root)
+    with neighbours.importable():
+        function = getattr(_import(source), str(source.function), None)
     if not callable(function):
         raise UserError(f"{source.path} has no function '{source.function}'; check the name.")
-    return Model(function, device="chosen by the function")
+    return Model(function, device="chosen by the function", setting=neighbours.importable)
+
+
+def _drop_bytecode(files: Iterable[Path]) -> None:
+    """Python trusts cached bytecode of the same size and second, which a quick edit can fool."""
+    importlib.invalidate_caches()
+    for file in files:
+        with suppress(OSError):
+            Path(importlib.util.cache_from_source(str(file))).unlink()
 
 
 def _import(source: ModelSource) -> ModuleType:
-    # Python trusts cached bytecode of the same size and second, which a quick edit can fool.
-    Path(importlib.util.cache_from_source(str(source.path))).unlink(missing_ok=True)
-    depth = (source.module or "").count(".") + (source.path.stem == "__init__")
-    sys.path.insert(0, str(source.path.parents[depth]))
     if source.module:
         return importlib.import_module(source.module)
-    spec = importlib.util.spec_from_file_location(f"dbcli_method_{source.digest}", source.path)
+    name = f"dbcli_method_{source.digest}"
+    spec = importlib.util.spec_from_file_location(name, source.path)
     assert spec is not None
     assert spec.loader is not None
-    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

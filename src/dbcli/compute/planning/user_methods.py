@@ -28,8 +28,7 @@ class Runnable:
     device: str
 
     def on(self, name: str, frame: BlurredFrame) -> FromModel:
-        model = f"{ALGORITHM_VERSION}:{self.source.digest}:{self.source.function}"
-        key = work_key(frame.digest, model)
+        key = work_key(frame.digest, f"{ALGORITHM_VERSION}:{self.source.identity}")
         return FromModel(key, Restoration(key, self.source, self.device, frame, name))
 
 
@@ -54,8 +53,15 @@ def user_methods(context: Context) -> dict[str, UserMethod]:
 
 def model_source(row: Row) -> ModelSource:
     details = json.loads(row["details"])
-    address = details.get("function"), details.get("module")
-    return ModelSource(row["method"], row["kind"], Path(row["source"]), row["digest"], *address)
+    return ModelSource(
+        row["method"],
+        row["kind"],
+        Path(row["source"]),
+        row["digest"],
+        details.get("function"),
+        details.get("module"),
+        tuple(map(Path, details.get("companions", ()))),
+    )
 
 
 def _folder(context: Context, method: Row) -> Folder:

@@ -9,10 +9,12 @@ from dbcli.compute.planning.user_methods import model_source
 from dbcli.compute.registry.folders import bind_folder, follow_datasets
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
-from dbcli.messages import say
+from dbcli.messages import listing, say
 from dbcli.warehouse.reader import Row
 
 Describe = Callable[[ModelSource], dict[str, Any]]
+
+_ADDRESS = ("function", "module", "companions")
 
 
 def register_methods(
@@ -32,6 +34,8 @@ def register_methods(
         pinned_now = {b.dataset for b in bindings if b.label == binding.label} - {binding.dataset}
         if binding.kind == "folder":
             reached |= bind_folder(registry, study, binding, named, pinned_now)
+            if not binding.dataset:
+                _retire_model(registry, binding.label)
         else:
             reached |= _bind_model(registry, study, binding, named, describe)
         if store.replace("study_methods", [{}], study=study, method=binding.label):
@@ -50,6 +54,7 @@ def _bind_model(
     old = registry.store.rows("from methods where method = $label", label=binding.label)
     same = [each["details"] for each in old if _identity(each) == _identity(row)]
     described = json.loads(same[0]) if same else describe(model_source(row))
+    described = {key: value for key, value in described.items() if key not in _ADDRESS}
     row["details"] = json.dumps(described | json.loads(row["details"]), sort_keys=True)
     kept = {each["dataset"] for each in old if each["pinned"]} - set(named)
     everywhere = {*registry.datasets_of(study), *(each["dataset"] for each in old)} - kept
@@ -64,6 +69,13 @@ def _bind_model(
         registry.store.replace("methods", [row] if runnable else [], **where)
         registry.store.delete("method_files", where)
     return targets
+
+
+def _retire_model(registry: Registry, label: str) -> None:
+    """A model whose label passes to a folder keeps its results, and spreads to no further set."""
+    rows = registry.store.rows("from methods where method = $label", label=label)
+    pinned = [row | {"pinned": row["pinned"] or row["kind"] != "folder"} for row in rows]
+    registry.store.replace("methods", pinned, method=label)
 
 
 def _extend_models(registry: Registry, study: str) -> None:
@@ -81,8 +93,8 @@ def _extend_models(registry: Registry, study: str) -> None:
                 store.append("methods", [row | {"dataset": dataset}])
 
 
-def _identity(row: Row) -> tuple[str, str, str | None]:
-    return row["kind"], row["digest"], json.loads(row["details"]).get("function")
+def _identity(row: Row) -> tuple[str, str]:
+    return row["kind"], model_source(row).identity
 
 
 def _report_changes(registry: Registry, before: dict[tuple[str, str], Row]) -> None:
@@ -94,4 +106,6 @@ def _report_changes(registry: Registry, before: dict[tuple[str, str], Row]) -> N
         registry.changed_datasets.add(dataset)
         replaced = f" This replaces the earlier {old['kind']} {old['source']}." if old else ""
         now = f"{new['kind']} {new['source']}" if new else "absent"
+        if new and (others := model_source(new).companions):
+            now += f", with {listing((file.name for file in others), 6)}"
         say(f"{label} on {dataset}: {now}.{replaced}")

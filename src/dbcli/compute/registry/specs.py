@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from dbcli.compute.models.companions import content_digest, function_companions, onnx_companions
 from dbcli.compute.models.function import module_file
 from dbcli.errors import UserError
-from dbcli.ingest.files import file_digest
 from dbcli.manifests.labels import is_built_in
 from dbcli.messages import suggestion
 from dbcli.warehouse.reader import Row
@@ -31,15 +31,25 @@ class Binding:
 
     def model_row(self) -> Row:
         """The row of `methods` for code or weights, before the model has described itself."""
-        address = {"function": self.function, "module": self.module}
+        companions = self._companions()
+        address = {
+            "function": self.function,
+            "module": self.module,
+            "companions": list(map(str, companions)),
+        }
         return {
             "method": self.label,
             "kind": self.kind,
             "source": str(self.path),
-            "digest": file_digest(self.path),
+            "digest": content_digest(self.path, companions),
             "details": json.dumps({key: value for key, value in address.items() if value}),
             "pinned": self.dataset is not None,
         }
+
+    def _companions(self) -> list[Path]:
+        if self.kind == "function":
+            return function_companions(self.path, self.module)
+        return onnx_companions(self.path) if self.kind == "onnx" else []
 
 
 def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]) -> Binding:
@@ -62,10 +72,10 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
     where, _, function = str(spec).rpartition(":")
     if function.isidentifier() and where.endswith(".py"):
         if (file := (folder / Path(where).expanduser()).absolute()).is_file():
-            return Binding(label, dataset, "function", file, function)
+            return Binding(label, dataset, "function", file.resolve(), function)
     elif function.isidentifier() and re.fullmatch(r"\w+(\.\w+)*", where):
         if found := module_file(where, folder):
-            return Binding(label, dataset, "function", found, function, where)
+            return Binding(label, dataset, "function", found.absolute(), function, where)
         raise UserError(f"The module '{where}' of the method {label} was not found; install it.")
     fault = "is of no known kind" if path.exists() else "does not exist"
     raise UserError(
@@ -80,5 +90,7 @@ def _address(label: str, function: Callable) -> tuple[Path, str, str | None]:
     name, file = getattr(function, "__name__", ""), getattr(module, "__file__", None)
     if module is None or file is None or getattr(module, name, None) is not function:
         raise UserError(f"The method {label} must be a top-level function of a .py file.")
-    importable = module.__name__ != "__main__" and module_file(module.__name__, Path.cwd())
-    return Path(file).absolute(), name, module.__name__ if importable else None
+    path = Path(file).absolute()
+    place = path.parent if path.stem == "__init__" else path.with_suffix("")
+    importable = path.stem != "__main__" and place.match(module.__name__.replace(".", "/"))
+    return path, name, module.__name__ if importable else None

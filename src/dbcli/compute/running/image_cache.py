@@ -4,11 +4,15 @@ import re
 from pathlib import Path
 
 _NAME = re.compile(r"[0-9a-f]{32}\.(npz|tmp)")
+#: About 750 frames of 720p. Later rounds want only a few frames again, so the oldest may go.
+MOST_BYTES = 4 * 2**30
 
 
 class ImageCache:
     def __init__(self, warehouse: Path):
         self._folder = warehouse / "restored"
+        files = sorted(self._files(), key=lambda path: path.stat().st_mtime_ns)
+        self._sizes = {path: path.stat().st_size for path in files}
 
     def get(self, key: str) -> bytes | None:
         path = self._folder / f"{key}.npz"
@@ -18,9 +22,16 @@ class ImageCache:
         self._folder.mkdir(exist_ok=True)
         staged = self._folder / f"{key}.tmp"
         staged.write_bytes(packed)
-        staged.replace(staged.with_suffix(".npz"))
+        self._sizes[staged.replace(staged.with_suffix(".npz"))] = len(packed)
+        while sum(self._sizes.values()) > MOST_BYTES:
+            oldest = next(iter(self._sizes))
+            oldest.unlink(missing_ok=True)
+            del self._sizes[oldest]
 
     def clear(self) -> None:
-        for path in self._folder.glob("*"):
-            if _NAME.fullmatch(path.name):
-                path.unlink()
+        for path in self._files():
+            path.unlink()
+        self._sizes.clear()
+
+    def _files(self) -> list[Path]:
+        return [path for path in self._folder.glob("*") if _NAME.fullmatch(path.name)]

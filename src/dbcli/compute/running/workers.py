@@ -7,6 +7,7 @@ from typing import Protocol
 
 import psutil
 
+from dbcli.compute.models.restoration import release_models
 from dbcli.compute.running.processes import InProcess, Processes
 from dbcli.messages import count, say
 
@@ -54,6 +55,7 @@ class LocalWorkers:
         return Processes(1) if self.size else InProcess()
 
     def close(self) -> None:
+        release_models()
         for name in ("measuring", "restoring"):
             if name in vars(self):
                 getattr(self, name).shutdown()
