@@ -44,7 +44,7 @@ EFFECTS: dict[str, Draw] = {
     "normal, mean 1 SD": lambda rng, shape: rng.normal(1, 1, shape),
     "normal, mean 2 SD": lambda rng, shape: rng.normal(2, 1, shape),
     "normal, mean 3 SD": lambda rng, shape: rng.normal(3, 1, shape),
-    "normal, mean 5 SD": lambda rng, shape: rng.normal(5, 1, shape),
+    "near a ceiling, mean 4 SD": lambda rng, shape: 5 - rng.exponential(size=shape),
     # Errors that differ severalfold between sequences, each cut by about half.
     "ATE halved": lambda rng, shape: rng.lognormal(0, 0.8, shape) * rng.normal(0.5, 0.15, shape),
 }

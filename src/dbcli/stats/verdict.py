@@ -17,9 +17,10 @@ from dbcli.stats.precision import minimum_detectable_effect
 #: Five groups all fall on one side by chance once in 16 times, so they can show nothing at 5%.
 LEAST_GROUPS = 6
 _SKEW_ALLOWANCE = 1.5
-#: One outlying group makes any skewness. These two bound what it can do, in either direction.
-_LEAST_SKEWNESS = -2.0
-_MOST_NARROWING = 3.0
+#: A method that nears a ceiling has a long tail towards zero. Unbounded, that would hide its gain.
+_MOST_WIDENING = 1.75
+#: One outlier gives any number of groups a high skewness, so the credit for it fades as they grow.
+_MOST_CREDIT = 10.0
 #: Group counts that `groups_needed` chooses from: each up to 100, then two significant digits.
 _COUNTS = np.concatenate(
     [np.arange(LEAST_GROUPS, 10), *(np.arange(10, 100) * 10**power for power in range(5))]
@@ -66,8 +67,8 @@ class GroupMeans:
 
 def widening(skewness: Array, groups: int | Array) -> Array:
     """The factor on the standard error of a lower bound: 1 at a skewness of 1, more below it."""
-    exponent = _SKEW_ALLOWANCE * (1 - np.maximum(skewness, _LEAST_SKEWNESS)) / np.sqrt(groups)
-    return np.exp(np.maximum(exponent, -_MOST_NARROWING / groups))
+    allowance = np.maximum(_SKEW_ALLOWANCE * (1 - skewness), -_MOST_CREDIT / groups)
+    return np.minimum(np.exp(allowance / np.sqrt(groups)), _MOST_WIDENING)
 
 
 def p_values(sample: GroupMeans) -> Array:

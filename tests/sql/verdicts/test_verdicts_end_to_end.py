@@ -1,0 +1,109 @@
+"""Folders of outputs, from the command line to their verdicts."""
+
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
+
+GROUPS, SIZE = 10, (160, 200)
+STUDY = """
+extends = "screen"
+only_stages = ["restoration", "features"]
+seeds.placebo = [1, 2]
+stages.restoration.methods = ["blur", "placebo"]
+stages.features.methods = ["blur", "placebo", "fixed_l5"]
+stages.features.measures = ["matches", "estimates"]
+"""
+BETTER = "<i>o'b_%$"
+OUTPUTS = {
+    BETTER: lambda blurred, sharp: cv2.addWeighted(sharp, 0.95, blurred, 0.05, 0),
+    "worse": lambda blurred, sharp: cv2.GaussianBlur(blurred, (0, 0), 4),
+    "same": lambda blurred, sharp: blurred,
+}
+ALL = "from verdicts order by method, endpoint_order"
+
+
+def method(folder, label):
+    outputs = folder / f"outputs{list(OUTPUTS).index(label)}"
+    for group in range(GROUPS):
+        pixels = OUTPUTS[label](*make_pair([0, group, 0], SIZE))
+        write_image(outputs / f"g{group}" / "0.png", pixels)
+    return "--method", f"{label}={outputs}"
+
+
+@pytest.fixture(scope="module")
+def grown(tmp_path_factory):
+    """A warehouse that grew by a stage and then by two methods, with its verdicts at each step."""
+    folder = tmp_path_factory.mktemp("verdicts")
+    data = write_pairs(folder / "pairs", GROUPS, frames=1, size=SIZE)
+    study = "--study", write_study(folder, STUDY)
+    steps = []
+    for arguments in (
+        ("--data", f"a={data}", *method(folder, BETTER), "--stage", "features"),
+        ("--stage", "restoration"),
+        (*method(folder, "worse"), *method(folder, "same")),
+    ):
+        assert compute(folder / "w", *study, *arguments).exit_code == 0
+        steps.append(query(folder / "w", ALL))
+    return folder, steps
+
+
+def test_better_worse_and_identical_methods(grown):
+    _, steps = grown
+    found = {(row["method"], row["metric"]): row["verdict"] for row in steps[-1]}
+    assert len(found) == len(steps[-1])
+    for metric in ("psnr", "ssim", "orb_q_distinct", "sift_inliers"):
+        labels = (BETTER, "worse", "same", "placebo")
+        assert [found[label, metric] for label in labels] == [
+            "helps",
+            "hurts",
+            "inconclusive",
+            "inconclusive",
+        ], metric
+    same = [row for row in steps[-1] if row["method"] == "same"]
+    assert {(row["effect"], row["reason"]) for row in same} == {(0, "no change in any group")}
+
+
+def test_adding_a_stage_or_a_method_changes_no_earlier_row(grown):
+    _, (first, second, third) = grown
+    assert 0 < len(first) < len(second) < len(third)
+    assert [row for row in second if row["stage"] == "features"] == first
+    assert [row for row in third if row["method"] not in ("worse", "same")] == second
+
+
+def test_the_evidence_matches_the_measurements(grown):
+    folder, steps = grown
+    rows = query(folder / "w", "from measurements where metric = 'sift_inliers' order by item_id")
+
+    def mean(label, seed=None):
+        return np.mean([r["value"] for r in rows if (r["method"], r["seed"]) == (label, seed)])
+
+    [cell] = [r for r in steps[-1] if (r["method"], r["metric"]) == (BETTER, "sift_inliers")]
+    assert cell["effect"] == pytest.approx(mean(BETTER) - mean("blur"))
+    assert cell["jitter"] == pytest.approx(
+        max(abs(mean("placebo", s) - mean("blur")) for s in (1, 2))
+    )
+    assert cell["p_adjusted"] == pytest.approx(9 * cell["p_value"])
+
+
+def test_folders_have_no_time(grown):
+    times = query(grown[0] / "w", "from method_times order by method")
+    assert [(row["method"], row["device"]) for row in times] == [
+        ("fixed_l5", "cpu"),
+        ("placebo", "cpu"),
+    ]
+
+
+def test_a_broken_output_withholds_only_that_methods_verdicts(grown, tmp_path):
+    folder, steps = grown
+    shutil.copytree(folder / "w", tmp_path / "w")
+    broken = shutil.copytree(folder / "outputs0", tmp_path / "broken")
+    (broken / "g3" / "0.png").write_bytes(b"")
+    compute(tmp_path / "w", "--study", folder / "quick.toml", "--method", f"broken={broken}")
+    rows = query(tmp_path / "w", ALL)
+    own = {(r["verdict"], r["reason"], r["n_groups"]) for r in rows if r["method"] == "broken"}
+    assert own == {("inconclusive", "results incomplete", GROUPS - 1)}
+    assert [row for row in rows if row["method"] != "broken"] == steps[-1]
