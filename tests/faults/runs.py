@@ -4,13 +4,14 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 
 from dbcli.warehouse.commits import latest_commit
+from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import table_columns
-from tests.support import query, values, write_pairs, write_study
+from tests.support import values, write_pairs, write_study
 
 #: Every image fills these caps, so the sweep takes further rounds.
 ROUNDS = """
@@ -20,6 +21,7 @@ orb_cap = { caps = [50], step = 25, limit = 100, max_change = 0 }
 stopping = { tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }
 [stages.restoration]
 methods = ["blur", "fixed_l5", "random_l5"]
+measures = ["psnr", "ssim"]
 contrasts = []
 [stages.orb_cap]
 methods = ["blur", "fixed_l5"]
@@ -50,9 +52,17 @@ def write_rounds(folder):
 def state(warehouse):
     """Every value but timings."""
     tables = sorted(table_columns().keys() - _HISTORY)
-    rows = {table: query(warehouse, f"from {table} order by all") for table in tables}
-    digest = "select count(*), bit_xor(hash(seed, replicate, slot, u)) from draws"
-    return rows | {"values": values(warehouse), "draws": query(warehouse, digest)}
+    queries = {table: f"from {table} order by all" for table in tables} | {
+        "draws": "select count(*), bit_xor(hash(seed, replicate, slot, u)) from draws",
+        "pictures": "from pictures semi join plan using (key) order by key",
+    }
+    with closing(Snapshot.of(warehouse)) as snapshot:
+        rows = {table: snapshot.rows(sql) for table, sql in queries.items()}
+    untimed = {
+        table: [row for row in own if not row.get("metric", "").endswith("_ms")]
+        for table, own in rows.items()
+    }
+    return untimed | {"values": values(warehouse)}
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def assert_resumes(warehouse, uninterrupted):
     added = stored_results(warehouse) - before
     assert (f"Computed {added:,} result" if added else "Nothing to compute") in resumed.stdout
     with duckdb.connect(warehouse / "warehouse.duckdb", read_only=True) as published:
-        assert published.sql("select count(*) from results").fetchone() == (before + added,)
+        assert published.sql("select count(*) from results").fetchall() == [(before + added,)]
 
 
 def test_the_study_has_rounds_that_depend_on_results(uninterrupted):

@@ -30,11 +30,12 @@ _SIZE, _SEQUENCE_WIDTH = (112, 128), 160
 _BOOTSTRAP = {"seed": 20260711, "replicates": 100}
 _STAGES = {
     "calibration": 'methods = ["blur", "tensor", "true"]',
-    "restoration": 'methods = ["blur", "fixed_l5", "random_l5"]',
+    "restoration": 'methods = ["blur", "fixed_l5", "random_l5", "adaptive"]',
     "oracle": 'methods = ["blur"]',
     "features": 'methods = ["blur", "placebo", "fixed_l5"]\nmeasures = ["matches", "edges"]',
     "orb_cap": 'methods = ["blur", "fixed_l5"]',
     "stopping": 'methods = ["blur", "discrepancy_l5"]',
+    "distortion": 'methods = ["blur", "fixed_l5"]',
     "odometry": 'methods = ["blur", "sharp", "fixed_l5"]',
 }
 _SETTINGS = f"""
@@ -46,6 +47,7 @@ features.detectors = ["orb"]
 edges.tolerances_px = [2, 1]
 calibration = {{ lengths_px = [7], angles_deg = [15], noise_sigmas = [0] }}
 oracle = {{ lengths_px = [13], angle_step_deg = 60 }}
+statistics.confidence.replicates = 100
 orb_cap.caps = [1000]
 stopping = {{ tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }}
 """
@@ -114,6 +116,7 @@ def _copy_tables(source, target, home):
                 if pa.types.is_string(column.type):
                     moved = pyarrow.compute.replace_substring(rows[index], home, "/sample")
                     rows = rows.set_column(index, column, moved)
+            assert rows.num_rows or table in _ADDED, f"Extend the sample's study to fill {table}."
             store.append(table, rows if rows.num_rows else [_ADDED[table]])
         store.commit()
     snapshot.close()
