@@ -23,6 +23,14 @@ def read_text(path: Path) -> str:
         raise UserError(f"Cannot read {path} ({reason}); check the path.") from None
 
 
+def refuse_unspellable(path: str) -> None:
+    """An archive from another system can unpack into names that are no text, and so no ID."""
+    try:
+        path.encode()
+    except UnicodeEncodeError:
+        raise UserError(f"The name {path!a} is not UTF-8 text; rename it.") from None
+
+
 def read_csv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
     """The rows under the first line that names `columns`, split by commas, semicolons or tabs."""
     text = read_text(path)
@@ -44,7 +52,11 @@ def _row(
     path: Path, header: list[str], required: Sequence[str], number: int, cells: list[str]
 ) -> dict[str, str]:
     row = dict(zip(header, cells, strict=False))
+    if any(cells[len(header) :]) or any("\n" in row.get(column, "") for column in required):
+        raise UserError(f"{path}, line {number}, does not fit the header; check its quotes.")
     for column in required:
+        if header.count(column) > 1:
+            raise UserError(f"{path} has two columns named {column}; keep one.")
         if not row.get(column):
             raise UserError(f"{path}, line {number}, has no {column}; fill it in or remove it.")
     return row

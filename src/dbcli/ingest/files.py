@@ -11,6 +11,8 @@ from pathlib import Path, PurePosixPath
 from dbcli.errors import UserError
 from dbcli.ingest.images import SUFFIXES, TooLargeError, upright_size
 from dbcli.messages import count, say
+from dbcli.textfiles import refuse_unspellable
+from dbcli.warehouse.commits import COMMITS
 
 MAX_FILES = 1_000_000
 
@@ -58,17 +60,24 @@ def file_digest(path: Path) -> str:
 
 
 def is_litter(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith(".") or name in ("__MACOSX", "@eaDir")
+
+
+def is_warehouse(folder: Path) -> bool:
+    """A warehouse may lie inside a data folder, and the demo's images inside the warehouse."""
+    return (folder / COMMITS).is_dir()
 
 
 def subfolders(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.is_dir() and not is_litter(path.name))
+    found = (path for path in folder.iterdir() if path.is_dir() and not is_litter(path.name))
+    return sorted(path for path in found if not is_warehouse(path))
 
 
 def find_images(root: Path) -> list[PurePosixPath]:
     """Every image under a folder, relative to it and in order. Links are followed."""
     found = []
     for path in _walk(root, PurePosixPath(), frozenset()):
+        refuse_unspellable(f"{root}/{path}")
         found.append(path)
         if len(found) > MAX_FILES:
             raise UserError(f"{root} holds more than {MAX_FILES:,} images; name a smaller folder.")
@@ -88,7 +97,8 @@ def _walk(folder: Path, relative: PurePosixPath, above: frozenset[Path]) -> Iter
             if is_litter(entry.name):
                 continue
             if entry.is_dir():
-                yield from _walk(folder / entry.name, relative / entry.name, above | {real})
+                if not is_warehouse(folder / entry.name):
+                    yield from _walk(folder / entry.name, relative / entry.name, above | {real})
             elif (relative / entry.name).suffix.lower() in SUFFIXES:
                 yield relative / entry.name
 

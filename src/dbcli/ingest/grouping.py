@@ -5,9 +5,8 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from dbcli.errors import UserError
-from dbcli.ingest.files import plain_name
 from dbcli.ingest.images import SUFFIXES
-from dbcli.ingest.naming import NO_GROUP, Name, without_side
+from dbcli.ingest.naming import BLURRED, NO_GROUP, Name, side_and_name, without_side
 from dbcli.manifests.data import GROUPINGS
 from dbcli.messages import listing, say
 from dbcli.textfiles import read_csv
@@ -65,9 +64,9 @@ def _from_file(path: Path, names: Collection[Name]) -> Grouping:
         raise UserError(f"The option groups takes {', '.join(GROUPINGS)} or a file, not {path}.")
     groups: dict[str, str] = {}
     for row in read_csv(path, ("frame", "group")):
-        frame = PurePosixPath(plain_name(row["frame"]).replace("\\", "/"))
-        stem = frame.stem if frame.suffix.lower() in SUFFIXES else frame.name
-        name = str(Name(frame.parent.parts, without_side(stem)))
+        frame = PurePosixPath(row["frame"].replace("\\", "/"))
+        file = frame if frame.suffix.lower() in SUFFIXES else PurePosixPath(f"{frame}.png")
+        name = str(side_and_name(file, BLURRED)[1])
         if groups.setdefault(name, row["group"]) != row["group"]:
             raise UserError(f"{path} puts the frame {name} in two groups; keep one.")
     if missing := [name for name in names if str(name) not in groups]:

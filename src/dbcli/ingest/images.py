@@ -3,6 +3,8 @@
 import hashlib
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,13 @@ from dbcli.errors import UserError
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
 MAX_PIXELS = 100_000_000
 MIN_SIDE_PX = 32
+
+_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
+#: The axes to reverse for each EXIF orientation, after 5 to 8 have been transposed.
+_FLIPS = {1: (), 2: (1,), 3: (0, 1), 4: (0,), 5: (), 6: (1,), 7: (0, 1), 8: (0,)}
+
+# Pillow warns of images that are within our limit.
+warnings.filterwarnings("ignore", category=Pillow.DecompressionBombWarning)
 
 
 class TooLargeError(UserError):
@@ -48,41 +57,39 @@ class ImageFile:
 
 
 def upright_size(path: Path) -> tuple[int, int]:
-    """Width and height after any EXIF rotation, from the header alone."""
-    with _open(path, path) as image:
-        # To look for EXIF after a PNG's pixels, Pillow would decode them.
-        tagged = image.format != "PNG" or "exif" in image.info
-        turned = tagged and image.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
-        # Pillow reports a TIFF's size upright already.
-        width, height = image.size[::-1] if turned and image.format != "TIFF" else image.size
-        try:
-            if image.format == "PNG":
-                image.verify()
-        except (OSError, SyntaxError, RuntimeError):
-            raise _damaged(path) from None
-    if min(width, height) < MIN_SIDE_PX:
-        raise UserError(
-            f"{path} is {width}x{height}, too small for the measures; "
-            f"each side needs {MIN_SIDE_PX} pixels."
-        )
+    """Width and height after any EXIF rotation, of a file that is whole and opaque."""
+    with _opened(path, path) as image:
+        width, height = image.size[::-1] if _orientation(image) >= 5 else image.size
+        if min(width, height) < MIN_SIDE_PX:
+            raise UserError(
+                f"{path} is {width}x{height}, too small for the measures; "
+                f"each side needs {MIN_SIDE_PX} pixels."
+            )
+        if image.mode == "F":
+            raise _wrong_type(path, "floating-point")
+        if image.has_transparency_data:
+            if np.min(image.convert("RGBA").getchannel("A")) < 255:
+                raise UserError(f"{path} has transparent pixels; save it without transparency.")
+        elif image.format == "PNG":
+            image.verify()  # Its checksums tell, without decoding.
+        else:
+            # OpenCV would fill in a cut-off JPEG and say nothing.
+            image.draft("L", (1, 1))
+            image.load()
     return width, height
 
 
 def decode_rgb(content: bytes, path: Path) -> Image:
     """Upright float32 RGB, scaled by the type's range. `path` is for messages."""
-    with _open(io.BytesIO(content), path) as image:
-        try:
-            if image.format in ("JPEG", "MPO"):  # OpenCV fills in a cut-off JPEG and says nothing.
-                image.draft("L", (1, 1))
-                image.load()
-            if image.has_transparency_data and np.array(image.convert("RGBA"))[..., 3].min() < 255:
-                raise UserError(f"{path} has transparent pixels; save it without transparency.")
-        except (OSError, SyntaxError, ValueError):
-            raise _damaged(path) from None
-    pixels = decode(content, path, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    with _opened(io.BytesIO(content), path) as image:
+        orientation = _orientation(image)
+        # Which formats OpenCV turns depends on its version, except for TIFF.
+        unturned = 0 if image.format == "TIFF" else cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = decode(content, path, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | unturned)
     if pixels.dtype not in (np.uint8, np.uint16):
-        raise UserError(f"{path} holds {pixels.dtype} values; save it with 8 or 16 bits a channel.")
-    return to_unit_range(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
+        raise _wrong_type(path, str(pixels.dtype))
+    upright = np.flip(pixels.swapaxes(0, 1) if orientation >= 5 else pixels, _FLIPS[orientation])
+    return to_unit_range(cv2.cvtColor(upright, cv2.COLOR_BGR2RGB))
 
 
 def decode(content: bytes, path: Path, flags: int) -> Array:
@@ -104,18 +111,33 @@ def encode_png(pixels: Array) -> bytes:
     return cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes()
 
 
-def _open(source: Path | io.BytesIO, path: Path) -> Pillow.Image:
+@contextmanager
+def _opened(source: Path | io.BytesIO, path: Path) -> Iterator[Pillow.Image]:
+    """Only the header has been read when the pixel limit is applied."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            image = Pillow.open(source)
+        with Pillow.open(source, formats=_FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise TooLargeError(path)
+            yield image
     except Pillow.DecompressionBombError:
         raise TooLargeError(path) from None
-    except (OSError, SyntaxError, ValueError):
+    except (UserError, MemoryError):
+        raise
+    except Exception:  # Pillow's parsers meet damage with errors of many types.
         raise _damaged(path) from None
-    if image.width * image.height > MAX_PIXELS:
-        image.close()
-        raise TooLargeError(path)
-    return image
+
+
+def _orientation(image: Pillow.Image) -> int:
+    """The EXIF orientation that is ours to apply. Both libraries turn a TIFF themselves."""
+    # To look for EXIF after a PNG's pixels, Pillow would decode them.
+    if image.format == "TIFF" or (image.format == "PNG" and "exif" not in image.info):
+        return 1
+    tag = image.getexif().get(ExifTags.Base.Orientation)
+    return int(tag) if tag in _FLIPS else 1
+
+
+def _wrong_type(path: Path, kind: str) -> UserError:
+    return UserError(f"{path} holds {kind} values; save it with 8 or 16 bits a channel.")
 
 
 def _damaged(path: Path) -> UserError:

@@ -53,6 +53,8 @@ def _descend(dataset: str, folder: Path, options: DataOptions) -> tuple[Path, st
         splits = {child.name.lower(): child for child in children}
         own = [child for child in children if names_dataset(child.name, dataset)]
         if wanted in splits and not (split and splits.keys() & {*BLURRED, *SHARP}):
+            if not options.split:
+                _refuse_doubtful_split(dataset, splits[wanted], children)
             folder, split = splits[wanted], wanted
         elif len(own) == 1 and own[0].name.lower() not in (*BLURRED, *SHARP, wanted):
             if not _holds_only(own[0], children, dataset):
@@ -69,6 +71,18 @@ def _descend(dataset: str, folder: Path, options: DataOptions) -> tuple[Path, st
         raise UserError(f"{folder} has no {options.split} folder; correct {dataset}.split.")
     realblur.refuse_wrong_variant(dataset, folder)
     return folder, split
+
+
+def _refuse_doubtful_split(dataset: str, test: Path, siblings: list[Path]) -> None:
+    """Beside other folders of pairs, one that is named `test` may be just another group."""
+    for other in siblings:
+        if other == test or other.name.lower().startswith(("train", "val")):
+            continue
+        if any(side_and_name(other.name / file, BLURRED)[0] for file in find_images(other)):
+            raise UserError(
+                f"{test.parent} holds pairs both in {test.name} and in {other.name}; add "
+                f"--data-option {dataset}.split=test to use that folder alone, or rename it."
+            )
 
 
 def _holds_only(child: Path, siblings: list[Path], dataset: str) -> bool:

@@ -10,6 +10,7 @@ from dbcli.messages import count, listing, say
 from dbcli.textfiles import read_text
 
 NAMES = ("realblur_j", "realblur_r")
+_LONGEST_LINE = 4096
 
 #: The test scenes of both variants (Rim, Lee, Won and Cho, ECCV 2020).
 TEST_SCENES = {
@@ -47,7 +48,7 @@ def test_frames(dataset: str, root: Path, names: set[Name]) -> set[Name]:
     if not kept or not numbered:
         raise UserError(
             f"In {root}, RealBlur's test scenes cannot be told from its training scenes; add "
-            f"--data-option {dataset}.list_file={list_name}, or give the set a name of your own."
+            f"--data-option {dataset}.list_file={list_name}, or rename the set and its folder."
         )
     if others := {scenes[name] for name in names - kept}:
         say(f"{dataset}: left out {count(len(others), 'training scene')}.")
@@ -57,12 +58,15 @@ def test_frames(dataset: str, root: Path, names: set[Name]) -> set[Name]:
 def listed(path: Path, root: Path, names: set[Name]) -> set[Name]:
     """The frames that a list of `<sharp path> <blurred path>` lines names."""
     entries: set[str] = set()
-    for line in read_text(path).replace("\\", "/").splitlines():
+    for number, line in enumerate(read_text(path).replace("\\", "/").splitlines(), 1):
+        if len(line) > _LONGEST_LINE:
+            raise UserError(f"{path}, line {number}, is too long; list one pair on each line.")
         if not line.lstrip().startswith("#"):
             files = re.findall(r"[^\s,;\"].*?\.[A-Za-z]{3,4}(?=[\s,;\"]|$)", line)
             entries.update(str(side_and_name(PurePosixPath(f), BLURRED)[1]) for f in files)
-    # A list's paths may start above the root.
+    # A list's paths may start above the root, and the files may have been flattened since.
     endings = {e.split("/", i)[-1]: e for e in entries for i in range(e.count("/") + 1)}
+    endings |= {"-".join(entry.split("/")[-2:]): entry for entry in entries}
     kept = {name for name in names if str(name) in endings}
     if not kept:
         raise UserError(f"{path} names none of the images in {root}; give the list of this set.")

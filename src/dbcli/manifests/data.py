@@ -42,8 +42,8 @@ def data_options(dataset: str, values: dict[str, Any]) -> DataOptions:
 def anchor_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The options with their file names made absolute, so that they hold from any folder."""
     files = {
-        key: str((folder / value).absolute())
+        key: str((folder / Path(value).expanduser()).absolute())
         for key in ("groups", "list_file")
-        if isinstance(value := values.get(key), str) and value not in GROUPINGS
+        if isinstance(value := values.get(key), str) and value not in ("", *GROUPINGS)
     }
     return values | files

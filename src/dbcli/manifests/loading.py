@@ -5,9 +5,10 @@ import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from dbcli.errors import UserError
 from dbcli.manifests.explain import explain
@@ -22,7 +23,7 @@ class Preamble(BaseModel):
     """The keys of a study file that are no settings: they do what the command line can do."""
 
     extends: Literal["paper", "screen"] = "paper"
-    only_stages: tuple[StageName, ...] | None = None
+    only_stages: Annotated[tuple[StageName, ...], Field(min_length=1)] | None = None
     data: dict[str, str | dict[str, Any]] = {}
     methods: dict[str, str] = {}
 
@@ -45,6 +46,7 @@ def load_study(name_or_file: str | Path) -> StudyFile:
         )
     try:
         document = tomllib.loads(read_text(path))
+        json.dumps(document, default=str)  # Keys can nest more deeply than validation goes.
     except (ValueError, RecursionError) as error:
         hint = "; write Windows paths in 'single quotes'" if "\\" in read_text(path) else ""
         raise UserError(f"{path} is not valid TOML: {error}{hint}.") from None
@@ -74,17 +76,20 @@ def _resolve(document: dict[str, Any], source: str, folder: Path) -> StudyFile:
 
 
 def _members(path: Path) -> list[dict[str, Any]]:
-    members = []
+    members: dict[tuple[str, str], dict[str, Any]] = {}
     for row in read_csv(path, ("dataset", "item_id")):
-        member = {
-            "dataset": row["dataset"],
-            "item_id": row["item_id"].replace("\\", "/"),
+        dataset, item_id = row["dataset"], normalize("NFC", row["item_id"].replace("\\", "/"))
+        given = {
+            "dataset": dataset,
+            "item_id": item_id,
             "split": row.get("split", "").lower() or None,
         }
-        members.append(_validate(Member, member, str(path)).model_dump())
+        member = _validate(Member, given, str(path)).model_dump()
+        if members.setdefault((dataset, item_id), member) != member:
+            raise UserError(f"{path} gives {dataset}/{item_id} two splits; keep one.")
     if not members:
         raise UserError(f"{path} lists no image; add rows of dataset and item_id.")
-    return sorted(members, key=lambda member: (member["dataset"], member["item_id"]))
+    return [members[key] for key in sorted(members)]
 
 
 def _validate(model: type[BaseModel], values: dict[str, Any], source: str) -> Any:

@@ -15,6 +15,11 @@ from dbcli.seeds import stable_seed
 def choose_subset(rule: Subset, dataset: str, group_of: Mapping[str, str]) -> dict[str, str]:
     """Each member's item ID and side. Depends on IDs alone, never on pixels or results."""
     listed = {member.item_id: member.split for member in rule.members if member.dataset == dataset}
+    if rule.members and not listed:
+        raise UserError(
+            f"subset.members lists images of {listing({m.dataset for m in rule.members})} but "
+            f"none of {dataset}; add its rows, or correct the name."
+        )
     if unknown := listed.keys() - group_of.keys():
         raise UserError(
             f"subset.members names images that {dataset} lacks ({listing(unknown)}); "
@@ -23,6 +28,11 @@ def choose_subset(rule: Subset, dataset: str, group_of: Mapping[str, str]) -> di
     members = sorted(listed) or _sample(rule, dataset, group_of)
     if not any(listed.values()):
         calibration = _calibration_groups(rule, dataset, {group_of[item] for item in members})
+    elif unsplit := [item for item in members if not listed[item]]:
+        raise UserError(
+            f"subset.members gives no split for {listing(unsplit)} of {dataset}; give every image "
+            "one, or none."
+        )
     else:
         calibration = {group_of[item] for item in members if listed[item] == "calibration"}
         if mixed := calibration & {group_of[i] for i in members if listed[i] != "calibration"}:

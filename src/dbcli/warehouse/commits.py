@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dbcli.errors import UserError
+from dbcli.textfiles import refuse_unspellable
 
 FORMAT_VERSION = 1
 
@@ -37,7 +38,9 @@ class Commit:
 
 
 def warehouse_path(path: str | Path | None) -> Path:
-    return Path(path or os.environ.get("DBCLI_WAREHOUSE") or "warehouse").expanduser().absolute()
+    root = Path(path or os.environ.get("DBCLI_WAREHOUSE") or "warehouse").expanduser().absolute()
+    refuse_unspellable(str(root))
+    return root
 
 
 def latest_commit(root: Path) -> Commit:
