@@ -2,7 +2,14 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from dbcli.manifests.labels import MAX_SUPPORT, parse_label
 
@@ -104,7 +111,7 @@ class Subset(Settings):
     per_group_in: dict[str, Count]
     calibration_share: Share
     members: tuple[Member, ...]
-    only_methods: tuple[str, ...]
+    only_methods: tuple[Annotated[str, StringConstraints(to_lower=True)], ...]
 
 
 class Grid(Settings):

@@ -100,7 +100,7 @@ def all_streams(context: Context) -> list[Stream]:
 class PairStage(Planner):
     def first_round(self, context: Context) -> Plan:
         chosen, wanted = sample(context), self.recipes(context)
-        subset_only = {label.lower() for label in context.study.subset.only_methods}
+        subset_only = context.study.subset.only_methods
         elsewhere = [each for each in wanted if each.stream.method.lower() not in subset_only]
         works = [p.work(wanted if p.item_id in chosen.splits else elsewhere) for p in chosen.pairs]
         return Plan(works, chosen.tables)

@@ -16,9 +16,8 @@ with bound as (
         m.digest,
         m.details ->> 'architecture' as architecture,
         m.details ->> 'official_weights' as official_weights,
-        list_contains(
-            lower(c.config -> 'subset' ->> 'only_methods')::json::varchar[], lower(s.method)
-        ) as is_control,
+        list_contains((c.config -> '$.subset.only_methods')::varchar[], lower(s.method))
+            as is_control,
         case lower(s.method) when 'nafnet' then 'NAFNet' when 'restormer' then 'Restormer' end
             as paper_model
     from study_methods as s
