@@ -37,6 +37,12 @@ class Figure:
     column: str
 
     @property
+    def columns(self) -> tuple[str, str, str]:
+        """The view's columns for the estimate and, if it has them, for the interval's ends."""
+        stem = "ci" if self.column == "mean" else self.column
+        return self.column, f"{stem}_low", f"{stem}_high"
+
+    @property
     def scale(self) -> int:
         """From the view's proportions to the paper's percentages."""
         return 100 if self.column_label.endswith("(%)") else 1
@@ -89,7 +95,7 @@ def _figures(block: dict[str, Any]) -> Iterator[Figure]:
                     label,
                     heading,
                     numbers,
-                    block["stage"],
+                    block.get("stage_of", {}).get(heading, block["stage"]),
                     block["view"],
                     where,
                     column,

@@ -31,7 +31,7 @@ def published(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
             for stage, name in enrolled
         )
         ours = _our_row(figure, rows_of(figure.view)) if ran else {}
-        measured = (ours.get(figure.column + end) for end in _ENDS)
+        measured = map(ours.get, figure.columns)
         yield {
             "study": scope.study,
             "row_order": order,
