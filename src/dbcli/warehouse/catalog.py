@@ -8,6 +8,10 @@ import duckdb
 
 from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
 
+#: Most views read one of these. DuckDB checks a new view by expanding all that it reads, so empty
+#: stand-ins take their place until the rest exist.
+_MUCH_READ = ("feature_fits", "cell_values", "measurements", "item_effects", "effects", "verdicts")
+
 
 def literal(text: object) -> str:
     """A SQL string, for the statements that take no parameters."""
@@ -25,7 +29,11 @@ def table_query(table: str, parts: Sequence[Path]) -> str:
     if parts:
         names = ", ".join(f'"{name}"' for name in columns)
         return f"select {names} from {read_parts(parts)}"
-    nulls = ", ".join(f'null::{kind} as "{name}"' for name, kind in columns.items())
+    return _no_rows(columns.items())
+
+
+def _no_rows(columns: Iterable[tuple[str, object]]) -> str:
+    nulls = ", ".join(f'null::{kind} as "{name}"' for name, kind in columns)
     return f"select {nulls} where false"
 
 
@@ -41,7 +49,7 @@ def create(
         query = table_query(relation.name, parts.get(relation.name, ()))
         db.execute(f'create or replace {tables_as} "{relation.name}" as {query}')
     else:
-        db.execute(f'create view "{relation.name}" as\n{relation.sql}')
+        db.execute(f'create or replace view "{relation.name}" as\n{relation.sql}')
 
 
 def create_with_comments(
@@ -53,12 +61,19 @@ def create_with_comments(
     ordered = {relation.name: relation for relation in in_creation_order(names)}
     statements = []
     for name, relation in ordered.items():
-        create(db, relation, parts, tables_as)
+        if name in _MUCH_READ:
+            view = db.sql(relation.sql)
+            stand_in = _no_rows(zip(view.columns, view.types, strict=True))
+            db.execute(f'create view "{name}" as {stand_in}')
+        else:
+            create(db, relation, parts, tables_as)
         table_macro = "macro table" if "as table" in relation.sql else "macro"
         kind = {"macros": table_macro, "tables": tables_as}.get(relation.folder, "view")
         statements.append(f'comment on {kind} "{name}" is {literal(relation.comment)};')
+    for name in filter(_MUCH_READ.__contains__, reversed(ordered)):
+        create(db, ordered[name], parts)
     columns = "select table_name, column_name from duckdb_columns() where not internal"
     for name, column in db.execute(columns).fetchall():
         if text := ordered[name].describe(column):
             statements.append(f'comment on column "{name}"."{column}" is {literal(text)};')
-    db.execute("\n".join(statements))
+    db.execute("\n".join(["begin;", *statements, "commit;"]))
