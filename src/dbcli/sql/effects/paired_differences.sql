@@ -1,7 +1,12 @@
 -- One row per item, seed and contrast: the method's value minus the baseline's on the same item.
 -- Angles wrap, so their differences would mislead, and they are left out.
 --   baseline_seed: The baseline's seed, where it has seeds.
-with declared as (
+with measured as not materialized ( -- Named once, so that a connection binds it once.
+    select * from measurements
+    where metric != 'angle_deg'
+),
+
+declared as (
     select
         study,
         stage,
@@ -16,9 +21,8 @@ asking as (
     select
         m.*,
         unnest(list_append(d.baselines, 'blur')) as baseline
-    from measurements as m
+    from measured as m
     left join declared as d using (study, stage, method)
-    where m.metric != 'angle_deg'
 )
 
 select
@@ -35,5 +39,5 @@ select
     m.metric,
     m.value - b.value as difference
 from asking as m
-inner join measurements as b using (study, stage, dataset, item_id, setting, metric)
+inner join measured as b using (study, stage, dataset, item_id, setting, metric)
 where m.baseline = b.method and m.method != m.baseline
