@@ -41,8 +41,8 @@ summaries as (
         count(*) filter (where stands_for_group) as n_groups,
         exact_mean(difference) as mean,
         quantile_cont(difference, [0.25, 0.5, 0.75]) as quartiles,
-        avg((direction * difference > 0)::integer) as improved_items,
-        avg((direction * total > 0)::integer) filter (where stands_for_group) as improved_groups
+        avg(improves(direction, difference)::integer) as improved_items,
+        avg(improves(direction, total)::integer) filter (where stands_for_group) as improved_groups
     from by_item
     group by all
 )

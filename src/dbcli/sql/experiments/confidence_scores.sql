@@ -32,7 +32,7 @@ select
     o.metric,
     o.confidence,
     o.change,
-    m.direction * o.change > 0 as gain
+    improves(m.direction, o.change) as gain
 from outputs as o
 inner join metrics as m using (metric)
 where

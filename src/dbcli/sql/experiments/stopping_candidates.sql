@@ -44,7 +44,8 @@ select
     n_items,
     row_number() over (
         partition by study, method
-        order by q_norm_change desc, psnr_change desc, tv_weight asc, multiplier asc
+        -- Equal changes in q_norm can differ by rounding, and must go to the tie-breakers.
+        order by round(q_norm_change, 12) desc, psnr_change desc, tv_weight asc, multiplier asc
     ) as place
 from macro_means
 where q_norm_change is not null

@@ -1,5 +1,5 @@
 -- One row per study: its settings together with what really ran, for Tables 2 and 3.
---   document: The study's JSON, plus `ran` (the rows of `stage_samples` by stage) and `found`.
+--   document: The study's JSON, plus `ran` (`stage_samples`) and `found` (`study_findings`).
 --   used: The stages that have results, with their samples, measures and families of methods.
 with ran as (
     select
@@ -14,60 +14,11 @@ with ran as (
     group by study
 ),
 
-members as (
-    select
-        study,
-        dataset,
-        count(*) as n_items,
-        count(*) filter (where split = 'calibration') as n_calibration
-    from subset_members
-    group by all
-),
-
-findings as (
-    select
-        study,
-        unnest(['subset', 'n_calibration', 'n_validation']) as name,
-        unnest([
-            string_agg(dataset || ' ' || n_items, '; ' order by dataset),
-            sum(n_calibration)::varchar,
-            sum(n_items - n_calibration)::varchar
-        ]) as finding
-    from members
-    group by study
-    union all
-    select
-        study,
-        'locks' as name,
-        string_agg(
-            printf('%s: λ = %g, τ = %g', method, tv_weight, multiplier), '; ' order by method
-        ) as finding
-    from locks
-    group by study
-    union all
-    select
-        study,
-        'caps' as name,
-        string_agg(cap::varchar, ', ' order by cap) || coalesce(
-            '; the stopping rule held at ' || min(cap) filter (where stops),
-            '; the stopping rule has not held'
-        ) as finding
-    from cap_rule
-    group by study
-    union all
-    select
-        study,
-        'methods' as name,
-        string_agg(distinct method, ', ' order by method) as finding
-    from study_methods
-    group by study
-),
-
 found as (
     select
         study,
         json_group_object(name, finding) as findings
-    from findings
+    from study_findings
     group by study
 )
 

@@ -6,8 +6,7 @@ create macro cluster_interval(source, draw_seed := 20260711, replicates := 10000
         select
             exact_sum(value) as total,
             count(*) as n_items,
-            row_number() over (order by group_id) - 1 as place,
-            count(*) over () as n_groups
+            row_number() over (order by group_id) - 1 as place
         from query_table(source)
         where value is not null
         group by group_id

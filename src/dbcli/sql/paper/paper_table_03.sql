@@ -33,7 +33,8 @@ with tiers (place, stage, tier, sample, inferential_unit, endpoint, uncertainty)
     ),
     (
         5, 'odometry', 'Task sensitivity', '{ran.odometry.n_items} RGB-D sequences',
-        'Sequence', 'ATE RMSE', 'Bootstrap; leave-one-out; sign flips ({ran.odometry.sign_flips})'
+        'Sequence', 'ATE RMSE',
+        'Bootstrap; wild bootstrap; leave-one-out; sign flips ({ran.odometry.sign_flips})'
     ),
     (
         6, 'distortion', 'Distortion and precision',

@@ -11,7 +11,7 @@ with means as (
         g.baseline,
         'primary' as setting,
         count(*) as n_groups,
-        count(*) filter (where m.direction * g.mean > 0) as n_improved,
+        count(*) filter (where improves(m.direction, g.mean)) as n_improved,
         exact_mean(g.mean) as group_mean
     from group_means as g
     inner join metrics as m using (metric)

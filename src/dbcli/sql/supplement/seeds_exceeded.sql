@@ -25,7 +25,7 @@ select
     r.method as baseline,
     e.mean,
     count(*) as n_seeds,
-    count(*) filter (where m.direction * (e.mean - r.mean) > 0) as n_exceeded,
+    count(*) filter (where improves(m.direction, e.mean - r.mean)) as n_exceeded,
     exact_mean(r.mean) as seed_mean,
     stddev_samp(r.mean order by r.seed) as seed_sd
 from sources as e

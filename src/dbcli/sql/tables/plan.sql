@@ -1,5 +1,4 @@
 -- One row per result that a study asks for. Rows that ask for the same work share a key.
---   follow_up: Whether earlier results called for it.
 create table plan (
     study varchar,
     stage varchar,
