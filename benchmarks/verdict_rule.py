@@ -2,9 +2,9 @@
 
     python benchmarks/verdict_rule.py [--methods 4000]
 
-Prints the Markdown tables of docs/verdicts.md. A simulated method has 11 independent cells, the
-worst case for a Bonferroni correction. The placebo's jitter, which only removes verdicts, is left
-out.
+Prints the Markdown tables of docs/verdicts.md. A simulated method has 11 independent cells,
+which is harder on a rule than real, correlated ones. The placebo's jitter, which only removes
+verdicts, is left out.
 """
 
 from collections.abc import Callable

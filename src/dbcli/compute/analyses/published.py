@@ -22,7 +22,7 @@ def published(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
 
     enrolled = {(row["stage"], row["dataset"]) for row in rows_of("enrolments")}
     official = warehouse.column("select dataset from official_sets")
-    unchanged = {stage: has_paper_settings(study, stage) for stage in study.stages}
+    unchanged: set[str] = {stage for stage in study.stages if has_paper_settings(study, stage)}
     for order, figure in enumerate(published_figures(), 1):
         dataset = figure.where.get("dataset")
         sources = [dataset] if dataset else official
@@ -41,7 +41,7 @@ def published(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
             "method": ours.get("method"),
             "row_label": figure.row_label,
             "column_label": figure.column_label,
-            "paper_settings": unchanged.get(figure.stage, False),
+            "paper_settings": figure.stage in unchanged,
             **{
                 f"published{end}": x
                 for end, x in zip(_ENDS, (*figure.numbers, None, None), strict=False)
