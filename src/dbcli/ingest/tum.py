@@ -19,6 +19,7 @@ from dbcli.ingest.tum_text import read_image_list, read_trajectory
 from dbcli.ingest.tum_timing import covered, interpolate, pair_streams
 from dbcli.manifests.data import DataOptions
 from dbcli.messages import count, listing, say
+from dbcli.textfiles import refuse_unspellable
 
 MAX_FRAMES = 100_000
 
@@ -66,6 +67,8 @@ def scan_sequences(
             f"{dataset}.KEY=VALUE for {', '.join(missing)}."
         )
     recording = Recording(**(_PAPER if dataset == "tum" else {}) | given)
+    for folder in folders:
+        refuse_unspellable(str(folder))
     names = [plain_name((f.resolve() if f.name == ".." else f).name) for f in folders]
     if twins := [name for name, uses in Counter(names).items() if uses > 1]:
         raise UserError(f"In {root}, two sequences are called {listing(twins)}; rename one.")

@@ -55,7 +55,7 @@ def estimate_motion(
         return Motion("no_model", len(query))
     kept = kept.ravel()
     # Many points can match one keypoint of a dark frame, and a camera at infinity fits them all.
-    if len(np.unique(train[kept])) < min_inliers:
+    if min(len(kept), 2 * len(np.unique(train[kept]))) < min_inliers:
         return Motion("few_inliers", len(query), len(kept))
     found, turn, shift = cv2.solvePnP(
         points[kept], pixels[kept], matrix, None, turn, shift, True, cv2.SOLVEPNP_ITERATIVE
