@@ -98,6 +98,13 @@ def test_unfinished_results_and_unverified_weights_are_not_comparable():
     assert judge(model, supplied_methods=supplied) == ("not comparable", "other weights", None)
 
 
+def test_a_study_whose_data_has_left_shows_no_figures():
+    assert (
+        view_rows("published_comparison", published_figures=[{"study": "s", "measured": 1}]) == []
+    )
+
+
+@pytest.mark.usefixtures("unpublished")
 def test_a_run_on_a_partial_set_shows_our_figures_and_compares_none(tmp_path):
     text = 'only_stages = ["restoration"]\n'
     text += 'stages.restoration.methods = ["blur", "tensor_printed_l13", "radon_printed_l13"]'

@@ -1,11 +1,13 @@
 """Folders of outputs, from the command line to their verdicts."""
 
 import shutil
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import pytest
 
+from dbcli.ingest import demo_sequences
 from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
 
 GROUPS, SIZE = 10, (160, 200)
@@ -46,7 +48,8 @@ def grown(tmp_path_factory):
         ("--stage", "restoration"),
         (*method(folder, "worse"), *method(folder, "same")),
     ):
-        assert compute(folder / "w", *study, *arguments).exit_code == 0
+        with patch("dbcli.compute.pipeline.publish"):
+            assert compute(folder / "w", *study, *arguments).exit_code == 0
         steps.append(query(folder / "w", ALL))
     return folder, steps
 
@@ -97,6 +100,7 @@ def test_folders_have_no_time(grown):
     ]
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_a_broken_output_withholds_only_that_methods_verdicts(grown, tmp_path):
     folder, steps = grown
     shutil.copytree(folder / "w", tmp_path / "w")
@@ -107,3 +111,28 @@ def test_a_broken_output_withholds_only_that_methods_verdicts(grown, tmp_path):
     own = {(r["verdict"], r["reason"], r["n_groups"]) for r in rows if r["method"] == "broken"}
     assert own == {("inconclusive", "results incomplete", GROUPS - 1)}
     assert [row for row in rows if row["method"] != "broken"] == steps[-1]
+
+
+@pytest.mark.usefixtures("unpublished")
+def test_sequences_get_every_endpoint_from_odometry(tmp_path):
+    root, width = tmp_path / "walks", 192
+    demo_sequences.write_sequences(root, frames=3, width=width)
+    shutil.copytree(root / "arc", root / "arc again")
+    text = 'only_stages = ["odometry"]\nseeds.placebo = [1]\n'
+    text += 'stages.odometry.methods = ["blur", "sharp", "placebo", "fixed_l13"]'
+    options = [f"--data-option=a.{k}={v}" for k, v in demo_sequences.options(width).items()]
+    study = write_study(tmp_path, text)
+    assert compute(tmp_path / "w", "--study", study, "--data", f"a={root}", *options).exit_code == 0
+    rows = query(tmp_path / "w", ALL)
+    metrics = query(
+        tmp_path / "w", "from endpoints where metric != 'lpips' order by endpoint_order"
+    )
+    assert [(row["stage"], row["method"], row["metric"]) for row in rows] == [
+        ("odometry", label, each["metric"])
+        for label in ("fixed_l13", "placebo")
+        for each in metrics
+    ]
+    for row in rows:
+        assert row["complete"]
+        assert row["jitter"] is not None
+        assert row["p_adjusted"] == pytest.approx(min(11 * row["p_value"], 1))

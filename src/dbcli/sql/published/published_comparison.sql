@@ -47,6 +47,7 @@ judged as (
             else m.note
         end as obstacle
     from published_figures as f
+    semi join states as ran on f.study = ran.study
     left join copies as c using (study, dataset)
     left join supplied_methods as m using (study, dataset, method)
     left join all_three as a on f.study = a.study and f.dataset is null
