@@ -10,6 +10,8 @@ settings.load_profile("seeded")
 # No test downloads a model or finds the user's own warehouse.
 os.environ["DBCLI_LPIPS_WEIGHTS"] = "off"
 os.environ.pop("DBCLI_WAREHOUSE", None)
+# As in the models' process, which tests that import torch themselves go round.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 @pytest.fixture(scope="session")
@@ -34,3 +36,9 @@ def gopro_pairs(samples):
 def unpublished(monkeypatch):
     """Runs skip writing warehouse.duckdb, which is most of a tiny run's time."""
     monkeypatch.setattr("dbcli.compute.pipeline.publish", lambda root: None)
+
+
+@pytest.fixture
+def unanalysed(unpublished, monkeypatch):
+    """Runs skip the resampling too, for tests that read values and means only."""
+    monkeypatch.setattr("dbcli.compute.pipeline.update_statistics", lambda registry: None)

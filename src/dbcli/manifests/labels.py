@@ -64,7 +64,5 @@ def parse_label(label: str, stage: str) -> Label:
 
 def is_built_in(label: str) -> bool:
     """Whether a label is taken by the product, in any letter case."""
-    match = _LABEL.fullmatch(label.lower())
-    return label.lower() in _ORACLE_LABELS or bool(
-        match and match["family"] in _FAMILIES | _CALIBRATION
-    )
+    family = re.sub(r"(_printed)?(_l\d+)?(_t\d+)?$", "", label.lower())  # As `method_labels` does.
+    return family in {*_FAMILIES, *_CALIBRATION, *_ORACLE_LABELS}

@@ -57,7 +57,7 @@ def test_what_cannot_be_aligned_has_no_value(candidate):
     assert aligned_psnr_and_ssim(candidate, SHARP) is None
 
 
-def test_screen_aligns_baseline_and_method_alike_but_not_gopro(tmp_path):
+def test_screen_aligns_baseline_and_method_alike_but_not_gopro(tmp_path, unanalysed):
     data = write_pairs(tmp_path / "data", groups=2, frames=1)
     write_image(tmp_path / "out/g0/0.png", make_pair([0, 0, 0])[1] // 2)
     write_image(tmp_path / "out/g1/0.png", np.zeros((96, 128, 3), np.uint8))

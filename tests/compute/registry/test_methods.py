@@ -8,10 +8,11 @@ import pytest
 
 import dbcli
 from dbcli.compute.running import image_cache
+from dbcli.compute.statistics import update_statistics
 from dbcli.ingest.images import decode_rgb
 from tests.support import compute, query, values, write_image, write_pairs, write_study
 
-pytestmark = pytest.mark.usefixtures("unpublished")
+pytestmark = pytest.mark.usefixtures("unanalysed")
 
 STUDY = """
 only_stages = ["restoration"]
@@ -95,7 +96,8 @@ def test_a_folder_is_bound_to_one_set_and_absent_from_the_other(tmp_path, run):
     assert kinds == [{"dataset": "a", "kind": "folder"}, {"dataset": "b", "kind": "absent"}]
 
 
-def test_small_runs_add_up_to_the_large_one(tmp_path, run):
+def test_small_runs_add_up_to_the_large_one(tmp_path, run, monkeypatch):
+    monkeypatch.setattr("dbcli.compute.pipeline.update_statistics", update_statistics)
     for name in "ab":
         save_outputs(tmp_path / name, tmp_path / "out" / name)
     write(tmp_path / "m.py", "def f(x): return x * 0.9")
@@ -185,6 +187,7 @@ def test_awkward_labels_stay_text_and_python_takes_a_function(tmp_path, run):
     ("option", "cause"),
     [
         ("--method Radon_L5=m.py:f", "built-in method"),
+        ("--method radon_l05=m.py:f", "built-in method"),
         ("--method x@c=m.py:f", "no data set of this study"),
         ("--method x=m.py:g", "has no function 'g'"),
         ("--method x=nowhere.pth", "does not exist"),

@@ -12,7 +12,7 @@ from dbcli.compute.registry import trunk as module
 from dbcli.ingest.files import file_digest
 from tests.support import compute, query, values, write_pairs, write_study
 
-pytestmark = pytest.mark.usefixtures("unpublished")
+pytestmark = pytest.mark.usefixtures("unanalysed")
 
 STUDY = """
 only_stages = ["restoration"]

@@ -22,10 +22,10 @@ def align(candidate: Image, reference: Image) -> tuple[Image, Array] | None:
         return None
     scaled = candidate * (np.sum(candidate * reference) / energy)
     stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, _ECC_ITERATIONS, 0.0)
-    greys, start = (to_grey(reference), to_grey(scaled)), np.eye(3, dtype=np.float32)
+    fixed, moving, start = to_grey(reference), to_grey(scaled), np.eye(3, dtype=np.float32)
     try:
-        _, homography = cv2.findTransformECC(
-            *greys, start, cv2.MOTION_HOMOGRAPHY, stop, None, _ECC_BLUR_PX
+        _, homography = cv2.findTransformECC(  # type: ignore[call-overload]  # No mask is None.
+            fixed, moving, start, cv2.MOTION_HOMOGRAPHY, stop, None, _ECC_BLUR_PX
         )
     except cv2.error as error:
         if error.code != cv2.Error.StsNoConv:
@@ -36,7 +36,7 @@ def align(candidate: Image, reference: Image) -> tuple[Image, Array] | None:
         flags, size = interpolation | cv2.WARP_INVERSE_MAP, image.shape[1::-1]
         return cv2.warpPerspective(image, homography, size, flags=flags, borderMode=border)
 
-    covered = warp(np.ones_like(greys[0]), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) > 0
+    covered = warp(np.ones_like(fixed), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) > 0
     if not covered[_MARGIN].any():
         return None
     return warp(scaled, cv2.INTER_CUBIC, cv2.BORDER_REFLECT), covered

@@ -1,6 +1,7 @@
 """One frame through one model, checked and packed for the workers that measure it."""
 
 import io
+import os
 import sys
 import threading
 import time
@@ -95,6 +96,8 @@ def _load(source: ModelSource, device: str) -> Model:
             f"{subject} has changed or gone since {source.label} was registered; "
             "name it again with --method."
         )
+    # PyTorch's threads share the cores with the measuring workers, and must not spin on them.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     loader = import_module(f"dbcli.compute.models.{source.kind}")
     try:
         with redirect_stdout(sys.stderr):
