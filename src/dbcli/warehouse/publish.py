@@ -12,6 +12,11 @@ from dbcli.warehouse.relations import relations
 
 PUBLISHED = "warehouse.duckdb"
 _READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
+#: DuckDB 2 stores a view's `if` as a call, and DuckDB 1 has no function of that name.
+_IF = """
+create macro "if"(test, yes, otherwise) as case when test then yes else otherwise end;
+comment on macro "if" is 'The same as the built-in if, for clients older than DuckDB 2.';
+"""
 
 
 def publish(root: Path) -> None:
@@ -62,6 +67,7 @@ def _build(path: Path, parts: dict[str, list[Path]]) -> None:
     with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
         db.execute("set enable_progress_bar = false; set enable_external_file_cache = false")
         catalog.create_with_comments(db, relations(), parts, tables_as="table")
+        db.execute(_IF)
         db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
     commits.flush_to_disk(path)
 
