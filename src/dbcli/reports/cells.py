@@ -58,7 +58,9 @@ class Column:
         return [match[1] for match in _FIELD.finditer(self.templates[0])]
 
     def head(self, rows: Sequence[Row]) -> Heading:
-        numeric = any(type(row[name]) in (int, float) for row in rows for name in self.fields)
+        numeric = ":" in self.templates[0] or any(
+            type(row[name]) in (int, float) for row in rows for name in self.fields
+        )
         return Heading(self.heading, numeric, meaning=self.meaning)
 
     def cell(self, row: Row) -> Cell:

@@ -120,6 +120,11 @@ class Source(Snapshot):
     def label(self, method: str) -> str:
         return visible(self.methods[method]["label"])
 
+    def label_parts(self, method: str) -> tuple[str, ...]:
+        """A method's name, and its settings where the label has any."""
+        label = self.label(method)
+        return (label,) if self.methods[method]["own"] else tuple(label.split(", ", 1))
+
     def dataset_label(self, dataset: str) -> str:
         official = _OFFICIAL.get(dataset)
         return official if official and official not in self.datasets else visible(dataset)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dbcli.messages import count
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
-from dbcli.reports.sections.verdicts import Grid, effect, grids, timing
+from dbcli.reports.sections.verdicts import Grid, effect, grids, in_short, timing
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -40,7 +40,7 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
         excerpts.append(Excerpt("", header, rows))
     title = f"Verdicts on {source.dataset_label(grid.dataset)} ({source.size(grid.dataset)})"
     excerpts[0] = replace(excerpts[0], title=f"{title}, against the blurred input")
-    excerpts[-1] = replace(excerpts[-1], notes=_notes(grid))
+    excerpts[-1] = replace(excerpts[-1], notes=[*_notes(grid), *in_short(source, grid)])
     yield from excerpts
 
 
@@ -52,7 +52,7 @@ def _cell(row: Row) -> str:
 def _notes(grid: Grid) -> list[str]:
     doubtful = (row for row in grid.result.rows if row["verdict"] == "inconclusive")
     reasons = sorted({row["reason"] for row in doubtful if row["method"] != "placebo"})
-    notes = [f"? is inconclusive: {'; '.join(reasons) or 'the placebo sets the jitter'}."]
+    notes = [f"? is inconclusive: {'; '.join(reasons)}." if reasons else "? is inconclusive."]
     if grid.twins:
         notes.append(f"The page also has {count(len(grid.twins), 'as-printed method')}.")
     return notes

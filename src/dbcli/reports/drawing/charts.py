@@ -104,7 +104,7 @@ def heat(
         for tile in tiles:
             x, y = xs[tile.column], ys[tile.row]
             values[y, x] = tile.value
-            dark = np.dot(scale.to_rgba(np.array(tile.value))[:3], (0.3, 0.59, 0.11)) < 0.5
+            dark = np.dot(scale.to_rgba(np.array(tile.value))[:3], (0.3, 0.59, 0.11)) < 0.55
             ink = "white" if dark else INK
             text = axes.text(x, y, tile.text, ha="center", va="center", color=ink, size=7.5)
             text.set_in_layout(False)

@@ -56,12 +56,12 @@ def confidence_panels(
         top.plot(*points.T, ".", color=SOFT, alpha=0.6, rasterized=len(points) > 500)
         top.set(title=wrapped(title, 34), ylabel="ΔPSNR (dB)")
         handles = [
-            middle.plot(own["threshold"], own[name], dashes, color=colour, drawstyle="steps")[0]
+            middle.plot(own["threshold"], own[name], dashes, color=colour)[0]
             for name, dashes, colour in zip(_DECISIONS, _DASHES, COLOURS, strict=False)
         ]
         middle.set_ylabel("Images")
         middle.locator_params(axis="y", integer=True)
-        bottom.plot(own["threshold"], own["gated_change"], color=INK, drawstyle="steps")
+        bottom.plot(own["threshold"], own["gated_change"], color=INK)
         bottom.set(xlabel="Confidence, or its threshold", ylabel="Gated ΔPSNR (dB)")
         reach = 1.1 * max(points[:, 0].max(), threshold, 0.01)
         for axes in (top, middle, bottom):

@@ -99,10 +99,11 @@ def _errors(source: Source) -> Iterator[Figure]:
         sharp = {"image": blurred["reference"], "detail": blurred["reference_detail"]}
         columns = [("Reference", "", blurred | sharp | {"error_map": None})]
         for method in sorted(source.in_order(rows), key=lambda method: method != "blur"):
-            seeded = rows[method]["seed"] is not None
-            label = source.label(method).replace(" mean", " angle" if seeded else " mean")
-            note = number(rows[method]["psnr"], ".2f") + " dB" + ", first seed" * seeded
-            columns.append((label, note, stored[item, method]))
+            label, *notes = source.label_parts(method)
+            if rows[method]["seed"] is not None:
+                label = label.replace("mean", "(first seed)")
+            notes.append(number(rows[method]["psnr"], ".2f") + " dB")
+            columns.append((label, "; ".join(notes), stored[item, method]))
         plate = error_plate(columns)
         yield Figure(
             file_stem("figure_06", dataset),

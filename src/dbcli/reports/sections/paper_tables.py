@@ -7,15 +7,12 @@ from typing import Any
 
 from dbcli.reports.cells import MISSING, Column, laid_out
 from dbcli.reports.content import Block, Cell, Remarks, Section, Table
+from dbcli.reports.sections.verdicts import NO_LPIPS
 from dbcli.reports.source import Result, Source
 
 _ESTIMATORS = (
     "Rows “as printed” use the paper's estimators, whose angles are mirrored (structure tensor) or "
     "skewed on oblong frames (Fourier–Radon); the corrected ones stand beside them."
-)
-_NO_LPIPS = (
-    "There are no LPIPS rows. They need dbcli[learned] and AlexNet's weights (see "
-    "DBCLI_LPIPS_WEIGHTS), then dbcli compute again."
 )
 
 
@@ -111,7 +108,7 @@ def _footnotes(
     if number == 1 and (stand_ins := result.rows[0]["stand_ins"]):
         yield f"Bundled photographs stand in for the textures of {stand_ins}."
     if number == 5 and "lpips" not in result.distinct("metric"):
-        yield _NO_LPIPS
+        yield NO_LPIPS
     if any(MISSING in row for row in rows):
         yield "n/a: not computed in this study, or not defined."
     lone = [name for name, row in source.datasets.items() if row["n_groups"] < 2]

@@ -39,6 +39,9 @@ def section(source: Source) -> Section:
             "Rank by effect, in the order of the first column; 1 and dark blue are the best, and "
             "ties share a rank. An empty tile was not measured on that column's images."
         )
+        for stage, rows in result.by("stage").items():
+            endpoints = ", ".join(dict.fromkeys(row["endpoint"] for row in rows))
+            caption += f" {endpoints}: {source.protocol(stage)}."
         name, title = file_stem("ranks", dataset), f"Ranks on {source.dataset_label(dataset)}"
         blocks.append(drawn(name, title, caption, result.sql, source.caveat, draw))
     intro = (

@@ -1,6 +1,6 @@
 """A grid of methods by endpoints for each data set."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -10,6 +10,11 @@ from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
 
 _MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
+_PHRASES = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive at"}
+NO_LPIPS = (
+    "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
+    "the measure lpips in the study."
+)
 _SQL = """select verdicts.*, restore_ms, device, timed_on
 from verdicts left join method_times using (study, dataset, method)
 where study = $study and dataset = $dataset
@@ -47,6 +52,8 @@ def grids(source: Source) -> list[Grid]:
 def section(source: Source) -> Section:
     blocks: list[Block] = []
     made = grids(source)
+    if lines := [line for grid in made for line in in_short(source, grid)]:
+        blocks.append(Remarks(lines, "Your methods in short"))
     for grid in made:
         twins = grid.twins
         blocks.append(_table(source, grid, [m for m in grid.cells if m not in twins], "verdicts"))
@@ -54,7 +61,7 @@ def section(source: Source) -> Section:
             title = f"{source.dataset_label(grid.dataset)}: the estimators as the paper prints them"
             blocks.append(Fold(title, [_table(source, grid, twins, "verdicts_printed")]))
     if lacking := [name for name in source.datasets if name not in {g.dataset for g in made}]:
-        blocks.append(Remarks([no_verdicts(source, lacking)]))
+        blocks.append(Remarks([_no_verdicts(source, lacking)]))
     statistics = source.settings.statistics
     intro = (
         "Each cell compares a method with the blurred input, on the means of whole sequences or "
@@ -65,7 +72,20 @@ def section(source: Source) -> Section:
     return Section("verdicts", "Verdicts", blocks, intro)
 
 
-def no_verdicts(source: Source, datasets: Sequence[str]) -> str:
+def in_short(source: Source, grid: Grid) -> Iterator[str]:
+    """A sentence for each of the user's methods."""
+    for method, cells in grid.cells.items():
+        if source.methods[method]["own"]:
+            found = {
+                phrase: [row["endpoint"] for row in cells.values() if row["verdict"] == verdict]
+                for verdict, phrase in _PHRASES.items()
+            }
+            said = "; ".join(f"{phrase} {', '.join(own)}" for phrase, own in found.items() if own)
+            where = source.dataset_label(grid.dataset)
+            yield f"On {where}, {source.label(method)} {said or 'is absent'}."
+
+
+def _no_verdicts(source: Source, datasets: Sequence[str]) -> str:
     return (
         f"No verdicts yet for {', '.join(map(source.dataset_label, datasets))}. They come from the "
         "stages restoration and features for pairs, and odometry for sequences."
@@ -102,7 +122,8 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
         own = grid.cells[method]
         blank = MISSING if own else Cell("absent", tone="missing")
         cells = [_cell(own[m], letters, mixed) if m in own else blank for m in grid.endpoints]
-        rows.append([Cell(source.label(method), _sizes(source, grid, method)), *cells, timing(own)])
+        name, *settings = source.label_parts(method)
+        rows.append([Cell(name, (*settings, *_sizes(source, grid, method))), timing(own), *cells])
     label = source.dataset_label(grid.dataset)
     return Table(
         file_stem(prefix, grid.dataset),
@@ -110,7 +131,7 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
         _caption(source, grid.dataset, shown),
         grid.result.sql,
         grid.result.data,
-        [Heading("Method"), *map(Heading, grid.endpoints.values()), Heading("Time a frame")],
+        [Heading("Method"), Heading("Time"), *map(Heading, grid.endpoints.values())],
         rows,
         _footnotes(source, grid, shown, letters, mixed),
         stacked=True,
@@ -127,17 +148,17 @@ def _sizes(source: Source, grid: Grid, method: str) -> tuple[str, ...]:
 
 def _cell(row: Row, letters: dict[str, str], mixed: bool) -> Cell:
     mean, ends = effect(row)
-    mark = _MARKS[row["verdict"]]
     if row["verdict"] == "inconclusive":
-        mark += f" ({letters[row['reason']]})"
-    dagger = " †" if mixed and row["metric"] == "psnr" and row["stage"] == "features" else ""
+        mean += f" ({letters[row['reason']]})"
+    if mixed and row["metric"] == "psnr" and row["stage"] == "features":
+        mean += " †"
     limits = []
     if row["mde"] is not None:
         limits.append("MDE " + number(row["mde"], f".{decimals(row['metric'], row['mde'])}f"))
     if row["groups_needed"] is not None:
         limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
-    notes = (mean + dagger, *ends, *filter(None, [", ".join(limits)]))
-    return Cell(mark, notes, row["verdict"])
+    notes = (mean, *ends, *filter(None, [", ".join(limits)]))
+    return Cell(_MARKS[row["verdict"]], notes, row["verdict"])
 
 
 def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
@@ -174,6 +195,7 @@ def _footnotes(
             0 < len(own) < len(grid.endpoints) for own in grid.cells.values()
         ),
         "An absent method has no outputs for this data set.": not all(grid.cells.values()),
+        NO_LPIPS: "psnr" in grid.endpoints and "lpips" not in grid.endpoints,
         f"Times are medians for a {timed.replace(', ', ' or a ')}.": timed,
     }
     lines = [note for note, applies in notes.items() if applies]

@@ -12,6 +12,7 @@ with listed (metric_order, stages, metric, heading) as (
     (5, ['rgb'], 'psnr_aligned', 'Aligned PSNR'),
     (6, ['rgb'], 'ssim_aligned', 'Aligned SSIM'),
     (7, ['restoration'], 'lpips', 'LPIPS'),
+    (7, ['restoration', 'rgb'], 'lpips_rgb', 'LPIPS'),
     (8, ['features'], 'orb_inliers', 'ORB inliers'),
     (9, ['features'], 'sift_inliers', 'SIFT inliers'),
     (10, ['features'], 'orb_q_norm', 'ORB q_norm'),
