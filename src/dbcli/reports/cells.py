@@ -11,7 +11,7 @@ from dbcli.warehouse.reader import Row
 
 MISSING = Cell("n/a", tone="missing")
 _FIELD = re.compile(r"\{(\w+)(?::([^}]*))?\}")
-_DECIMALS = {"psnr": 2, "inliers": 1, "success": 2}
+_DECIMALS = {"psnr": 2, "inliers": 1, "success": 2, "_ate_": 4}
 
 
 def number(value: Any, spec: str = "") -> str:

@@ -23,8 +23,7 @@ _STYLE = {
     "text.parse_math": False,
     "font.size": 8.5,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-    "axes.titlesize": 9,
-    "axes.titleweight": "bold",
+    "axes.titlesize": 10,  # Not bold: each further font face adds 0.2 s to every PDF.
     "axes.edgecolor": SOFT,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -75,7 +74,7 @@ def panels(
     made: list[Axes] = []
     for index, title in enumerate(titles):
         axes = canvas.add_subplot(rows, columns, index + 1)
-        axes.set_title(wrapped(title, int(size[0] * 11)))
+        axes.set_title(wrapped(title, int(size[0] * 10)))
         axes.tick_params(labelleft=not share_y or index % columns == 0)
         made.append(axes)
     return made
@@ -106,7 +105,7 @@ def row_height(labels: Sequence[str], least: float) -> float:
 
 def _stamp(canvas: Canvas, caveat: str) -> None:
     lines = wrapped(caveat, int(canvas.get_figwidth() * 16))
-    canvas.supxlabel(lines, x=0.005, ha="left", fontsize=7, color=SOFT, style="italic")
+    canvas.supxlabel(lines, x=0.005, ha="left", fontsize=7, color=SOFT)
 
 
 def _saved(canvas: Canvas, kind: str, metadata: dict[str, Any]) -> bytes:

@@ -59,6 +59,7 @@ def confidence_panels(
             middle.plot(own["threshold"], own[name], dashes, color=colour)[0]
             for name, dashes, colour in zip(_DECISIONS, _DASHES, COLOURS, strict=False)
         ]
+        handles[0].set(linewidth=4, alpha=0.4)  # The false accepts often lie on it.
         middle.set_ylabel("Images")
         middle.locator_params(axis="y", integer=True)
         bottom.plot(own["threshold"], own["gated_change"], color=INK)

@@ -31,7 +31,9 @@ class Plate:
 
     def write(self, cells: Sequence[str], left: int, pitch: int, style: str = "") -> None:
         """Add a row of texts, each wrapped to its column."""
-        wrapped = [textwrap.wrap(text, int(pitch / (8 if style == "name" else 6.8))) for text in cells]
+        wrapped = [
+            textwrap.wrap(text, int(pitch / (8 if style == "name" else 6.8))) for text in cells
+        ]
         for column, lines in enumerate(wrapped):
             self.texts += [
                 (line, left + column * pitch, self.height + 12 + row * _LINE, style)

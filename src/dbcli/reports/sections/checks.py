@@ -10,7 +10,7 @@ from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Standing, Table
 from dbcli.reports.source import Source
 
-_SIMULATED = "Demo data: the blur is simulated, so these figures say nothing about real cameras."
+_SIMULATED = "Demo data: the blur is simulated."
 _TONES = {"failed": "hurts", "error": "hurts"}
 
 

@@ -50,7 +50,7 @@ def boundaries(source: Source) -> Iterator[Figure]:
         f"{source.settings.pixels.border_px} px.",
         "from effects\nwhere study = $study and stage = 'boundary' and baseline = 'blur'\n"
         "    and metric in ('psnr', 'psnr_interior', 'border_rmse')\n"
-        "order by metric = 'border_rmse', metric, dataset, method, setting",
+        "order by dataset, metric = 'border_rmse', metric, method, setting",
         placing,
     )
 
@@ -80,13 +80,13 @@ def _forest(
         estimate = Estimate(_key(row), series, *ends, row.get("group_means", ()))
         by_panel[source.dataset_label(row["dataset"]), axis].append(estimate)
     if by_panel:
-        n_datasets = len(result.distinct("dataset"))
+        two_by_two = len(by_panel) == 4 and len(result.distinct("dataset")) == 2
         draw = partial(
             forest,
             by_panel=by_panel,
             rows=_labels(source, result.rows),
             series=sorted({placing(row)[1] for row in result.rows}),
-            columns=2 if n_datasets == 2 else 3,
+            columns=2 if two_by_two else 3,
         )
         yield drawn(name, title, caption, result.sql, source.caveat, draw)
 

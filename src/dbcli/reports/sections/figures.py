@@ -54,6 +54,12 @@ def _spread(source: Source) -> Iterator[Figure]:
             "the quartiles and a line the 5th to 95th percentile; the tick is the median and the "
             "diamond the mean."
         )
+        if fewer := {
+            r["method"]
+            for r in result.rows
+            if r["n_items"] < source.datasets[r["dataset"]]["n_items"]
+        }:
+            caption += f" Not on every pair: {'; '.join(source.labels(fewer).values())}."
         draw = partial(boxes, by_panel=by_panel, rows=source.labels(result.distinct("method")))
         title = "Figure 2. Spread over images"
         yield drawn("figure_02", title, caption, result.sql, source.caveat, draw)
@@ -185,6 +191,7 @@ def _trajectories(source: Source) -> Iterator[Figure]:
 
 def _parameter_grid(source: Source) -> Iterator[Block]:
     sql = (
+        "select method, detector, model, ratio, threshold_px, 1000 * mean as change\n"
         "from grid_cells where study = $study and dataset = $dataset\n"
         "order by detector, model desc, ratio, threshold_px, method"
     )
@@ -196,7 +203,7 @@ def _parameter_grid(source: Source) -> Iterator[Block]:
         rows = source.labels(set(methods) - set(source.twins(methods)))
         by_title = {
             detector.upper(): [
-                Tile(r["method"], _point(r), r["mean"], number(1000 * r["mean"], "+.0f"))
+                Tile(r["method"], _point(r), r["change"], number(r["change"], "+.0f"))
                 for r in own
                 if r["method"] in rows
             ]
@@ -208,11 +215,11 @@ def _parameter_grid(source: Source) -> Iterator[Block]:
             rows=rows,
             columns={point: point for point in map(_point, result.rows)},
             scale=_around_zero([t.value for own in by_title.values() for t in own], "RdBu"),
-            scale_label="Δq_norm",
+            scale_label="Δq_norm × 1000",
         )
         title = f"Parameter heat map on {source.dataset_label(dataset)}"
         caption = (
-            "Mean change in q_norm, printed in thousandths, by model (H for homography, A for "
+            "Mean change in q_norm, in thousandths, by model (H for homography, A for "
             "affine), ratio and RANSAC threshold. Positive (blue) is better. The settings share "
             "their images, so they are no replications."
         )

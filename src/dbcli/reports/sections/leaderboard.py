@@ -75,6 +75,6 @@ def _heading(source: Source, row: Row) -> Heading:
 def _cell(row: Row | None) -> Cell:
     if row is None:
         return MISSING
-    places = 4 if row["metric"].endswith("_m") else decimals(row["metric"])
+    places = decimals(row["metric"])
     notes = () if row["all_items"] else (f"(n = {row['n_items']:,})",)
     return Cell(number(row["mean"], f".{places}f"), notes, "best" if row["best"] else "")

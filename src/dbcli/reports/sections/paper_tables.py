@@ -91,7 +91,7 @@ def _phrases(
         * ("andom" in texts or "corrected" in texts),
         "exposure": source.exposure(),
     }
-    if stages:
+    if stages and stages[0] in settings.stages:
         bootstrap = settings.stage(stages[0]).bootstrap
         phrases["protocol"] = source.protocol(stages[0])
         phrases["bootstrap"] = (

@@ -18,7 +18,9 @@ _TABLES = [
         "The digest identifies a data set's content. GoPro is by Nah, Kim and Lee (2017), RealBlur "
         "by Rim, Lee, Won and Cho (2020) and TUM RGB-D by Sturm et al. (2012), all CC BY 4.0. The "
         "demo's photographs come with scikit-image.",
-        "select dataset, kind, layout, simulated, n_items, n_groups, details, digest\n"
+        "select dataset, kind, layout, simulated, n_items, n_groups, digest,\n"
+        """    translate(json_merge_patch(details, '{"path": null}'), '{}"', '')\n"""
+        "        .replace(',', ', ').replace(':', ' ') as settings\n"
         "from datasets join study_datasets using (dataset) where study = $study order by dataset",
     ),
     (
@@ -36,8 +38,8 @@ _TABLES = [
     ),
     (
         "provenance_stages",
-        "Results",
-        "How much of each stage is stored.",
+        "Stages",
+        "How many results of each stage are stored.",
         "select stage, dataset, planned, done, finished\n"
         "from time_left where study = $study order by stage_order, dataset",
     ),

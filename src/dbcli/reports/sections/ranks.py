@@ -41,7 +41,8 @@ def section(source: Source) -> Section:
         )
         for stage, rows in result.by("stage").items():
             endpoints = ", ".join(dict.fromkeys(row["endpoint"] for row in rows))
-            caption += f" {endpoints}: {source.protocol(stage)}."
+            subject = "All endpoints" if len(rows) == len(result.rows) else endpoints
+            caption += f" {subject}: {source.protocol(stage)}."
         name, title = file_stem("ranks", dataset), f"Ranks on {source.dataset_label(dataset)}"
         blocks.append(drawn(name, title, caption, result.sql, source.caveat, draw))
     intro = (

@@ -185,9 +185,11 @@ def _footnotes(
     reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
     notes = {
         f"Inconclusive because: {reasons}.": letters,
-        f"MDE is the smallest effect that these data would detect with {power} power, and n the "
-        "number of groups that would detect the observed one.": any(
-            row["mde"] or row["groups_needed"] for row in shown
+        f"MDE: the smallest effect that these data would detect with {power} power.": any(
+            row["mde"] for row in shown
+        ),
+        "n: the groups that would detect the observed effect.": any(
+            row["groups_needed"] for row in shown
         ),
         "† Measured on the images of the feature endpoints.": mixed,
         "q_norm counts each reference keypoint once. Lower is better for LPIPS and ATE.": True,

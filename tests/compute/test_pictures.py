@@ -1,0 +1,52 @@
+"""The example pictures that `compute` stores for the report."""
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
+
+STUDY = """
+only_stages = ["restoration", "features"]
+seeds.random = [2, 1]
+features = { detectors = ["orb"], family = [] }
+stages.restoration = { methods = ["blur", "fixed_l5"], measures = ["psnr"], contrasts = [] }
+stages.features = { methods = ["blur", "random_l5"], measures = ["matches"], contrasts = [] }
+"""
+SIZE = (128, 160)
+
+
+def decoded(content):
+    return cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_GRAYSCALE).astype(float)
+
+
+@pytest.fixture(scope="module")
+def warehouse(tmp_path_factory):
+    root = tmp_path_factory.mktemp("pictures")
+    write_pairs(root / "a", groups=3, frames=1, size=SIZE)
+    write_image(root / "dark" / "g" / "blur" / "0.png", np.zeros((*SIZE, 3), np.uint8))
+    write_image(root / "dark" / "g" / "sharp" / "0.png", make_pair(0, SIZE)[1])
+    data = [f"--data={name}={root / name}" for name in ("a", "dark")]
+    assert compute(root / "w", "--study", write_study(root, STUDY), *data).exit_code == 0
+    return root / "w"
+
+
+def test_a_picture_of_matches_holds_the_inliers_that_were_counted(warehouse):
+    rows = query(
+        warehouse, "from match_examples join example_pictures using (dataset, item_id, method)"
+    )
+    assert [row["inliers"] for row in rows if row["dataset"] == "dark"] == [0, 0]
+    assert max(row["inliers"] for row in rows) > 10
+    for row in rows:
+        points = np.reshape(row["inlier_points"], (-1, 4))
+        assert (len(points), row["seed"]) == (row["inliers"], 1)
+        assert len(points) == 0 or np.median(np.abs(points[:, :2] - points[:, 2:])) < 3
+
+
+def test_the_error_map_is_on_a_scale_of_a_quarter(warehouse):
+    sql = "from example_pictures where (stage, dataset, method) = ('restoration', 'a', 'blur')"
+    [row] = query(warehouse, sql)
+    pair = make_pair([0, int(row["item_id"][1]), 0], SIZE)
+    blurred, sharp = (cv2.cvtColor(image, cv2.COLOR_RGB2GRAY).astype(float) for image in pair)
+    assert np.abs(decoded(row["error_map"]) - np.minimum(4 * abs(blurred - sharp), 255)).mean() < 4
+    assert np.abs(decoded(row["reference_detail"]) - sharp[16:112, 32:128]).mean() < 2

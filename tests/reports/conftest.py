@@ -1,0 +1,92 @@
+"""One small warehouse with awkward names, and its report. The images are gone by then."""
+
+import shutil
+from types import SimpleNamespace
+
+import cv2
+import pytest
+
+import dbcli
+from dbcli.ingest import demo_sequences
+from tests.support import cli, make_pair, write_image, write_pairs, write_study
+
+STUDY = """
+seeds = { random = [1, 2], placebo = [1] }
+subset.only_methods = []
+calibration = { lengths_px = [7], angles_deg = [45], noise_sigmas = [0] }
+pixels.crop_px = 128
+stopping = { tv_weights = [0.01], multipliers = [1], max_iterations = 3 }
+statistics.confidence.replicates = 100
+statistics.feature_confidence.replicates = 100
+only_stages = [
+    "calibration", "restoration", "boundary", "length", "features", "stopping", "distortion",
+    "odometry", "wiener",
+]
+[features]
+detectors = ["orb"]
+grid = { models = ["affine"], ratios = [0.8], thresholds_px = [3] }
+family = [["tensor_printed_l5", "random_l5"]]
+[stages]
+calibration.methods = ["blur", "tensor_printed", "true"]
+restoration.methods = ["blur", "tensor_printed_l13", "tensor_l13", "random_l13", "adaptive"]
+restoration.contrasts = [["tensor_printed_l13", "random_l13"]]
+boundary = { methods = ["blur", "fixed_l13"], contrasts = [] }
+length.methods = ["blur", "fixed_l5"]
+features.methods = ["blur", "placebo", "tensor_printed_l5", "random_l5", "adaptive"]
+features.measures = ["psnr", "matches", "match_grid", "estimates"]
+features.contrasts = [["tensor_printed_l5", "random_l5"]]
+stopping.methods = ["blur", "tv_l5"]
+distortion.methods = ["blur", "fixed_l5"]
+odometry.methods = ["blur", "fixed_l5"]
+"""
+SIZE = (128, 160)
+GROUPS = 7
+#: The first is nearly the reference, the second is worse than the input, and the others copy it.
+LABELS = ["<i>o'b_%$", "=1+1", "../x", "_a|b$x^2$", "去模糊"]
+
+
+def write_outputs(folder, index):
+    for group in range(GROUPS):
+        blurred, sharp = make_pair([0, group, 0], SIZE)
+        outputs = [cv2.addWeighted(sharp, 0.9, blurred, 0.1, 0), blurred // 2]
+        write_image(folder / f"g{group}" / "0.png", outputs[index] if index < 2 else blurred)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def db(made):
+    with dbcli.connect(made.warehouse) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="session")
+def made(tmp_path_factory):
+    root = tmp_path_factory.mktemp("report")
+    files, warehouse, out = root / "files", root / "w", root / "the report's 图"
+    demo_sequences.write_sequences(files / "walk", ("slide", "pan"), 4, 160)
+    summary = dbcli.run(
+        warehouse=warehouse,
+        study=write_study(root, STUDY, "small"),
+        data={"a": write_pairs(files / "a", GROUPS, 1, SIZE), "<b>walk": files / "walk"},
+        data_options={"<b>walk": demo_sequences.options(160)},
+        methods={
+            f"{label}@a": write_outputs(files / f"m{index}", index)
+            for index, label in enumerate(LABELS)
+        },
+        stages=[
+            *("calibration", "restoration", "boundary", "length", "features", "stopping"),
+            *("distortion", "odometry"),
+        ],
+        workers=0,
+    )
+    assert not summary.failures
+    shutil.rmtree(files)
+    result = cli("report", "--warehouse", warehouse, "--out", out)
+    assert result.exit_code == 0, result.stderr
+    return SimpleNamespace(
+        warehouse=warehouse,
+        out=out,
+        labels=LABELS,
+        stdout=result.stdout,
+        read=lambda name: (out / name).read_text(encoding="utf-8-sig"),
+    )

@@ -1,0 +1,188 @@
+"""`dbcli report` as a user runs it."""
+
+import csv
+import html
+import io
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+from dbcli.reports.sections import checks
+from dbcli.reports.source import Source
+from dbcli.warehouse.relations import relations
+from dbcli.warehouse.store import open_store
+from tests.support import cli, compute, query, write_pairs, write_study
+
+
+def csv_rows(made, name):
+    return list(csv.DictReader(io.StringIO(made.read(f"tables/{name}.csv"))))
+
+
+def line_of(text, start):
+    return next(line for line in text.splitlines() if line.startswith(start))
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_the_terminal_gives_the_verdicts_the_headline_table_and_the_page(made):
+    better, worse, same = (line_of(made.stdout, label).split() for label in made.labels[:3])
+    assert (better[1], worse[1], same[1:3]) == ("helps", "hurts", ["?", "+0.00"])
+    assert "On <b>walk, =1+1 is absent." in made.stdout
+    assert "Table 4. Restoration over all pairs" in made.stdout
+    assert "Every check passed" in made.stdout
+    *lines, last = made.stdout.splitlines()
+    assert last == f"Wrote {made.out / 'index.html'}"
+    assert max(map(len, lines)) <= 120
+
+
+def test_every_table_of_the_paper_holds_its_views_rows(made, db):
+    for number in (1, 4, 14):
+        view = db.sql(f"from paper_table_{number:02} order by row_order")
+        printed = [["" if v is None else str(v) for v in row] for row in view.fetchall()]
+        assert [list(r.values()) for r in csv_rows(made, f"table_{number:02}")] == printed
+    assert all(csv_rows(made, f"table_{number:02}") for number in range(1, 17))
+
+
+def test_a_printed_cell_is_the_effect_with_its_interval(made):
+    sql = "from effects where method = 'tensor_l13' and metric = 'psnr' and baseline = 'blur'"
+    [row] = query(made.warehouse, sql)
+    cell = "{mean:+.3f} [{ci_low:+.3f}, {ci_high:+.3f}]".format(**row).replace("-", "−")
+    assert cell in line_of(made.read("tables/table_04.md"), "| a | corrected")
+
+
+def test_captions_come_from_the_settings_that_ran(made):
+    assert "128 × 128 px" in made.read("tables/table_04.md")
+    assert "means of 2 seeds" in made.read("tables/table_05.md")
+    assert "LPIPS was not computed" in made.read("tables/table_05.md")
+    assert "stand in for" in made.read("tables/table_01.md")
+    assert "not expected to reproduce" in made.read("tables/table_11.md")
+    assert "zero boundary" in line_of(made.read("tables/scores.tex"), r"\caption")
+
+
+def test_an_inconclusive_cell_gives_its_reason_and_its_limits(made):
+    grid = made.read("tables/verdicts-a.md")
+    row = next(
+        row
+        for row in csv_rows(made, "verdicts-a")
+        if row["metric"] == "orb_inliers" and row["mde"] and row["groups_needed"]
+    )
+    [letter] = re.findall(rf"\((\w)\) {row['reason']}", grid)
+    [cell] = {cell for cell in grid.split(" | ") if f"MDE {float(row['mde']):.1f}," in cell}
+    assert cell.startswith(
+        f"○ inconclusive {float(row['effect']):+.1f} ({letter})".replace("-", "−")
+    )
+    assert cell.endswith(f"n ≈ {int(row['groups_needed']):,}")
+    assert re.search(r"\| [\d.,]+ ms cpu \|", line_of(grid, "| Adaptive"))
+
+
+def test_the_figures_are_drawn_without_the_images(made):
+    names = {re.sub(r"-.*", "", path.stem) for path in (made.out / "figures").glob("*.svg")}
+    numbered = {f"figure_0{number}" for number in range(2, 9)}
+    assert names == numbered | {"ranks", "matches", "trajectories", "parameter_grid"}
+    assert (made.out / "figures" / "figure_05.pdf").read_bytes().startswith(b"%PDF")
+    assert len(list((made.out / "figures").glob("matches-*"))) == 3 + len(made.labels)
+
+
+def test_what_did_not_run_takes_a_line(made):
+    page = made.read("index.html")
+    assert page.count("Stages not run: wiener.") == 1
+    assert "not comparable with the published ones" in page
+    supplement = [name for name, view in relations().items() if view.folder == "supplement"]
+    assert [name for name in supplement if name not in page] == []
+
+
+def test_the_sql_that_a_table_shows_gives_its_rows(made, db):
+    shown = re.findall(r'<article id="([^"]+)">.*?<pre>(.*?)</pre>', made.read("index.html"), re.S)
+    sql = {name: html.unescape(text) for name, text in shown}
+    for name in ("scores", "table_07", next(n for n in sql if n.startswith("verdicts-b_walk"))):
+        assert len(db.sql(sql[name]).fetchall()) == len(csv_rows(made, name)) > 0
+
+
+def test_labels_stay_text_in_spreadsheets_figures_and_file_names(made):
+    assert "'=1+1" in {row["method"] for row in csv_rows(made, "scores")}
+    for name in ("ranks-a", "figure_02", "figure_07"):
+        texts = set(ElementTree.fromstring(made.read(f"figures/{name}.svg")).itertext())
+        assert texts >= set(made.labels)
+    # No font of ours has CJK, and a PDF would show boxes.
+    assert not (made.out / "figures" / "ranks-a.pdf").exists()
+    assert all(re.fullmatch(r"[a-z0-9_.-]+", path.name) for path in made.out.rglob("*"))
+    assert {path.name for path in made.out.parent.iterdir()} == {made.out.name, "w", "small.toml"}
+
+
+def test_the_report_gives_away_no_path(made):
+    folder = made.out.parent.name.encode()
+    assert [name for name, content in contents(made.out).items() if folder in content] == []
+
+
+def test_two_reports_are_identical(made, tmp_path):
+    assert cli("report", "--warehouse", made.warehouse, "--out", tmp_path).exit_code == 0
+    assert contents(tmp_path) == contents(made.out)
+
+
+def test_an_incomplete_study_says_so_wherever_it_is_shown(made, tmp_path):
+    warehouse = shutil.copytree(made.warehouse, tmp_path / "w")
+    with open_store(warehouse) as store:
+        for table in ("results", "facts", "match_facts", "pictures", "trajectory_facts"):
+            store.delete_where(table, "key::varchar < '4'")
+        store.commit()
+    result = cli("report", "--warehouse", warehouse, "--out", tmp_path / "out")
+    warning = "These results are incomplete."
+    assert result.stdout.splitlines()[1].startswith(warning)
+    assert "Every check passed" not in result.stdout
+    assert "helps" not in line_of(result.stdout, made.labels[0])
+    for path in (tmp_path / "out").rglob("*"):
+        if path.suffix in (".html", ".md", ".tex", ".svg") and path.name != "all.tex":
+            assert warning in path.read_text(encoding="utf-8"), path
+
+
+@pytest.mark.parametrize("status", ["failed", "error"])
+def test_a_check_that_does_not_pass_makes_the_results_unsound(made, status):
+    source = Source.open(made.warehouse, None)
+    standing = checks.standing(source, [checks.CheckResult("check_x", status, "Why.")])
+    assert not standing.sound
+    assert "check_x" in standing.details[0]
+    assert "did not pass the checks" in standing.caveat
+
+
+def test_the_demo_says_that_its_blur_is_simulated(made):
+    source = Source.open(made.warehouse, None)
+    source.datasets["a"]["simulated"] = True
+    standing = checks.standing(source, [])
+    assert standing.sound
+    assert "the blur is simulated" in standing.caveat
+    assert standing.details == [standing.caveat]
+
+
+def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
+    warehouse, data = tmp_path / "w", f"a={write_pairs(tmp_path / 'a', groups=1, frames=1)}"
+    for name in ("two", "one"):
+        compute(warehouse, "--study", write_study(tmp_path, name=name), "--data", data)
+    assert Source.open(warehouse, None).study == "one"
+    result = cli("report", "--warehouse", warehouse, "--out", tmp_path / "out", "--study", "two")
+    assert result.stdout.startswith("Study two: a, 1 pair in 1 group.")
+    assert "Leaderboard: pixel scores" in result.stdout
+    assert "too few groups" in result.stdout
+    page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+    assert "Table 4, Restoration over all pairs: it needs" in page
+    assert page.count("Stages outside this study") == 1
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "words"),
+    [
+        ("--study", "smal", "did you mean 'small'?"),
+        ("--out", "file", "is a file"),
+        ("--warehouse", "nothing", "There is no warehouse"),
+    ],
+)
+def test_a_mistake_gets_one_sentence(made, tmp_path, monkeypatch, option, value, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "file").write_text("mine")
+    result = cli("report", "--warehouse", made.warehouse, option, value)
+    assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
+    assert words in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]

@@ -1,0 +1,55 @@
+"""The views behind the report's figures and leaderboard."""
+
+from tests.support import key, view_rows
+
+SCOPE = {"study": "s", "dataset": "d"}
+
+
+def error_examples(psnr, members):
+    cells = [(item, method, value) for method, own in psnr.items() for item, value in own.items()]
+    stage = SCOPE | {"stage": "restoration", "setting": "primary"}
+    rows = view_rows(
+        "error_examples",
+        plan=[
+            stage | {"item_id": c[0], "method": c[1], "key": key(i)} for i, c in enumerate(cells)
+        ],
+        facts=[{"key": key(i), "metric": "psnr", "value": c[2]} for i, c in enumerate(cells)],
+        subset_members=[SCOPE | {"item_id": item} for item in members],
+    )
+    return [(row["item_id"], row["method"], row["choice"]) for row in rows]
+
+
+def test_figure_6_shows_the_tensors_worst_pair_of_the_subset_or_else_a_typical_one():
+    psnr = {"blur": {"a": 30, "b": 20, "c": 25, "d": 40}, "wiener_l5": {"a": 1, "c": 9}}
+    assert error_examples(psnr, "abc") == [("c", "blur", "typical"), ("c", "wiener_l5", "typical")]
+    psnr["tensor_printed_l13"] = {"a": 25, "b": 19, "c": 26, "d": 10}
+    assert error_examples(psnr, "abc") == [
+        ("a", "blur", "failure"),
+        ("a", "tensor_printed_l13", "failure"),
+    ]
+
+
+def test_best_and_worst_go_by_the_change_in_inliers():
+    stage = SCOPE | {"stage": "features", "setting": "primary", "detector": "orb"}
+    inliers = {"blur": (500, 10, 50), "m": (490, 40, 50)}
+    fits = [
+        stage | {"method": method, "item_id": item, "inliers": count}
+        for method, counts in inliers.items()
+        for item, count in zip("abc", counts, strict=True)
+    ]
+    rows = view_rows("match_examples", feature_fits=fits)
+    assert [(row["choice"], row["item_id"]) for row in rows] == [("best", "b"), ("worst", "a")]
+
+
+def test_neither_the_ceiling_nor_a_score_from_fewer_items_is_the_best():
+    stage = SCOPE | {"stage": "odometry", "metric": "orb_ate_rmse_m"}
+    scores = {"blur": (0.5, 9), "good": (0.4, 9), "partial": (0.1, 3), "sharp": (0.2, 9)}
+    rows = view_rows(
+        "leaderboard",
+        scores=[stage | {"method": m, "mean": v, "n_items": n} for m, (v, n) in scores.items()],
+        report_methods=[
+            {"study": "s", "method": m, "reference_assisted": m == "sharp"} for m in scores
+        ],
+    )
+    assert [row["method"] for row in rows if row["best"]] == ["good"]
+    assert [row["method"] for row in rows if not row["all_items"]] == ["partial"]
