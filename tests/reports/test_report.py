@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from dbcli.reports.sections import checks
+from dbcli.reports.sections import checks, published
 from dbcli.reports.source import Source
 from dbcli.warehouse.relations import relations
 from dbcli.warehouse.store import open_store
@@ -155,6 +155,21 @@ def test_the_demo_says_that_its_blur_is_simulated(made):
     assert standing.sound
     assert "the blur is simulated" in standing.caveat
     assert standing.details == [standing.caveat]
+
+
+def test_published_figures_stand_beside_ours_only_where_they_can_be_compared(made):
+    source = Source.open(made.warehouse, None)
+    source._prepared("from published_comparison").execute("""
+        insert into published_comparison by name
+        select 'small' as study, 'gopro' as dataset, -4.069 as published, -4.5 as measured,
+            -5.25 as measured_low, -3 as measured_high, true as within_interval,
+            unnest(['comparable', 'different sample', 'not comparable']) as comparability
+    """)
+    comparable, different, others = published.section(source).blocks
+    [row], [sampled] = comparable.rows, different.blocks[0].rows
+    assert [str(cell) for cell in row[-3:]] == ["−4.069", "−4.5 [−5.25, −3]", "yes"]
+    assert sampled[-1].text == "different sample"
+    assert "The other results are not comparable" in others.lines[0]
 
 
 def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):

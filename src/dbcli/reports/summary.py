@@ -27,7 +27,7 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
     for metric in grid.endpoints:
         band = "ate" if "_ate_" in metric else metric.rpartition("_")[0].partition("_")[0]
         bands.setdefault(band, []).append(metric)
-    excerpts = []
+    excerpts: list[Excerpt] = []
     for metrics in bands.values():
         timed = not excerpts
         rows = []

@@ -16,8 +16,8 @@ _SCOPE = "where study = $study and dataset = $dataset"
 
 class RestorationStage(PairStage):
     def follow_up(self, context: Context) -> Plan:
-        rows = context.rows(f"select item_id, method, seed from error_examples {_SCOPE}")
-        return _pictures(context, ((*row.values(), ErrorPicture()) for row in rows))
+        rows, probe = context.rows(f"from error_examples {_SCOPE}"), ErrorPicture()
+        return _pictures(context, ((r["item_id"], r["method"], r["seed"], probe) for r in rows))
 
 
 class FeatureStage(PairStage):

@@ -1,6 +1,7 @@
 """Tables for pdflatex, XeLaTeX and LuaLaTeX. They need only `booktabs` and `graphicx`."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -62,9 +63,9 @@ def latex_document(tables: Sequence[Table]) -> str:
 def _character(character: str) -> str:
     if character in _SPELT or character.isascii():
         return _SPELT.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0] in string.ascii_letters and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
     # pdflatex stops at a character that it has no font for, so it is given the code point.
     return rf"\ifdefined\Umathchar {character}\else{{[U+{ord(character):04X}]}}\fi{{}}"
 

@@ -44,16 +44,18 @@ def _table(source: Source, stage: str, result: Result, name: str) -> Table:
         for method, label in source.labels(result.distinct("method")).items()
     ]
     sizes = {row["dataset"]: row["n_items"] for row in result.rows if row["all_items"]}
-    counts = ", ".join(f"{source.dataset_label(name)} {size:,}" for name, size in sizes.items())
+    counts = ", ".join(f"{size:,} in {source.dataset_label(name)}" for name, size in sizes.items())
     matching = f" Matching: {source.matching}." if stage == "features" else ""
     aligned = any(metric.endswith("_aligned") for _, metric in columns)
     alignment = "Only the aligned columns align" if aligned else "Nothing aligns"
     caption = (
-        f"Means over {source.protocol(stage)}. Items: {counts}.{matching} "
+        f"Means over {source.protocol(stage)}. Items scored: {counts}.{matching} "
         + ("" if stage in ("features", "odometry") else f"{alignment} an output to its reference. ")
-        + "Seeds are averaged within each item. Bold marks the best mean, and is no test."
+        + "Seeds are averaged within each item."
     )
-    partial = not all(result.distinct("all_items"))
+    footnotes = ["Bold marks the best mean, and is no test."]
+    if not all(result.distinct("all_items")):
+        footnotes.append("A score with an n is from fewer items, and does not compete.")
     return Table(
         name,
         f"Leaderboard: {_SUBJECTS[stage]}",
@@ -62,8 +64,7 @@ def _table(source: Source, stage: str, result: Result, name: str) -> Table:
         result.data,
         [Heading("Method"), *columns.values()],
         rows,
-        ["A score with an n is from fewer items, and cannot be compared with its column."]
-        * partial,
+        footnotes,
     )
 
 

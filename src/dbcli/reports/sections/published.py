@@ -40,7 +40,7 @@ def section(source: Source) -> Section:
     others = source.query(_SQL, kind="not comparable")
     if others.rows or not blocks:
         subject = "The other results" if blocks else "These results"
-        reasons = "; ".join(sorted(others.distinct("reason"))) or "not measured"
+        reasons = "; ".join(sorted(filter(None, others.distinct("reason")))) or "not measured"
         line = (
             f"{subject} are not comparable with the published ones ({reasons}), so they are not "
             "set beside them. A comparison needs the study paper on the complete official test "

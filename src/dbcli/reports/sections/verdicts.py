@@ -10,7 +10,7 @@ from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
 
 _MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
-_PHRASES = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive at"}
+_PHRASES = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive"}
 NO_LPIPS = (
     "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
@@ -80,7 +80,11 @@ def in_short(source: Source, grid: Grid) -> Iterator[str]:
                 phrase: [row["endpoint"] for row in cells.values() if row["verdict"] == verdict]
                 for verdict, phrase in _PHRASES.items()
             }
-            said = "; ".join(f"{phrase} {', '.join(own)}" for phrase, own in found.items() if own)
+            said = "; ".join(
+                f"{phrase} at {', '.join(own) if len(own) < len(cells) else 'every endpoint'}"
+                for phrase, own in found.items()
+                if own
+            )
             where = source.dataset_label(grid.dataset)
             yield f"On {where}, {source.label(method)} {said or 'is absent'}."
 
