@@ -111,6 +111,18 @@ def test_methods_with_the_same_module_names_stay_apart(tmp_path, spec, main, hel
     assert not {"net", "run", "p"} & sys.modules.keys()
 
 
+def test_weights_behind_options_or_an_onnx_file_are_covered(tmp_path):
+    covered = {
+        "net.onnx": "",
+        "net.onnx.data": "",
+        "options/test.yml": "path:\r\n  pretrain: 'runs/my best.pth' # Not\r\n# old: old.pth\r\n",
+        "runs/my best.pth": "",
+    }
+    write(tmp_path, covered | {"old.pth": "", "log.txt": ""})
+    source = function(tmp_path, "return 'options/test.yml', 'net.onnx', 'log.txt', 'x' * 999")
+    assert source.companions == tuple(tmp_path / name for name in covered)
+
+
 def test_the_same_file_elsewhere_is_another_method(tmp_path):
     first, second = (function(tmp_path / name, "return x") for name in "ab")
     assert first.digest == second.digest

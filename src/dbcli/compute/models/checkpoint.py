@@ -1,5 +1,6 @@
 """A PyTorch checkpoint of a known architecture."""
 
+import warnings
 from functools import partial
 
 from dbcli.compute.models import Model, ModelSource
@@ -14,7 +15,8 @@ OFFICIAL = {
 
 def load(source: ModelSource, device: str) -> Model:
     require(source.path, "torch", "spandrel", "safetensors")
-    from dbcli.compute.models import networks
+    with warnings.catch_warnings(action="ignore"):  # About architectures that are not in use.
+        from dbcli.compute.models import networks
 
     chosen = networks.choose_device(device)
     network = networks.build(source.path).to(chosen)

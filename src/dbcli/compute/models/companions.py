@@ -1,6 +1,7 @@
 """The other files that a model's outputs depend on. They are part of its identity."""
 
 import ast
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
@@ -44,9 +45,10 @@ def function_companions(path: Path, module: str | None) -> list[Path]:
     while unread:
         file, home = unread.pop()
         nodes = _parse(file)
-        weights, folders = _named(nodes, {file.parent, file.parent.parent, home, Path.cwd()})
+        starts = {file.parent, file.parent.parent, home, Path.cwd()}
+        weights, folders = _named(_strings(nodes), starts)
         roots += sorted(folders - set(roots))  # It may put one of them on the import path.
-        found |= weights
+        found |= weights | {each for named in weights for each in _leads_to(named, starts)}
         own = [each for each in roots if not is_installed(each)]
         for name in sorted({*_imports(nodes, file.relative_to(home).parts[:-1]), module}):
             in_its_package = name.partition(".")[0] == module.partition(".")[0]
@@ -114,16 +116,30 @@ def _module_files(name: str, roots: Sequence[Path]) -> Iterator[tuple[Path, Path
             folder /= part
 
 
-def _named(nodes: Sequence[ast.AST], starts: set[Path]) -> tuple[set[Path], set[Path]]:
-    """Weights and folders. Strings are tried as paths, and as parts of `HERE / "a" / "b.pth"`."""
-    strings = sorted(
+def _leads_to(file: Path, starts: set[Path]) -> set[Path]:
+    """The weights that a file of options names, and the external data beside an ONNX file."""
+    if file.suffix.lower() in (".yml", ".yaml"):
+        values = re.findall(rb"""(?m)^[^#\n]*?: +["']?([^"'#\r\n]+)""", file.read_bytes())
+        return _named(
+            [value.strip().decode(errors="replace") for value in values], {*starts, file.parent}
+        )[0]
+    return set(filter(Path.is_file, (Path(f"{file}{end}") for end in (".data", "_data"))))
+
+
+def _strings(nodes: Sequence[ast.AST]) -> list[str]:
+    placed = sorted(
         (node.lineno, node.col_offset, node.value)
         for node in nodes
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )
+    return [text for *_, text in placed]
+
+
+def _named(strings: Sequence[str], starts: set[Path]) -> tuple[set[Path], set[Path]]:
+    """Weights and folders. Strings are tried as paths, and as parts of `HERE / "a" / "b.pth"`."""
     files: set[Path] = set()
     folders: set[Path] = set()
-    for *_, text in strings:
+    for text in strings:
         try:
             part = Path(text).expanduser()
             places = {(folder / part).resolve() for folder in starts | folders}

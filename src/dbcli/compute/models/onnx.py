@@ -58,7 +58,7 @@ def _session(path: Path, device: str) -> tuple[Any, str]:
 class _Graph:
     def __init__(self, path: Path, session: Any):
         inputs, outputs = session.get_inputs(), session.get_outputs()
-        shape = inputs[0].shape if len(inputs) == len(outputs) == 1 else ()
+        shape = inputs[0].shape if len(inputs) == len(outputs) == 1 else []
         if len(shape) != 4 or inputs[0].type not in _TYPES:
             raise UserError(
                 f"{path} must have one input, a 1x3xHxW batch of floats or bytes, and one output; "
