@@ -1,6 +1,6 @@
 """A registered RGB-D sequence, and the reading and blurring of its frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,7 @@ class RgbdFrame:
     camera: Camera
     depth_scale: float
     #: The true pose, then the exposure's sub-poses if it has any. Only `load` reads them.
-    poses: Array
+    poses: Array = field(compare=False)
 
     def load(self) -> tuple[Image, Image, Array]:
         """The blurred frame, the recorded frame, and the depth in metres."""

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from dbcli.arrays import Array
@@ -65,6 +64,7 @@ class _Sighting(NamedTuple):
     identity: Hashable
     keypoints: Keypoints
     detecting_ms: float
+    depth_m: Array
     fallback: bool
 
 
@@ -92,27 +92,19 @@ class StretchTask:
     def run(self, restored: Restored, outcome: Outcome) -> None:
         if self.stretch.problem:
             raise UserError(self.stretch.problem)
-        tracks = [cell for cell in self.cells if isinstance(cell, Track)]
+        trackers = {cell.key: cell.tracker for cell in self.cells if isinstance(cell, Track)}
         steps: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        before = None
+        before: dict[str, _Sighting] = {}
         for place, frame in enumerate(self.stretch.frames):
             if not (wanted := self._wanted(place)):
                 continue
             blurred, recorded, depth_m = frame.load()
             scene = Scene(Frames(frame.name, blurred, recorded, restored), View())
-            seen, motions = _look(scene, wanted, outcome), Memo()
-            for key, tracker, _ in tracks if before else ():
-                assert before is not None
-                earlier, later = before[0][key], seen[key]
-                motion, solving_ms = motions.timed(
-                    (tracker, earlier.identity, later.identity),
-                    partial(
-                        tracker.motion, earlier.keypoints, before[1], later.keypoints, frame.camera
-                    ),
-                )
-                row = {"detector": tracker.detector, "step": place}
-                steps[key].append(row | _step_row(earlier, later, motion, solving_ms))
-            before = seen, depth_m
+            seen, motions = _look(scene, depth_m, wanted, outcome), Memo()
+            for key, earlier in before.items():
+                row = _step(trackers[key], earlier, seen[key], frame.camera, motions)
+                steps[key].append(row | {"step": place})
+            before = seen
         for key, rows in steps.items():
             outcome.add(key, Rows("odometry_steps", rows))
 
@@ -127,7 +119,7 @@ class StretchTask:
 
 
 def _look(
-    scene: Scene, wanted: dict[Restorer, list[Track | Cell]], outcome: Outcome
+    scene: Scene, depth_m: Array, wanted: dict[Restorer, list[Track | Cell]], outcome: Outcome
 ) -> dict[str, _Sighting]:
     """Detect for each track, and score each cell with the same image and keypoints."""
     seen = {}
@@ -140,7 +132,7 @@ def _look(
             if isinstance(cell, Track):
                 detector, cap = cell.tracker.detector, cell.tracker.cap
                 found = timed_keypoints(candidate.memo, candidate.image, detector, cap)
-                seen[cell.key] = _Sighting(identity, *found, failure is not None)
+                seen[cell.key] = _Sighting(identity, *found, depth_m, failure is not None)
             elif not refused:
                 with outcome.attempt():
                     [result] = cell.probe.score_all(scene, [candidate])
@@ -183,10 +175,15 @@ def _failure(error: Exception) -> Failure:
     return Failure.of(error)
 
 
-def _step_row(
-    earlier: _Sighting, later: _Sighting, motion: Motion, solving_ms: float
+def _step(
+    tracker: Tracker, earlier: _Sighting, later: _Sighting, camera: Camera, motions: Memo
 ) -> dict[str, Any]:
+    motion, solving_ms = motions.timed(
+        (tracker, earlier.identity, later.identity),
+        lambda: tracker.motion(earlier.keypoints, earlier.depth_m, later.keypoints, camera),
+    )
     return {
+        "detector": tracker.detector,
         "pnp_status": motion.status,
         "matches": motion.matches,
         "inliers": motion.inliers,

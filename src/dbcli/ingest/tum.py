@@ -24,7 +24,8 @@ from dbcli.textfiles import refuse_unspellable
 MAX_FRAMES = 100_000
 
 _CAMERA = {"fx": 525.0, "fy": 525.0, "cx": 319.5, "cy": 239.5, "depth_scale": 5000.0}
-_PAPER, _PAPER_SIZE = _CAMERA | {"exposure_ms": 20.0}, (640, 480)
+_PAPER: dict[str, Any] = _CAMERA | {"exposure_ms": 20.0}
+_PAPER_SIZE = (640, 480)
 
 Row = dict[str, Any]
 

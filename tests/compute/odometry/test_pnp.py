@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from dbcli.compute.measure.features import Keypoints, detect
@@ -61,3 +63,14 @@ def test_many_matches_to_one_keypoint_give_no_pose():
     alike = Keypoints(earlier.points, np.tile(later.descriptors[:1], (60, 1)))
     found = motion(alike, depth, later)
     assert (found.matches, found.pose) == (60, NO_MOTION)
+
+
+@given(st.integers(4, 40), st.sampled_from([4, 15]), *[st.sampled_from([0, 1, (1, 0)])] * 2)
+def test_degenerate_matches_give_a_status_and_a_finite_pose(n, least, before, after):
+    """Each frame's keypoints lie anywhere, on a line or on a point, before a flat wall."""
+    earlier, depth, later = views(n)
+    earlier.points[:] *= before
+    later.points[:] *= after
+    found = estimate_motion(earlier, 0 * depth + 2, later, CAMERA, min_inliers=least, **PAPER)
+    assert np.isfinite(found.pose).all()
+    assert (found.status == "ok") == (found.pose != NO_MOTION)

@@ -41,7 +41,7 @@ def estimate_motion(
     if len(query) < min_inliers:
         return Motion("few_matches", len(query))
     points, pixels, matrix = points[query], later.points[train].astype(np.float64), camera.matrix()
-    found, turn, shift, kept = cv2.solvePnPRansac(
+    found, turn, shift, inliers = cv2.solvePnPRansac(
         points,
         pixels,
         matrix,
@@ -53,7 +53,7 @@ def estimate_motion(
     )
     if not found:
         return Motion("no_model", len(query))
-    kept = kept.ravel()
+    kept: Array = inliers.ravel()
     # Many points can match one keypoint of a dark frame, and a camera at infinity fits them all.
     if min(len(kept), 2 * len(np.unique(train[kept]))) < min_inliers:
         return Motion("few_inliers", len(query), len(kept))
