@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -21,6 +22,11 @@ def read_text(path: Path) -> str:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise UserError(f"Cannot read {path} ({reason}); check the path.") from None
+
+
+def loosely(name: str) -> str:
+    """Names that are equal in this form were most likely meant to be the same."""
+    return unicodedata.normalize("NFKC", name).casefold().strip(" .,;:")
 
 
 def refuse_unspellable(path: str) -> None:

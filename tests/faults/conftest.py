@@ -2,10 +2,20 @@ from types import SimpleNamespace
 
 import pytest
 
+from dbcli.compute import pipeline, statistics
+from dbcli.compute.analyses import intervals
 from dbcli.compute.running import writer
 from dbcli.warehouse.commits import latest_commit
 from tests.faults.runs import state, write_rounds
 from tests.support import compute
+
+
+@pytest.fixture
+def lean(monkeypatch):
+    """Runs stop at `effects`: what comes after it takes most of a small run's time."""
+    monkeypatch.setattr(pipeline, "publish", lambda root: None)
+    monkeypatch.setattr(statistics, "analyses", lambda: [intervals.ANALYSIS])
+    monkeypatch.setattr(statistics, "_update_draws", lambda registry, replicates: None)
 
 
 @pytest.fixture(scope="session")

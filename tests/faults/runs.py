@@ -33,6 +33,8 @@ bootstrap = { seed = 20260711 }
 
 #: The command as users run it, but committing after every task, so that faults often meet a commit.
 _COMMAND = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 from dbcli.compute.running import writer
 writer.COMMIT_EVERY_S = 0
 from dbcli.cli import main

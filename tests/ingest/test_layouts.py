@@ -185,7 +185,7 @@ def test_pairs_without_groups_are_one_group_until_the_user_says_otherwise(tmp_pa
     assert groups(groups=str(file)) == ["x", "x", "y"]
     for rows, cause in [
         ("1,x\n2,x", "gives no group for 3"),
-        ("1,x\n2,x\n3,X", "spell them alike"),
+        ("1,x\n2,x\n3,X.", "spell them alike"),
         ("1,x\n2,x\n3,y\n1,y", "in two groups"),
     ]:
         file.write_text(f"frame,group\n{rows}")

@@ -114,7 +114,8 @@ def test_a_list_of_members_replaces_the_rule(tmp_path):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("Mine;a/1;", "lists images of Mine but none of mine"),
+        ("mien;a/1;", "lists images of mien but none of mine"),
+        ("mine;a/1;\nMine.;b/1;", "spells mine as 'Mine.'"),
         ("mine;a/1.png;", r"names images that mine lacks \(a/1.png\)"),
         ("mine;a/1;calibration\nmine;a/2;validation", "on both sides of the split"),
         ("mine;a/1;calibration\nmine;a/1;validation", "two splits"),

@@ -1,5 +1,6 @@
 """The `dbcli` command. Heavy imports stay inside each command, so that `--help` is instant."""
 
+import re
 import sys
 from typing import Any
 
@@ -15,6 +16,8 @@ from dbcli.cli.status import status
 from dbcli.cli.views import views
 from dbcli.errors import UserError
 from dbcli.messages import say
+
+_DUCKDB_IO = "IO Error|Could not (write|fsync|truncate)"
 
 
 class _Commands(click.Group):
@@ -40,7 +43,9 @@ def _explain(error: BaseException) -> int:
     if any(isinstance(each, KeyboardInterrupt) for each in interrupts):
         say("Interrupted. Finished results are stored; the same command goes on from there.")
         return 130
-    if isinstance(error, OSError) or (duckdb and isinstance(error, duckdb.IOException)):
+    # A failed write reaches us from DuckDB under the type of whatever it interrupted.
+    in_duckdb = duckdb and isinstance(error, duckdb.Error)
+    if isinstance(error, OSError) or (in_duckdb and re.search(_DUCKDB_IO, str(error))):
         reason = str(error).splitlines()[0].rstrip(".")
         full = any(word in reason.lower() for word in ("space", "quota", "too large"))
         remedy = "the disk is full, so free some space" if full else "mend that"

@@ -9,7 +9,7 @@ from dbcli.ingest.images import SUFFIXES
 from dbcli.ingest.naming import BLURRED, NO_GROUP, Name, side_and_name, without_side
 from dbcli.manifests.data import GROUPINGS
 from dbcli.messages import listing, say
-from dbcli.textfiles import read_csv
+from dbcli.textfiles import loosely, read_csv
 
 _OFFICIAL_GROUP = re.compile(r"GOPR\d{4}_\d\d_\d\d|scene\d{3}")
 
@@ -73,6 +73,6 @@ def _from_file(path: Path, names: Collection[Name]) -> Grouping:
         raise UserError(f"{path} gives no group for {listing(missing)}; add a row for each.")
     spellings: dict[str, str] = {}
     for group in groups.values():
-        if (other := spellings.setdefault(group.casefold(), group)) != group:
+        if (other := spellings.setdefault(loosely(group), group)) != group:
             raise UserError(f"{path} has the groups '{other}' and '{group}'; spell them alike.")
     return {name: (groups[str(name)], str(name)) for name in names}

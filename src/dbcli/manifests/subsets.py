@@ -10,14 +10,18 @@ from dbcli.errors import UserError
 from dbcli.manifests.study import Subset
 from dbcli.messages import listing
 from dbcli.seeds import stable_seed
+from dbcli.textfiles import loosely
 
 
 def choose_subset(rule: Subset, dataset: str, group_of: Mapping[str, str]) -> dict[str, str]:
     """Each member's item ID and side. Depends on IDs alone, never on pixels or results."""
     listed = {member.item_id: member.split for member in rule.members if member.dataset == dataset}
-    if rule.members and not listed:
+    others = {member.dataset for member in rule.members} - {dataset}
+    if misspelt := [name for name in others if loosely(name) == loosely(dataset)]:
+        raise UserError(f"subset.members spells {dataset} as '{min(misspelt)}'; correct that.")
+    if others and not listed:
         raise UserError(
-            f"subset.members lists images of {listing({m.dataset for m in rule.members})} but "
+            f"subset.members lists images of {listing(others)} but "
             f"none of {dataset}; add its rows, or correct the name."
         )
     if unknown := listed.keys() - group_of.keys():

@@ -1,8 +1,10 @@
 """`warehouse.duckdb`: a self-contained copy for the DuckDB shell and other clients."""
 
 import json
+import shutil
 import stat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -62,6 +64,16 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
 
 
 def _build(path: Path, parts: dict[str, list[Path]]) -> None:
+    if set(path.as_posix()) & set("?\\"):  # DuckDB cannot write a database under such a path.
+        with TemporaryDirectory(prefix="dbcli-") as folder:
+            _write(Path(folder, path.name), parts)
+            shutil.copyfile(Path(folder, path.name), path)
+    else:
+        _write(path, parts)
+    commits.flush_to_disk(path)
+
+
+def _write(path: Path, parts: dict[str, list[Path]]) -> None:
     # This storage version also opens in DuckDB 1.2 to 1.5.
     config = {"storage_compatibility_version": "v1.2.0", "memory_limit": "512MB", "threads": 2}
     with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
@@ -69,7 +81,6 @@ def _build(path: Path, parts: dict[str, list[Path]]) -> None:
         catalog.create_with_comments(db, relations(), parts, tables_as="table")
         db.execute(_IF)
         db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
-    commits.flush_to_disk(path)
 
 
 def _discard(staged: Path) -> None:

@@ -7,6 +7,8 @@ with scopes as (
         e.study,
         e.stage,
         e.dataset,
+        e.finished,
+        s.config ->> '$.features.detectors[*]' as detectors,
         s.config::json as config,
         (s.config::json -> 'stages') -> e.stage as definition,
         -- Frames that get no synthetic exposure have no sharp reference.
@@ -48,7 +50,8 @@ select
         when stage = 'orb_cap' then ['orb_matches']
         when stage != 'odometry' then (definition -> 'measures')::varchar[]
         else
-            list_transform(config ->> '$.features.detectors[*]', lambda d: d || '_steps')
+            list_transform(detectors, lambda d: d || '_steps')
+            || if(finished, list_transform(detectors, lambda d: d || '_trajectory'), [])
             || if(has_reference and method != 'sharp', definition ->> '$.measures[*]', [])
     end as measures
 from labelled

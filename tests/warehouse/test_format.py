@@ -1,0 +1,94 @@
+"""The committed sample of each format version must open whole in this release."""
+
+import json
+import re
+
+import pytest
+
+import dbcli
+from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, latest_commit
+from dbcli.warehouse.relations import table_columns
+from tests.support import cli, compute, query, write_pairs
+from tests.warehouse.format_sample import FORMATS, unpack
+
+each_version = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+
+
+def assert_recorded(warehouse, datasets):
+    """Later releases may add rows and columns, but must keep these."""
+    recorded = json.loads((warehouse.parent / "recorded.json").read_text(encoding="utf-8"))
+    for view, rows in recorded.items():
+        kept = {tuple(row.values()) for row in rows if row["dataset"] in datasets}
+        found = query(warehouse, f"select {', '.join(rows[0])} from {view}")
+        assert kept
+        assert not kept - {tuple(row.values()) for row in found}
+
+
+@each_version
+def test_the_views_give_the_recorded_values_and_the_checks_pass(version, tmp_path):
+    warehouse = unpack(tmp_path, version)
+    assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
+    checked = cli("check", "--warehouse", warehouse)
+    assert checked.exit_code == 0, checked.stdout
+
+
+@each_version
+def test_the_report_builds(version, tmp_path):
+    done = cli("report", "--warehouse", unpack(tmp_path, version), "--out", tmp_path / "out")
+    assert done.exit_code == 0, done.stderr
+    assert "ours" in (tmp_path / "out/index.html").read_text(encoding="utf-8")
+
+
+@each_version
+def test_a_later_run_adds_to_it_and_keeps_its_results(version, tmp_path):
+    warehouse, data = unpack(tmp_path, version), write_pairs(tmp_path / "more", frames=1, seed=1)
+    done = compute(
+        warehouse, "--study", "sample", "--stage", "restoration", "--data", f"more={data}"
+    )
+    assert done.exit_code == 0, done.stderr
+    assert query(warehouse, "from effects where dataset = 'more'")
+    assert_recorded(warehouse, {"pairs", "rgbd"})
+
+
+def test_the_current_sample_is_small_whole_and_free_of_local_paths(tmp_path):
+    """After a change to a table, run `python -m tests.warehouse.format_sample`."""
+    warehouse = unpack(tmp_path)
+    assert (FORMATS / f"{FORMAT_VERSION}.zip").stat().st_size < 400_000
+    assert latest_commit(warehouse).tables.keys() == table_columns().keys()
+    with dbcli.connect(warehouse) as db:
+        text = "".join(
+            str(db.sql(f"select columns(*) from {table}").fetchall())
+            for table in table_columns()
+            if table != "pictures"
+        )
+    assert set(re.findall(r"""['" ](?:[A-Z]:)?/(\w+)""", text)) == {"sample"}
+
+
+def test_a_newer_format_is_refused_by_every_command_and_left_as_it_is(tmp_path):
+    warehouse = unpack(tmp_path)
+    newer = warehouse / COMMITS / "0000000099.json"
+    newer.write_text(json.dumps({"format_version": FORMAT_VERSION + 1}))
+    before = set(warehouse.rglob("*.parquet"))
+    for command in (
+        ["compute"],
+        ["sql", "from runs"],
+        ["status"],
+        ["check"],
+        ["forget", "--data", "pairs"],
+    ):
+        done = cli(*command, "--warehouse", warehouse)
+        assert done.exit_code == 2
+        assert f"newer release (format {FORMAT_VERSION + 1}; " in done.stderr
+    assert set(warehouse.rglob("*.parquet")) == before
+
+
+@pytest.mark.parametrize(
+    "content", ["", "[]", '{"format_version": 1, "tables": {"facts": 3}}', "\0\0"]
+)
+def test_a_damaged_commit_is_named_and_the_one_before_still_opens(content, tmp_path):
+    warehouse = unpack(tmp_path)
+    (damaged := warehouse / COMMITS / "0000000002.json").write_text(content)
+    with pytest.raises(dbcli.UserError, match=r"0000000002\.json is damaged; delete it"):
+        dbcli.connect(warehouse)
+    damaged.unlink()
+    assert query(warehouse, "from runs")
