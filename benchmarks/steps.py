@@ -123,6 +123,6 @@ def perceptual(samples: Path) -> Iterator[Comparison]:
     def ours():
         reference = network.features(sharp)
         for output in outputs:
-            network.distance(output, reference)
+            network.distances([output], reference)
 
     yield Comparison("LPIPS of one image's 20 outputs", *in_turn(theirs, ours), "1.8×")

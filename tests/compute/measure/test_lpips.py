@@ -3,11 +3,14 @@ import pytest
 from dbcli.compute.measure.conversion import centre_crop, to_grey
 from dbcli.ingest.files import file_digest
 from dbcli.ingest.images import decode_rgb
+from tests.support import QUICK, compute, values, write_pairs, write_study
 
 torch = pytest.importorskip("torch")
 lpips = pytest.importorskip("lpips")
 
-from dbcli.compute.models.trunk import load_network, one_thread  # noqa: E402
+from dbcli.compute.measure.lpips import Network  # noqa: E402
+from dbcli.compute.models.devices import one_thread  # noqa: E402
+from dbcli.compute.models.trunk import load_network  # noqa: E402
 from dbcli.compute.models.weights import read_weights  # noqa: E402
 
 
@@ -29,7 +32,7 @@ def network(trunk):
 @pytest.mark.parametrize(("name", "expected"), [("p0", 0.7219), ("p1", 0.1376), ("ref", 0)])
 def test_the_example_patches(samples, network, name, expected):
     reference = network.features(read(samples / "lpips/ex_ref.png"))
-    found = network.distance(read(samples / f"lpips/ex_{name}.png"), reference)
+    [found] = network.distances([read(samples / f"lpips/ex_{name}.png")], reference)
     assert found == pytest.approx(expected, abs=5e-5)
 
 
@@ -50,5 +53,34 @@ def test_it_agrees_with_the_package_on_real_frames(samples, trunk, network):
         )
         with torch.no_grad():
             expected = float(package(*(each[None] for each in tensors), normalize=True))
-        found = network.distance(blurred, network.features(sharp))
+        [found] = network.distances([blurred], network.features(sharp))
         assert found == pytest.approx(expected, abs=1e-5)
+
+
+def test_batches_for_a_gpu_give_the_values_of_single_images(
+    trunk, tmp_path, unanalysed, monkeypatch
+):
+    study = write_study(tmp_path, QUICK.replace('"psnr", "ssim", "estimates"', '"lpips"'))
+    options = (
+        "--study",
+        study,
+        "--data",
+        f"a={write_pairs(tmp_path / 'a')}",
+        "--lpips-weights",
+        trunk,
+    )
+    sizes, distances = [], Network.distances
+
+    def counted(self, candidates, reference):
+        sizes.append(len(candidates))
+        return distances(self, candidates, reference)
+
+    monkeypatch.setattr(Network, "distances", counted)
+    monkeypatch.setattr("dbcli.compute.models.trunk.choose_device", lambda name: "cpu")
+    found = []
+    for device, batches in (("auto", [1] * 24), ("cuda", [4] * 6)):
+        sizes.clear()
+        assert compute(tmp_path / device, *options, "--device", device).exit_code == 0
+        assert sizes == batches
+        found.append([row["value"] for row in values(tmp_path / device)[0]])
+    assert found[1] == pytest.approx(found[0], abs=1e-6)

@@ -16,8 +16,8 @@ pytest.importorskip("spandrel")
 from safetensors.torch import save_file  # noqa: E402
 
 from dbcli.compute.models import networks  # noqa: E402
+from dbcli.compute.models.devices import full_precision, one_thread  # noqa: E402
 from dbcli.compute.models.local_pooling import LocalMean  # noqa: E402
-from dbcli.compute.models.trunk import one_thread  # noqa: E402
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -126,7 +126,7 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
 
 
 def test_tf32_is_off_only_while_a_model_runs():
-    with networks.full_precision():
+    with full_precision():
         assert not torch.backends.cudnn.allow_tf32
         assert not torch.backends.cuda.matmul.allow_tf32
     assert torch.backends.cudnn.allow_tf32

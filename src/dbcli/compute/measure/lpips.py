@@ -1,11 +1,10 @@
 """LPIPS-Alex 0.1 (Zhang, Isola, Efros, Shechtman and Wang, CVPR 2018), split in two so that a
 reference's features serve every candidate.
-
-Images go through one at a time: a batch could change a result's last digits with its company.
 """
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from torch.nn import functional
 
@@ -36,34 +35,44 @@ def is_trunk(weights: Weights) -> bool:
 
 
 class Network:
-    def __init__(self, trunk: Weights, heads: Weights):
+    def __init__(self, trunk: Weights, heads: Weights, device: str = "cpu"):
         """`heads` are the linear layers that the `lpips` package ships."""
+        self._device = device
         self._convolutions = [
             (
                 trunk[f"features.{index}.weight"].to(
-                    torch.float32, memory_format=torch.channels_last
+                    device, torch.float32, memory_format=torch.channels_last
                 ),
-                trunk[f"features.{index}.bias"].float(),
+                trunk[f"features.{index}.bias"].to(device, torch.float32),
             )
             for index, *_ in _LAYERS
         ]
-        self._heads = [heads[f"lin{n}.model.1.weight"].flatten() for n in range(len(_LAYERS))]
+        self._heads = [
+            heads[f"lin{n}.model.1.weight"].flatten().to(device) for n in range(len(_LAYERS))
+        ]
 
     @torch.inference_mode()
-    def features(self, image: Image) -> list[torch.Tensor]:
-        """Each layer's unit vectors, as (pixels, channels). Grey is repeated in three channels."""
-        pixels = torch.tensor(image).reshape(1, *image.shape[:2], -1)
-        x = ((2 * pixels - 1 - torch.tensor(_MEAN)) / torch.tensor(_SPREAD)).permute(0, 3, 1, 2)
+    def features(self, *images: Image) -> list[torch.Tensor]:
+        """Each layer's unit vectors, as (images, pixels, channels). Grey is repeated as RGB."""
+        pixels = torch.from_numpy(np.stack([np.atleast_3d(image) for image in images]))
+        mean, spread = torch.tensor([_MEAN, _SPREAD], device=self._device)
+        x = ((2 * pixels.to(self._device) - 1 - mean) / spread).permute(0, 3, 1, 2)
         layers = []
         for (_, shape, stride, pooled), weights in zip(_LAYERS, self._convolutions, strict=True):
             x = functional.max_pool2d(x, 3, 2) if pooled else x
             x = functional.conv2d(x, *weights, stride, min(shape[-1] // 2, 2)).relu_()
-            vectors = x.permute(0, 2, 3, 1).reshape(-1, shape[0])
-            layers.append(vectors / (vectors.norm(dim=1, keepdim=True) + 1e-10))
+            vectors = x.permute(0, 2, 3, 1).reshape(len(images), -1, shape[0])
+            layers.append(vectors / (vectors.norm(dim=2, keepdim=True) + 1e-10))
         return layers
 
     @torch.inference_mode()
-    def distance(self, candidate: Image, reference: Sequence[torch.Tensor]) -> float:
-        """`reference` is what `features` gave for it."""
-        layers = zip(self.features(candidate), reference, self._heads, strict=True)
-        return sum(float(own.sub_(other).square_().mean(0) @ head) for own, other, head in layers)
+    def distances(
+        self, candidates: Sequence[Image], reference: Sequence[torch.Tensor]
+    ) -> list[float]:
+        """One batch. `reference` is what `features` gave for it.
+
+        A result's last digits may depend on the size of its batch.
+        """
+        layers = zip(self.features(*candidates), reference, self._heads, strict=True)
+        each = [own.sub_(other).square_().mean(1) @ head for own, other, head in layers]
+        return torch.stack(each).cpu().double().sum(0).tolist()

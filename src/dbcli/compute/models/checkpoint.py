@@ -16,13 +16,13 @@ OFFICIAL = {
 def load(source: ModelSource, device: str) -> Model:
     require(source.path, "torch", "spandrel", "safetensors")
     with warnings.catch_warnings(action="ignore"):  # About architectures that are not in use.
-        from dbcli.compute.models import networks
+        from dbcli.compute.models import devices, networks
 
-    chosen = networks.choose_device(device)
+    chosen = devices.choose_device(device)
     network = networks.build(source.path).to(chosen)
     details = {
         "architecture": network.architecture.name,
         "official_weights": OFFICIAL.get(source.digest),
     }
     restore = partial(networks.restore, network)
-    return Model(restore, str(chosen), details, known_scale=True, setting=networks.full_precision)
+    return Model(restore, str(chosen), details, known_scale=True, setting=devices.full_precision)

@@ -1,7 +1,6 @@
 """A network of a known architecture from its weights, through `spandrel`."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +32,6 @@ def build(path: Path) -> spandrel.ImageModelDescriptor:
     return network.eval()
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        torch.zeros(1, device=name).cpu()
-    except (RuntimeError, AssertionError, ImportError):
-        raise UserError(f"PyTorch has no device '{name}' here; set --device to auto.") from None
-    return torch.device(name)
-
-
 @torch.inference_mode()
 def restore(network: spandrel.ImageModelDescriptor, image: Image) -> Array:
     """The whole frame, unclipped. NAFNet needs no padding here: it adds its own zeros."""
@@ -53,18 +42,6 @@ def restore(network: spandrel.ImageModelDescriptor, image: Image) -> Array:
     # Calling the descriptor would clip, and hide how far the output strays.
     output = network._call_fn(network.model, batch)
     return output[0, :, :height, :width].permute(1, 2, 0).cpu().numpy()
-
-
-@contextmanager
-def full_precision() -> Iterator[None]:
-    """Without TF32, which recent GPUs use for convolutions and which keeps 10 bits of 23."""
-    before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("highest")
-    try:
-        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
-            yield
-    finally:
-        torch.set_float32_matmul_precision(before)
 
 
 def _recognise(path: Path, weights: dict[str, Any]) -> spandrel.ModelDescriptor:

@@ -1,21 +1,18 @@
 """LPIPS's network, from the AlexNet file that is registered."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import torch
-
 from dbcli.compute.measure.lpips import Network, is_trunk
+from dbcli.compute.models.devices import choose_device
 from dbcli.compute.models.weights import read_weights
 from dbcli.errors import UserError
 from dbcli.ingest.files import file_digest
 
 
 @lru_cache(maxsize=1)
-def load_network(path: Path, digest: str) -> Network:
+def load_network(path: Path, digest: str, device: str = "cpu") -> Network:
     if not path.is_file() or file_digest(path) != digest:
         raise UserError(f"{path} has changed or gone; name the LPIPS trunk with --lpips-weights.")
     if not is_trunk(trunk := read_weights(path)):
@@ -24,15 +21,4 @@ def load_network(path: Path, digest: str) -> Network:
     if package is None or package.origin is None:
         raise UserError("LPIPS needs the `learned` extra on every worker; install it there.")
     heads = Path(package.origin).parent / "weights" / "v0.1" / "alex.pth"
-    return Network(trunk, read_weights(heads))
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """For the same digits on any number of cores, without slowing a model in this process."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+    return Network(trunk, read_weights(heads), str(choose_device(device)))

@@ -8,7 +8,7 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from dbcli.compute.running.tasks import Result
 from dbcli.compute.scene import Candidate, Scene
@@ -22,8 +22,10 @@ PRIMARY = "primary"
 class Probe(ABC):
     """A frozen dataclass of the settings that its result depends on."""
 
-    #: Whether it is quicker on several candidates at once.
-    batched: ClassVar[bool] = False
+    @property
+    def batched(self) -> bool:
+        """Whether it is quicker on several candidates at once."""
+        return False
 
     @property
     def cost_ms(self) -> float:
