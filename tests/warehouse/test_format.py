@@ -34,9 +34,10 @@ def test_the_views_give_the_recorded_values_and_the_checks_pass(version, tmp_pat
 
 @each_version
 def test_the_report_builds(version, tmp_path):
-    done = cli("report", "--warehouse", unpack(tmp_path, version), "--out", tmp_path / "out")
+    folder = tmp_path / "o'brien [é] 日本語"
+    done = cli("report", "--warehouse", unpack(folder, version), "--out", folder / "out")
     assert done.exit_code == 0, done.stderr
-    assert "ours" in (tmp_path / "out/index.html").read_text(encoding="utf-8")
+    assert "ours" in (folder / "out/index.html").read_text(encoding="utf-8")
 
 
 @each_version

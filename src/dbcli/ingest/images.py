@@ -68,7 +68,7 @@ def upright_size(path: Path) -> tuple[int, int]:
         if image.mode == "F":
             raise _wrong_type(path, "floating-point")
         if image.has_transparency_data:
-            if np.min(image.convert("RGBA").getchannel("A")) < 255:
+            if np.array(image.convert("RGBA").getchannel("A")).min() < 255:
                 raise UserError(f"{path} has transparent pixels; save it without transparency.")
         elif image.format == "PNG":
             image.verify()  # Its checksums tell, without decoding.

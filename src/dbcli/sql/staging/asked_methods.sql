@@ -12,7 +12,10 @@ with scopes as (
         s.config::json as config,
         (s.config::json -> 'stages') -> e.stage as definition,
         -- Frames that get no synthetic exposure have no sharp reference.
-        e.dataset not in (select dataset from sequences where exposure_ms = 0) as has_reference
+        e.dataset not in (
+            select dataset from sequences
+            where exposure_ms = 0
+        ) as has_reference
     from enrolments as e
     inner join studies as s using (study)
 ),
