@@ -51,8 +51,15 @@ def test_a_markdown_reader_gives_every_label_back(labels):
 
 @needs_latex
 def test_the_reports_latex_tables_compile_and_fit_the_page(made, tmp_path):
-    log = compiled(shutil.copytree(made.out / "tables", tmp_path / "tables"))
+    folder = shutil.copytree(made.out / "tables", tmp_path / "tables")
+    log = compiled(folder)
     assert "Float too large" not in log
+    spelt = {
+        chr(int(code, 16))
+        for path in folder.glob("*.tex")
+        for code in re.findall(r"U\+(\w+)", path.read_text("utf-8"))
+    }
+    assert spelt == set(made.labels[-1]), "our own words need no code points"
 
 
 @needs_latex

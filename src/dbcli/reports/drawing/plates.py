@@ -57,8 +57,9 @@ class Plate:
 
 def error_plate(columns: Sequence[tuple[str, str, Row]]) -> Plate:
     """Each column is a name, a note and a picture: the image, its centre and its error map."""
-    pitch, first = 156, columns[0][2]
-    side, across = pitch - _GAP, min(len(columns), _COLUMNS_PER_BAND)
+    first, across = columns[0][2], min(len(columns), _COLUMNS_PER_BAND)
+    pitch = min(240, 1248 // across)
+    side = pitch - _GAP
     height = round(side * first["height"] / first["width"])
     plate = Plate(_MARGIN + pitch * max(across, 3))
     for start in range(0, len(columns), across):

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from dbcli.reports.content import Cell, Table, visible
+from dbcli.reports.content import Cell, Heading, Table, visible
 
 #: A float cannot break across pages, so a longer table continues in further floats.
 _LINES_PER_FLOAT = 40
@@ -28,7 +28,7 @@ _SPELT = {
     **{c: f"${name}$" for c, name in _MATHS.items()},
     "~": r"\~{}", "^": r"\^{}", "`": r"\`{}", '"': r"\texttt{\char34}", "–": "--{}", "—": "---{}",
     "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}",
-    "’": "'", "…": r"\dots{}",
+    "’": "'", "‘": "`{}", "“": "``", "”": "''", "…": r"\dots{}",
 }  # fmt: skip
 
 
@@ -92,7 +92,8 @@ def _float(table: Table, caveat: str, start: int, end: int) -> Iterator[str]:
     yield r"\midrule"
     for row in table.rows[start:end]:
         ending = r" \\ \addlinespace" if table.stacked else r" \\"
-        yield " & ".join(_cell(cell, table.stacked) for cell in row) + ending
+        cells = (_cell(*each, table.stacked) for each in zip(row, table.header, strict=True))
+        yield " & ".join(cells) + ending
     yield r"\bottomrule"
     yield r"\end{tabular}}"
     if table.footnotes:
@@ -101,7 +102,8 @@ def _float(table: Table, caveat: str, start: int, end: int) -> Iterator[str]:
 
 
 def _wrapped(table: Table) -> set[int]:
-    return {i for row in table.rows for i, cell in enumerate(row) if len(cell.text) > _WRAP_AT}
+    texts = ((index, cell.text) for row in table.rows for index, cell in enumerate(row))
+    return {index for index, text in texts if len(text) > _WRAP_AT and " " in text}
 
 
 def _spans(table: Table) -> Iterator[str]:
@@ -116,11 +118,12 @@ def _spans(table: Table) -> Iterator[str]:
         yield "".join(rules)
 
 
-def _cell(cell: Cell, stacked: bool) -> str:
+def _cell(cell: Cell, heading: Heading, stacked: bool) -> str:
     text = escape(cell.text)
     if cell.tone in ("best", "helps", "hurts"):
         text = rf"\textbf{{{text}}}"
     parts = [text, *map(escape, cell.notes)]
     if stacked and cell.notes:
-        return r"\begin{tabular}[t]{@{}l@{}}" + r" \\ ".join(parts) + r"\end{tabular}"
+        side, lines = "r" if heading.numeric else "l", r" \\ ".join(parts)
+        return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
     return " ".join(parts)

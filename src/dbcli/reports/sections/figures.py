@@ -54,11 +54,8 @@ def _spread(source: Source) -> Iterator[Figure]:
             "the quartiles and a line the 5th to 95th percentile; the tick is the median and the "
             "diamond the mean."
         )
-        if fewer := {
-            r["method"]
-            for r in result.rows
-            if r["n_items"] < source.datasets[r["dataset"]]["n_items"]
-        }:
+        sizes = {name: row["n_items"] for name, row in source.datasets.items()}
+        if fewer := {r["method"] for r in result.rows if r["n_items"] < sizes.get(r["dataset"], 0)}:
             caption += f" Not on every pair: {'; '.join(source.labels(fewer).values())}."
         draw = partial(boxes, by_panel=by_panel, rows=source.labels(result.distinct("method")))
         title = "Figure 2. Spread over images"

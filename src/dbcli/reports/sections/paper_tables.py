@@ -111,6 +111,7 @@ def _footnotes(
         yield NO_LPIPS
     if any(MISSING in row for row in rows):
         yield "n/a: not computed in this study, or not defined."
-    lone = [name for name, row in source.datasets.items() if row["n_groups"] < 2]
-    if lone := [name for name in lone if any(row.get("dataset") == name for row in result.rows)]:
-        yield f"An interval needs two groups, so there is none for {', '.join(lone)}."
+    if any(column.endswith("_low") for column in result.data.column_names):
+        for name, row in source.datasets.items():
+            if row["n_groups"] < 2 and name in result.distinct("dataset"):
+                yield f"The data set {name} has one group, and an interval needs two."
