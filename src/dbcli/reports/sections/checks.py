@@ -9,6 +9,7 @@ from dbcli.quality import CheckResult, sound
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Standing, Table
 from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
 
 _SIMULATED = "Demo data: the blur is simulated."
 _TONES = {"failed": "hurts", "error": "hurts"}
@@ -24,13 +25,10 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
         return Standing(True, headline, simulated, " ".join(simulated))
     bad = [result.name for result in results if not sound([result])]
     failed = f"{count(len(bad), 'check')} did not pass"
-    details = [f"{failed}: {listing(bad, 8)}. `dbcli check` shows why."] if bad else []
+    details = [f"{failed}: {listing(bad, 8)}. Run dbcli check to see why."] if bad else []
     if unfinished:
-        stages = (
-            f"{row['stage']} on {row['dataset']} ({row['done']:,} of {row['planned']:,} results)"
-            for row in unfinished
-        )
-        details.insert(0, f"Unfinished: {listing(stages, 6)}. `dbcli compute` goes on from there.")
+        stages = (f"{row['stage']} on {row['dataset']} ({_left(row)})" for row in unfinished)
+        details.insert(0, f"Unfinished: {listing(stages, 6)}. Run dbcli compute to go on.")
     state = "are incomplete" if unfinished else "did not pass the checks"
     headline = f"These results {state}. Do not rely on them yet."
     return Standing(False, headline, [*details, *simulated], " ".join([headline, *simulated]))
@@ -58,5 +56,11 @@ def section(results: Sequence[CheckResult]) -> Section:
     return Section("checks", "Checks", [*findings, Fold(f"All {len(results)} checks", [table])])
 
 
-def _example(row: dict[str, object]) -> str:
+def _left(row: Row) -> str:
+    if row["done"] < row["planned"]:
+        return f"{row['done']:,} of {row['planned']:,} results"
+    return "later rounds or statistics to come"
+
+
+def _example(row: Row) -> str:
     return "; ".join(f"{name} = {number(value)}" for name, value in row.items())

@@ -92,7 +92,7 @@ def in_short(source: Source, grid: Grid) -> Iterator[str]:
 def _no_verdicts(source: Source, datasets: Sequence[str]) -> str:
     return (
         f"No verdicts yet for {', '.join(map(source.dataset_label, datasets))}. They come from the "
-        "stages restoration and features for pairs, and odometry for sequences."
+        "stages restoration and features for pairs, and odometry for sequences, once those finish."
     )
 
 
