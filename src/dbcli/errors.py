@@ -1,5 +1,12 @@
-"""The error that users can mend themselves."""
+"""Errors that are no fault of ours: a user's mistake, and Ctrl-C."""
 
 
 class UserError(Exception):
     """A mistake in the input. Its text is one sentence that names the cause and what to do."""
+
+
+def is_interrupt(error: BaseException) -> bool:
+    """Whether Ctrl-C caused it. DuckDB turns one into a RuntimeError, and keeps no cause."""
+    chain = (error, error.__cause__, error.__context__)
+    in_query = isinstance(error, RuntimeError) and str(error) == "Query interrupted"
+    return in_query or any(isinstance(each, KeyboardInterrupt) for each in chain)

@@ -72,7 +72,7 @@ def test_one_run_finishes_after_a_series_of_interrupts_and_full_disks(
         (full, "plan-", 2, "the disk is full"),
         (KeyboardInterrupt, "results-", 130, "Interrupted"),
         (full, "locks-", 2, "the disk is full"),
-        (KeyboardInterrupt, "intervals-", 130, "Interrupted"),
+        (RuntimeError("Query interrupted"), "intervals-", 130, "Interrupted"),
         (full, "warehouse.duckdb", 2, "the disk is full"),
     ]:
         fail_at_flush(monkeypatch, error, lambda path, step=step: path.name.startswith(step))

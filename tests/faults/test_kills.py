@@ -66,7 +66,7 @@ def test_ctrl_c_ends_the_run_and_its_workers_quietly(seed, uninterrupted, tmp_pa
         workers = descendants(run)
         os.killpg(run.pid, signal.SIGINT)
         messages = run.communicate()[1]
-    assert run.returncode == 130
+    assert run.returncode == 130, messages
     assert "Interrupted. Finished results are stored" in messages
     assert "Traceback" not in messages
     wait_until(lambda: not any(map(alive, workers)))

@@ -173,7 +173,8 @@ def test_the_command_refuses_huge_headers_within_2_gb_of_address_space(tmp_path)
         data = write_pairs(tmp_path / form, groups=1, frames=2)
         (data / "g0/blur/1.png").write_bytes(claiming(form, 60_000, 60_000))
     script = f"""
-import resource
+import os, resource
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])  # Each core's threads take space.
 resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9,) * 2)
 from dbcli.cli import main
 for form in {FORMATS}:

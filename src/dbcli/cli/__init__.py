@@ -14,7 +14,7 @@ from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
 from dbcli.cli.views import views
-from dbcli.errors import UserError
+from dbcli.errors import UserError, is_interrupt
 from dbcli.messages import say
 
 _DUCKDB_IO = "IO Error|Could not (write|fsync|truncate)"
@@ -39,8 +39,7 @@ class _Commands(click.Group):
 def _explain(error: BaseException) -> int:
     """Say what the system refused, and give the exit status. Any other error is a fault of ours."""
     duckdb = sys.modules.get("duckdb")
-    interrupts = (error, error.__cause__, error.__context__)
-    if any(isinstance(each, KeyboardInterrupt) for each in interrupts):
+    if is_interrupt(error):
         say("Interrupted. Finished results are stored; the same command goes on from there.")
         return 130
     # A failed write reaches us from DuckDB under the type of whatever it interrupted.

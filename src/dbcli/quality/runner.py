@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
+from dbcli.errors import is_interrupt
 from dbcli.messages import count
 from dbcli.quality.result import MOST_EXAMPLES, CheckResult, Status
 from dbcli.quality.suites import SUITES
@@ -32,7 +33,7 @@ def _attempt(name: str, check: Callable[[], CheckResult]) -> CheckResult:
     try:
         return check()
     except Exception as error:
-        if isinstance(error.__context__, KeyboardInterrupt):  # As DuckDB passes it on.
+        if is_interrupt(error):
             raise
         reason = " ".join(str(error).split())[:300]
         return CheckResult(name, "error", f"The check could not run: {reason}")

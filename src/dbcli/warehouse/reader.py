@@ -31,7 +31,8 @@ def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
 def new_connection() -> duckdb.DuckDBPyConnection:
     # By default DuckDB spills into the working folder, and draws its progress on standard output.
     spill = Path(tempfile.gettempdir()) / f"dbcli-{uuid.uuid4().hex}"
-    db = duckdb.connect(config={"temp_directory": str(spill)})
+    # Its eight threads for I/O would take 0.6 GB of address space, which clusters often cap.
+    db = duckdb.connect(config={"temp_directory": str(spill), "async_threads": 1})
     db.execute("set enable_progress_bar = false")
     return db
 

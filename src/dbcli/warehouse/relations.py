@@ -55,7 +55,7 @@ def relations() -> dict[str, Relation]:
 def table_columns() -> dict[str, dict[str, str]]:
     """Each stored table's column names and types, as DuckDB reads its declaration."""
     tables = [relation for relation in relations().values() if relation.folder == "tables"]
-    with duckdb.connect() as db:
+    with duckdb.connect(config={"threads": 1, "async_threads": 0}) as db:
         db.execute("\n".join(table.sql for table in tables))
         described = {table.name: db.table(table.name) for table in tables}
         return {
