@@ -118,11 +118,10 @@ def replan_without_computing(schedule: Schedule) -> None:
 
 def _compute(schedule: Schedule, runner: Runner) -> None:
     _round(schedule, runner, follow_up=False)
-    schedule.plan_follow_ups(attempted=True)
     while True:
+        replanned = schedule.plan_follow_ups(attempted=True)
         drop_stale_statistics(schedule.registry)
-        computed = _round(schedule, runner, follow_up=True)
-        if not schedule.plan_follow_ups(attempted=True) and not computed:
+        if not _round(schedule, runner, follow_up=True) and not replanned:
             break
 
 

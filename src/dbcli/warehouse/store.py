@@ -48,7 +48,10 @@ class Store(Snapshot):
         self.workspace = workspace
         #: Parts that were written here and that no commit has named.
         self._unseen: set[Path] = set()
-        self._db.execute("set enable_external_file_cache = false")
+        # The workers need the memory and the cores. Larger joins spill to the temporary folder.
+        self._db.execute(
+            "set enable_external_file_cache = false; set memory_limit = '700MB'; set threads = 2"
+        )
         (workspace / commits.PARTS).mkdir(exist_ok=True)
 
     @property
