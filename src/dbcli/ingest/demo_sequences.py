@@ -16,7 +16,7 @@ from dbcli.seeds import stable_seed
 
 DATASET = "demo_rgbd"
 
-_WIDTH, _FRAMES = 320, 11
+_WIDTH, _FRAMES = 320, 8
 _FRAME_S, _TRUTH_S, _START_S = 0.06, 0.01, 100.0
 _DEPTH_SCALE, _NOISE_SIGMA = 5000.0, 0.004
 
@@ -31,10 +31,12 @@ class Shot:
 
 SHOTS = {
     "arc": Shot(("motorcycle_left.png", "gravel.png", "astronaut.png"), (0.3, 0.1, 0.2, 0, 0.1, 0)),
+    "bob": Shot(("camera.png", "brick.png", "ihc.png"), (0.1, 0.3, 0.1, 0.1, 0, 0.1)),
     "pan": Shot(("ihc.png", "grass.png", "camera.png"), (0.1, 0.05, 0.1, 0.05, 0.3, 0)),
     "roll": Shot(("astronaut.png", "brick.png", "coins.png"), (0.2, 0.1, 0.1, 0.1, 0, 0.4)),
     "slide": Shot(("coffee.png", "gravel.png", "chelsea.png"), (0.5, 0.15, 0.1, 0, 0, 0)),
     "tilt": Shot(("coins.png", "grass.png", "coffee.png"), (0.15, 0.1, 0.25, 0.25, 0.05, 0)),
+    "walk": Shot(("chelsea.png", "gravel.png", "coins.png"), (0.3, 0.1, 0.4, 0.05, 0.15, 0.1)),
 }
 
 #: Each surface's centre, and the vectors from it to its picture's right and lower edge, in metres.

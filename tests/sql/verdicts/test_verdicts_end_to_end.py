@@ -116,8 +116,7 @@ def test_a_broken_output_withholds_only_that_methods_verdicts(grown, tmp_path):
 @pytest.mark.usefixtures("unpublished")
 def test_sequences_get_every_endpoint_from_odometry(tmp_path):
     root, width = tmp_path / "walks", 192
-    demo_sequences.write_sequences(root, frames=3, width=width)
-    shutil.copytree(root / "arc", root / "arc again")
+    demo_sequences.write_sequences(root, list(demo_sequences.SHOTS)[:6], frames=3, width=width)
     text = 'only_stages = ["odometry"]\nseeds.placebo = [1]\n'
     text += 'stages.odometry.methods = ["blur", "sharp", "placebo", "fixed_l13"]'
     options = [f"--data-option=a.{k}={v}" for k, v in demo_sequences.options(width).items()]

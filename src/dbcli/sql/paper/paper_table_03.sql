@@ -58,7 +58,9 @@ select
     row_number() over (partition by f.study order by t.place) as row_order,
     t.tier,
     coalesce(filled_in('{ran.' || t.stage || '.status}', f.document), 'not run') as status,
-    if(status = 'not run', null, filled_in(t.sample, f.document)) as sample,
+    if(status = 'not run', null, regexp_replace(
+        filled_in(t.sample, f.document), '\b1 (pair|group|RGB-D sequence)s', '1 \1', 'g'
+    )) as sample,
     t.inferential_unit,
     t.endpoint,
     if(status = 'not run', null, filled_in(

@@ -3,27 +3,25 @@
 --   official_weights: Which of the paper's two checkpoints was run, else null.
 --   note: Says when a control had other than the official weights, or a method is absent.
 --   psnr_y: The mean change in whole-frame luminance PSNR, in dB.
---   psnr_y_low: The lower end of its interval.
---   psnr_y_high: The upper end.
 --   orb_inliers: The mean change in ORB inliers.
---   orb_inliers_low: The lower end of its interval.
---   orb_inliers_high: The upper end.
 --   orb_q_norm: The mean change in ORB q_norm.
---   orb_q_norm_low: The lower end of its interval.
---   orb_q_norm_high: The upper end.
 --   sift_inliers: The mean change in SIFT inliers.
---   sift_inliers_low: The lower end of its interval.
---   sift_inliers_high: The upper end.
 --   sift_q_norm: The mean change in SIFT q_norm.
---   sift_q_norm_low: The lower end of its interval.
---   sift_q_norm_high: The upper end.
 --   orb_success: The mean change in ORB geometry success.
---   orb_success_low: The lower end of its interval.
---   orb_success_high: The upper end.
 --   sift_success: The mean change in SIFT geometry success.
---   sift_success_low: The lower end of its interval.
---   sift_success_high: The upper end.
-with changes as (
+with psnr_sources as (
+    -- A study like `screen` scores whole frames in `restoration`, and not again in `features`.
+    select
+        study,
+        if(
+            list_contains(config::json ->> '$.stages.features.measures[*]', 'psnr')
+            or (config::json ->> '$.stages.restoration.view') != 'frame',
+            'features', 'restoration'
+        ) as psnr_stage
+    from studies
+),
+
+changes as (
     select
         study,
         dataset,
@@ -32,7 +30,10 @@ with changes as (
         max(n_groups) as n_groups,
         map(list(metric), list([mean, ci_low, ci_high])) as change
     from effects
-    where stage = 'features' and setting = 'primary' and baseline = 'blur'
+    inner join psnr_sources using (study)
+    where
+        setting = 'primary' and baseline = 'blur' and stage in ('features', 'restoration')
+        and stage = if(metric = 'psnr', psnr_stage, 'features')
     group by all
 )
 

@@ -3,7 +3,7 @@
 --   verdict: `helps`, `hurts` or `inconclusive`.
 --   ci_low: The lower end of an interval that holds jointly for all of a method's endpoints. Null
 --     with too few groups, or where they all changed by the same amount.
---   ci_high: Its upper end.
+--   ci_high: Its upper end. The change in a proportion is kept within ±1.
 --   p_value: Two-sided, from a t-test on group means that allows for skew.
 --   p_adjusted: That times the number of endpoints (9 for pairs, 11 for RGB-D), at most 1.
 --   jitter: The largest absolute effect among the placebo's seeds; null where the stage has none.
@@ -25,6 +25,7 @@ with restoration as (
 cells as (
     select
         e.*,
+        regexp_matches(e.metric, '_(success|q_distinct)$') as is_proportion,
         case
             when not e.complete then 'results incomplete'
             when e.method = 'placebo' then 'the placebo sets the jitter'
@@ -61,8 +62,8 @@ select
     n_items,
     n_groups,
     effect,
-    ci_low,
-    ci_high,
+    if(is_proportion and ci_low < -1, -1, ci_low) as ci_low,
+    if(is_proportion and ci_high > 1, 1, ci_high) as ci_high,
     p_value,
     p_adjusted,
     jitter,
