@@ -6,7 +6,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CORE := .venv/installed-core
 TOOLS := .venv/installed-$(subst $(comma),-,$(EXTRAS))
 
-.PHONY: demo test lint
+.PHONY: demo test lint tools
 
 demo: $(CORE)
 	$(BIN)/dbcli compute
@@ -21,6 +21,8 @@ lint: $(TOOLS)
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint src/dbcli/sql
 	$(BIN)/lint-imports
+
+tools: $(TOOLS)
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
