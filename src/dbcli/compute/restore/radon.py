@@ -50,9 +50,11 @@ def _project(image: Array, centre_y: int, centre_x: int, diagonal: int) -> Array
     """Turn the image bilinearly. Its column sums give one angle and its row sums that plus 90°."""
     half = diagonal // 2
     out = np.zeros((180, 2 * half + 1))
-    flat, width = image.reshape(-1), np.uint64(image.shape[1])
-    one = np.uint64(1)
-    samples = np.zeros(2 * half + 1)
+    above, width = image.reshape(-1), image.shape[1]
+    above_slope = above[1:] - above[:-1]
+    below, below_slope = above[width:], above_slope[width:]
+    samples, across, down = np.zeros(2 * half + 1), np.zeros(2 * half + 1), np.zeros(2 * half + 1)
+    corners = np.zeros(2 * half + 1, np.uint32)
     for angle in range(90):
         cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         columns = out[angle]
@@ -65,21 +67,21 @@ def _project(image: Array, centre_y: int, centre_x: int, diagonal: int) -> Array
             last = min(2.0 * half, (image.shape[1] - 1.5 - x0) / cos, (y0 - 0.5) / slope)
             if last < first:
                 continue
+            start, stop = math.ceil(first), math.floor(last) + 1
+            for i in range(stop - start):  # Apart from the look-ups, so that it is vectorised.
+                x, y = x0 + cos * (start + i), y0 - sin * (start + i)
+                left, top = np.floor(x), np.floor(y)
+                corners[i], across[i], down[i] = np.int32(top * width + left), x - left, y - top
             total = 0.0
-            for step in range(math.ceil(first), math.floor(last) + 1):
-                column = np.uint64(step)
-                x, y = x0 + cos * step, y0 - sin * step
-                left, top = np.int64(x), np.int64(y)
-                at = np.uint64(top) * width + np.uint64(left)
-                upper = flat[at] + (x - left) * (flat[at + one] - flat[at])
-                at += width
-                lower = flat[at] + (x - left) * (flat[at + one] - flat[at])
-                samples[column] = upper + (y - top) * (lower - upper)
-                total += samples[column]
-                if row < diagonal:
-                    columns[column] += samples[column]
+            for i in range(stop - start):
+                at = np.uint64(corners[i])
+                upper = above[at] + across[i] * above_slope[at]
+                samples[i] = upper + down[i] * (below[at] + across[i] * below_slope[at] - upper)
+                total += samples[i]
+            for i in range(stop - start if row < diagonal else 0):
+                columns[np.uint64(start + i)] += samples[i]
             # An even diagonal has one position fewer after its centre than before it.
             if diagonal % 2 == 0 and last == diagonal:
-                total -= samples[diagonal]
+                total -= samples[diagonal - start]
             out[angle + 90, 2 * half - row] = total
     return out[:, :diagonal]

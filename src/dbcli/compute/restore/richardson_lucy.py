@@ -7,10 +7,9 @@ import numpy as np
 from numba import njit
 
 from dbcli.arrays import Array, Image
-from dbcli.compute.restore.taps import BLOCK, sum_taps
+from dbcli.compute.restore.taps import BLOCK, Taps, paired_taps, sum_taps
 
 EPSILON = np.float32(1e-12)
-_NEGLIGIBLE_TAP = 1e-9
 
 
 class RichardsonLucy:
@@ -20,41 +19,30 @@ class RichardsonLucy:
     """
 
     def __init__(self, blurred: Image, kernel: Array, boundary: str, start: str = "blurred"):
-        rows, columns = np.nonzero(kernel > _NEGLIGIBLE_TAP)
-        self._weights = kernel[rows, columns].astype(np.float32)
-        self._dy, self._dx = rows - kernel.shape[0] // 2, columns - kernel.shape[1] // 2
         self._reflect = boundary == "reflect"
         self._blurred = np.ascontiguousarray(blurred, np.float32)
         self._pad = pad = max(kernel.shape) // 2
         height, width = blurred.shape
-        # Rows are summed in whole blocks, which may reach past the border into spare columns.
-        shape = (height + 2 * pad, _whole_blocks(width) + 2 * pad)
+        # Sums come in whole blocks of two rows, which may reach into a spare row and columns.
+        shape = (height + 2 * pad + 1, -(-width // BLOCK) * BLOCK + 2 * pad)
         self._padded, self._ratio = np.zeros((2, *shape), np.float32)
+        self._taps = paired_taps(kernel, shape[1]), paired_taps(kernel[::-1, ::-1], shape[1])
         #: The current estimate, unclipped. Changes to it carry into the next step.
         self.estimate = self._padded[pad : pad + height, pad : pad + width]
         self.estimate[:] = blurred if start == "blurred" else 0.5
 
     def advance(self, steps: int = 1) -> None:
-        _advance(
-            self._blurred,
-            self._padded,
-            self._ratio,
-            self._dy,
-            self._dx,
-            self._weights,
-            self._pad,
-            self._reflect,
-            steps,
-        )
+        images = self._blurred, self._padded, self._ratio
+        _advance(*images, *self._taps, self._pad, self._reflect, steps)
 
     def reblurred(self) -> Image:
         """The estimate convolved with the kernel: what the model predicts the camera saw."""
         height, width = self._blurred.shape
         if self._reflect:
-            _mirror_border(self._padded, self._pad, width)
-        out = np.empty((height, _whole_blocks(width)), np.float32)
-        _convolve(self._padded, self._dy, self._dx, self._weights, self._pad, out)
-        return out[:, :width]
+            _mirror_border(self._padded, self._pad, height, width)
+        out = np.empty((height + height % 2, self._padded.shape[1] - 2 * self._pad), np.float32)
+        _convolve(self._padded, self._taps[0], self._pad, out)
+        return out[:height, :width]
 
     def result(self) -> Image:
         return np.clip(self.estimate, 0, 1)
@@ -77,60 +65,55 @@ def richardson_lucy(
     return state.result()
 
 
-def _whole_blocks(width: int) -> int:
-    return -(-width // BLOCK) * BLOCK
-
-
 @njit(cache=True, nogil=True, error_model="numpy")
 def _advance(
     blurred: Array,
     estimate: Array,
     ratio: Array,
-    dy: Array,
-    dx: Array,
-    weights: Array,
+    forward: Taps,
+    flipped: Taps,
     pad: int,
     reflect: bool,
     steps: int,
 ) -> None:
     height, width = blurred.shape
-    forward = dy * estimate.shape[1] + dx
-    flipped = -forward
-    sums = np.empty(estimate.shape[1] - 2 * pad, np.float32)
+    sums = np.empty((2, estimate.shape[1] - 2 * pad), np.float32)
     for _ in range(steps):
         if reflect:
-            _mirror_border(estimate, pad, width)
+            _mirror_border(estimate, pad, height, width)
         for y in range(height):
-            _row_sums(estimate, y, pad, forward, weights, sums)
-            observed, out = blurred[y], ratio[y + pad, pad:]
+            if y % 2 == 0:
+                _sum_two_rows(estimate, y, pad, forward, sums)
+            observed, predicted, out = blurred[y], sums[y % 2], ratio[y + pad, pad:]
             for x in range(width):
-                out[x] = observed[x] / (sums[x] + EPSILON)
+                out[x] = observed[x] / (predicted[x] + EPSILON)
         if reflect:
-            _mirror_border(ratio, pad, width)
+            _mirror_border(ratio, pad, height, width)
         for y in range(height):
-            _row_sums(ratio, y, pad, flipped, weights, sums)
-            out = estimate[y + pad, pad:]
+            if y % 2 == 0:
+                _sum_two_rows(ratio, y, pad, flipped, sums)
+            correction, out = sums[y % 2], estimate[y + pad, pad:]
             for x in range(width):
-                out[x] *= sums[x]
+                out[x] *= correction[x]
 
 
 @njit(cache=True, nogil=True)
-def _convolve(padded: Array, dy: Array, dx: Array, weights: Array, pad: int, out: Array) -> None:
-    offsets = dy * padded.shape[1] + dx
-    for y in range(out.shape[0]):
-        _row_sums(padded, y, pad, offsets, weights, out[y])
+def _convolve(padded: Array, taps: Taps, pad: int, out: Array) -> None:
+    for y in range(0, len(out), 2):
+        _sum_two_rows(padded, y, pad, taps, out[y : y + 2])
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _row_sums(padded: Array, y: int, pad: int, offsets: Array, weights: Array, sums: Array) -> None:
-    for x in range(0, len(sums), BLOCK):
-        sum_taps(padded, (y + pad) * padded.shape[1] + pad + x, offsets, weights, sums, x)
+def _sum_two_rows(padded: Array, y: int, pad: int, taps: Taps, sums: Array) -> None:
+    origin = (y + pad) * padded.shape[1] + pad
+    for x in range(0, sums.shape[1], BLOCK):
+        sum_taps(padded, origin + x, taps.offsets, taps.weights, taps.bounds, sums, x)
 
 
 @njit(cache=True, nogil=True)
-def _mirror_border(padded: Array, pad: int, width: int) -> None:
+def _mirror_border(padded: Array, pad: int, height: int, width: int) -> None:
     """Fill the border outwards, ring by ring, which also holds where it is wider than the image."""
-    bottom, right = padded.shape[0] - pad, width + pad
+    bottom, right = height + pad, width + pad
     for y in range(pad, bottom):
         row = padded[y]
         for ring in range(pad):
