@@ -56,7 +56,7 @@ def latest_commit(root: Path) -> Commit:
                 f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
             )
         tables = {table: dict(parts.items()) for table, parts in stored["tables"].items()}
-        return Commit(int(path.stem), tables, dict(stored.get("checksums", ())))
+        return Commit(int(path.stem), tables, dict(stored["checksums"]))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is damaged; delete it to return to the commit before.") from None
 

@@ -2,7 +2,7 @@
 
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,8 @@ class Snapshot:
 
     def arrow(self, sql: str, **parameters: Any) -> pa.Table:
         """Run a query, in which `$name` stands for the parameter `name`."""
-        return self._prepared(sql).sql(sql, params=parameters).to_arrow_table()
+        db = self._prepared(sql)
+        return self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
 
     def rows(self, sql: str, **parameters: Any) -> list[Row]:
         return list(self.arrow(sql, **parameters).to_pylist())
@@ -68,10 +69,15 @@ class Snapshot:
     def batches(self, sql: str, most_rows: int, **parameters: Any) -> Iterator[pa.RecordBatch]:
         """Rows a few at a time, on a cursor of their own, so that other queries can go on."""
         with self._prepared(sql).cursor() as cursor:
-            yield from cursor.sql(sql, params=parameters).to_arrow_reader(most_rows)
+            yield from self._attempt(
+                lambda: cursor.sql(sql, params=parameters).to_arrow_reader(most_rows)
+            )
 
     def close(self) -> None:
         self._db.close()
+
+    def _attempt(self, query: Callable[[], Any]) -> Any:
+        return query()
 
     def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
         for relation in in_creation_order(used_by(sql)):

@@ -3,13 +3,15 @@
 import os
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import duckdb
+import psutil
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
@@ -22,6 +24,8 @@ from dbcli.warehouse.relations import table_columns
 
 #: A notebook that is open on an older commit can read its parts for this long.
 RETIRED_PART_SECONDS = 24 * 3600
+#: The workers need the memory, so the writer's queries start with little.
+_MEMORY_BYTES = 700 * 10**6
 _ROWS_PER_PART = 50_000
 _SMALL_PART_BYTES = (2**18, 2**23)
 _MOST_SMALL_PARTS = 24
@@ -48,10 +52,8 @@ class Store(Snapshot):
         self.workspace = workspace
         #: Parts that were written here and that no commit has named.
         self._unseen: set[Path] = set()
-        # The workers need the memory and the cores. Larger joins spill to the temporary folder.
-        self._db.execute(
-            "set enable_external_file_cache = false; set memory_limit = '700MB'; set threads = 2"
-        )
+        self._db.execute("set enable_external_file_cache = false; set threads = 2")
+        self._limit_memory(_MEMORY_BYTES)
         (workspace / commits.PARTS).mkdir(exist_ok=True)
 
     @property
@@ -135,6 +137,20 @@ class Store(Snapshot):
                     if time.time() - part.stat().st_mtime >= older_than_s:
                         part.unlink()
 
+    def _limit_memory(self, size: int) -> None:
+        self._memory_bytes = size
+        self._db.execute(f"set memory_limit = '{size}B'")
+
+    def _attempt(self, query: Callable[[], Any]) -> Any:
+        """A query that cannot spill enough to the temporary folder is given more memory."""
+        while True:
+            try:
+                return query()
+            except duckdb.OutOfMemoryException:
+                if self._memory_bytes > psutil.virtual_memory().total:
+                    raise
+                self._limit_memory(self._memory_bytes * 3 // 2)
+
     def _state(self) -> dict[str, dict[str, int]]:
         known = self.committed.tables
         return {
@@ -156,7 +172,7 @@ class Store(Snapshot):
         part = self.workspace / commits.PARTS / f"{table}-{uuid.uuid4().hex}.parquet"
         copy = f"copy ({query}) to {literal(part)} (format parquet, compression zstd)"
         self._unseen.add(part)
-        [(written,)] = self._db.execute(copy).fetchall()
+        [(written,)] = self._attempt(lambda: self._db.execute(copy).fetchall())
         commits.flush_to_disk(part)
         kept = [existing for existing in self.parts.get(table, ()) if existing not in old]
         self.parts[table] = [*kept, part] if written else kept

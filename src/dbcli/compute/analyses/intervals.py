@@ -13,17 +13,14 @@ from dbcli.stats.signflip import is_exact, leave_one_out_range, sign_flip_p
 from dbcli.warehouse.reader import Row, Snapshot
 
 _CONTRASTS_AT_ONCE = 1024
+_CELLS_AT_ONCE = 100_000
 
 
 def intervals(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
     bootstrap, settings = study.stage(scope.stage).bootstrap, study.statistics
     if bootstrap is None:
         return
-    contrasts = warehouse.stream(
-        "from group_effect_lists where study = $study and stage = $stage and dataset = $dataset "
-        "and len(totals) > 1 order by len(totals), method, baseline, setting, metric",
-        **scope._asdict(),
-    )
+    contrasts = _contrasts(warehouse, scope)
     for groups, alike in groupby(contrasts, key=lambda row: len(row["totals"])):
         while rows := list(islice(alike, _CONTRASTS_AT_ONCE)):
             totals, sizes = (np.array([r.pop(n) for r in rows], float) for n in ("totals", "sizes"))
@@ -35,6 +32,20 @@ def intervals(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
             exact = {"p_exact": is_exact(groups, settings.sign_flips)}
             for row, own in zip(rows, values, strict=True):
                 yield row | exact | dict(zip(names, own, strict=True))
+
+
+def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
+    """Those with two groups or more. A large stage is read a setting at a time, to spare memory."""
+    own = "study = $study and stage = $stage and dataset = $dataset"
+    sql = f"from group_effect_lists where {own} and len(totals) > 1"
+    order = "order by len(totals), method, baseline, setting, metric"
+    sizes = warehouse.rows(f"from setting_sizes where {own} order by setting", **scope._asdict())
+    if sum(row["planned"] for row in sizes) <= _CELLS_AT_ONCE:
+        yield from warehouse.stream(f"{sql} {order}", **scope._asdict())
+        return
+    for row in sizes:
+        one = f"{sql} and setting = $setting {order}"
+        yield from warehouse.stream(one, setting=row["setting"], **scope._asdict())
 
 
 ANALYSIS = Analysis("intervals", intervals)
