@@ -11,6 +11,9 @@ from dbcli.ingest.naming import BLURRED, SHARP, Name, names_dataset, side_and_na
 from dbcli.manifests.data import DataOptions
 from dbcli.messages import count, listing, say
 
+#: The files of each side, by name.
+Sides = dict[str, dict[Name, list[PurePosixPath]]]
+
 
 @dataclass(frozen=True)
 class MatchedFiles:
@@ -23,13 +26,15 @@ class MatchedFiles:
 def match_files(dataset: str, path: Path, options: DataOptions) -> MatchedFiles:
     root, split = _descend(dataset, path, options)
     blurred = (options.blur_folder.lower(),) if options.blur_folder else BLURRED
-    sides: dict[str, dict[Name, list[PurePosixPath]]] = {
-        side: defaultdict(list) for side in ("blur", "sharp")
-    }
+    sides: Sides = {side: defaultdict(list) for side in ("blur", "sharp")}
     for file in find_images(root):
         side, name = side_and_name(file, blurred)
         if side:
             sides[side][name].append(file)
+    if split is None:
+        sides, split = _inner_split(dataset, sides, options)
+    if options.split and split != options.split.lower():
+        raise UserError(f"{root} has no {options.split} folder; correct {dataset}.split.")
     if not sides["blur"]:
         raise UserError(
             f"{root} holds no pairs for {dataset}; it needs blurred images in a folder named "
@@ -67,10 +72,29 @@ def _descend(dataset: str, folder: Path, options: DataOptions) -> tuple[Path, st
             )
         else:
             break
-    if options.split and split != wanted:
-        raise UserError(f"{folder} has no {options.split} folder; correct {dataset}.split.")
     realblur.refuse_wrong_variant(dataset, folder)
     return folder, split
+
+
+def _inner_split(dataset: str, sides: Sides, options: DataOptions) -> tuple[Sides, str | None]:
+    """The splits may lie deeper: inside the folder that unzipping made, or inside each side."""
+    wanted = (options.split or "test").lower()
+    folders = {name: [f.lower() for f in name.folders] for side in sides.values() for name in side}
+    present = {folder for own in folders.values() for folder in own}
+    if wanted not in present or not (options.split or present & {"train", "val"}):
+        return sides, None
+    places = {name: own.index(wanted) for name, own in folders.items() if wanted in own}
+    wrapped = len({name.folders[:place] for name, place in places.items()}) == 1
+    renamed = {
+        name: Name((() if wrapped else name.folders[:place]) + name.folders[place + 1 :], name.stem)
+        for name, place in places.items()
+    }
+    say(f"{dataset}: only the {wanted} split is read.")
+    kept = {
+        side: {renamed[name]: files for name, files in own.items() if name in renamed}
+        for side, own in sides.items()
+    }
+    return kept, wanted
 
 
 def _refuse_doubtful_split(dataset: str, test: Path, siblings: list[Path]) -> None:
