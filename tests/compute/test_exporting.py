@@ -38,9 +38,11 @@ def test_outputs_of_another_exposure_are_never_taken_as_current(home, tmp_path, 
     warehouse = shutil.copytree(home / "w", tmp_path / "w")
     option = f"--data-option=../x.exposure_ms={exposure_ms}"
     result = compute(warehouse, "--study", home / "quick.toml", option)
-    assert result.exit_code == 2
+    assert result.exit_code == 0
     assert "dbcli export frames" in result.stderr
-    assert query(warehouse, "from odometry_frames") == query(home / "w", "from odometry_frames")
+    own = "from measurements where method = '=1+1'"
+    assert query(home / "w", own)
+    assert not query(warehouse, own)
 
 
 def test_the_recorded_frames_are_no_output_for_a_rendered_exposure(home):

@@ -129,6 +129,24 @@ def test_two_studies_share_work_and_are_never_pooled(quick, tmp_path):
     assert values(tmp_path / "w")[1] == before
 
 
+def test_a_study_file_states_all_options_of_a_set_whose_path_it_gives(tmp_path):
+    write_pairs(tmp_path / "a")
+    for option, groups in (('groups = "independent"', 6), ("", 3)):
+        study = write_study(tmp_path, f'{QUICK}\n[data.a]\npath = "a"\n{option}')
+        assert compute(tmp_path / "w", "--study", study).exit_code == 0
+        assert query(tmp_path / "w", "select n_groups from datasets") == [{"n_groups": groups}]
+
+
+def test_little_memory_and_reading_by_setting_change_no_value(tmp_path, monkeypatch):
+    study = write_study(tmp_path, 'only_stages = ["wiener"]')
+    arguments = ("--study", study, "--data", f"a={write_pairs(tmp_path / 'a')}")
+    compute(tmp_path / "usual", *arguments)
+    monkeypatch.setattr("dbcli.warehouse.store._MEMORY_BYTES", 10**6)
+    monkeypatch.setattr("dbcli.compute.analyses.intervals._CELLS_AT_ONCE", 0)
+    assert compute(tmp_path / "tight", *arguments).exit_code == 0
+    assert values(tmp_path / "tight") == values(tmp_path / "usual")
+
+
 def test_a_dry_run_counts_what_is_pending_and_changes_nothing(quick, tmp_path):
     fresh = compute(tmp_path / "w", *quick, "--dry-run")
     assert fresh.stdout.splitlines()[2].split()[:5] == ["quick", "restoration", "a", "0", "72"]
@@ -146,7 +164,8 @@ def test_status_lists_what_is_registered(large_run):
     lines = [
         line.split() for line in cli("status", "--warehouse", large_run[0]).stdout.splitlines()
     ]
-    assert ["quick", "restoration", "b", "48", "0", "finished"] in lines
+    # Six pairs by four streams by two measures, and three example pictures.
+    assert ["quick", "restoration", "b", "51", "0", "finished"] in lines
     assert any(line[:3] == ["a", "6", "3"] for line in lines)
 
 
@@ -168,7 +187,7 @@ def test_python_callers_get_a_summary_and_polars_frames(tmp_path):
         data={"a": write_pairs(tmp_path / "a")},
         workers=0,
     )
-    assert (summary.computed, summary.failures) == (72, [])
+    assert (summary.computed, summary.failures) == (75, [])  # 72 scores and 3 example pictures.
     with dbcli.connect(tmp_path / "w") as db:
         frame = db.sql("from effects where metric = 'psnr'").pl()
     assert frame["n_items"].to_list() == [6, 6, 6]

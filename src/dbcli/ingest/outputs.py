@@ -1,6 +1,6 @@
 """Which frame each file in a folder of restored images stands for."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -23,6 +23,7 @@ class InputFrame:
     path: PurePosixPath
     width: int | None
     height: int | None
+    digest: str = ""
 
     @property
     def stem(self) -> str:
@@ -65,7 +66,28 @@ def match_outputs(
                     found[own].append(_Match(frame_id, suffix, file))
                 break
     # Where some files lie in a subfolder called after the data set, the rest are not its own.
-    return _by_frame(found[True] or found[False])
+    return _by_frame(_with_rivals(found[True] or found[False], files))
+
+
+def _with_rivals(matches: Sequence[_Match], files: Sequence[PurePosixPath]) -> list[_Match]:
+    """`blur/0.png` may be an output in the set's layout, but not beside `deblurred/0.png`."""
+    others = defaultdict(list)
+    for file in files:
+        for index, folder in enumerate(file.parent.parts):
+            if not folder.lower().startswith((*BLURRED, *SHARP)):
+                others[_apart_from(file, index)].append(file)
+    rivals = [
+        match._replace(file=other)
+        for match in matches
+        for index, folder in enumerate(match.file.parent.parts)
+        if folder.lower() in BLURRED
+        for other in others.get(_apart_from(match.file, index), ())
+    ]
+    return list(dict.fromkeys([*matches, *rivals]))
+
+
+def _apart_from(file: PurePosixPath, folder: int) -> tuple[object, ...]:
+    return file.parts[:folder], file.parts[folder + 1 : -1], file.stem
 
 
 def _by_frame(matches: Sequence[_Match]) -> dict[str, list[PurePosixPath]]:

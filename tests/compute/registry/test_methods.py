@@ -96,6 +96,62 @@ def test_a_folder_is_bound_to_one_set_and_absent_from_the_other(tmp_path, run):
     assert kinds == [{"dataset": "a", "kind": "folder"}, {"dataset": "b", "kind": "absent"}]
 
 
+def test_a_folder_that_an_earlier_run_gave_to_another_set_is_ambiguous(tmp_path, run):
+    save_outputs(tmp_path / "a", tmp_path / "out")
+    run("--data a=a --method ours=out")
+    refused = run("--data b=b --method ours=out")
+    assert (refused.exit_code, "more than one data set (a, b)" in refused.stderr) == (2, True)
+    assert set(gains(tmp_path / "w")) == {("ours", "a")}
+
+
+def test_outputs_of_earlier_blurred_frames_are_not_shown(tmp_path, run):
+    save_outputs(tmp_path / "a", tmp_path / "out")
+    run("--data a=a --method ours=out")
+    own = "select item_id from measurements where method = 'ours' order by item_id"
+    shutil.copy("b/g0/blur/0.png", "a/g0/blur/0.png")
+    shutil.copytree("b/g1", "a/g2")
+    changed = run("--data a=a")
+    assert changed.exit_code == 2
+    assert all(f"a/{item} is new or has changed" in changed.stderr for item in ("g0/0", "g2/0"))
+    assert query(tmp_path / "w", own) == [{"item_id": "g1/0"}]
+    save_outputs(tmp_path / "a", tmp_path / "out")
+    assert run("--method ours=out").exit_code == 0
+    assert len(query(tmp_path / "w", own)) == 3
+    write_pairs(tmp_path / "c", groups=2, frames=1, size=(48, 64), seed=9)
+    assert "ours on a: absent" in run("--data a=c").stderr
+    assert not query(tmp_path / "w", own)
+
+
+def test_inputs_beside_the_outputs_are_not_scored_in_their_place(tmp_path, run):
+    for group in ("g0", "g1"):
+        shutil.copytree(f"a/{group}/blur", f"a/{group}/deblurred")
+    refused = run("--data a=a --method ours=a")
+    assert (refused.exit_code, "g0/blur/0.png, g0/deblurred/0.png" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("weights", ["model.pkl", "best.pth.tar", "config.json"])
+def test_weights_under_other_endings_are_part_of_a_function(tmp_path, run, weights):
+    write(tmp_path / "m.py", f"def f(x): return x * float(open('{weights}').read())")
+    found = []
+    for gain in ("1.0", "0.5"):
+        write(tmp_path / weights, gain)
+        run("--data a=a --method y=m.py:f")
+        found.append(gains(tmp_path / "w")["y", "a"])
+    assert found[1] < found[0] == 0
+
+
+def test_a_function_reaches_a_set_that_was_away_when_it_changed(tmp_path, run):
+    write(tmp_path / "m.py", "def f(x): return x * 0.5")
+    run("--data a=a --data b=b --method y=m.py:f")
+    (tmp_path / "b").rename("away")
+    write(tmp_path / "m.py", "def f(x): return x")
+    run("--data a=a --method y=m.py:f")
+    assert gains(tmp_path / "w") == {("y", "a"): 0}
+    (tmp_path / "away").rename("b")
+    compute("w")
+    assert gains(tmp_path / "w") == {("y", "a"): 0, ("y", "b"): 0}
+
+
 def test_small_runs_add_up_to_the_large_one(tmp_path, run, monkeypatch):
     monkeypatch.setattr("dbcli.compute.pipeline.update_statistics", update_statistics)
     for name in "ab":

@@ -15,7 +15,10 @@ from dbcli.errors import UserError
 from dbcli.ingest.files import file_digest
 
 #: What a function may read and does not write: weights, and the options of BasicSR and its kin.
-_READ = {".pth", ".pt", ".ckpt", ".safetensors", ".onnx", ".h5", ".npy", ".npz", ".yml", ".yaml"}
+_READ = re.compile(
+    r"(?i)(\.(pth?|ckpt|safetensors|onnx|h5|keras|pb|tflite|np[yz]|mat|pkl|pickle|tar|bin|ya?ml)"
+    r"|config\w*\.json)$"
+)
 
 
 def content_digest(path: Path, companions: Sequence[Path]) -> str:
@@ -143,7 +146,7 @@ def _named(strings: Sequence[str], starts: set[Path]) -> tuple[set[Path], set[Pa
         try:
             part = Path(text).expanduser()
             places = {(folder / part).resolve() for folder in starts | folders}
-            files |= {p for p in places if part.suffix.lower() in _READ and p.is_file()}
+            files |= {p for p in places if _READ.search(part.name) and p.is_file()}
             if part.name and len(folders) < 100:
                 folders |= set(filter(Path.is_dir, places))
         except (OSError, ValueError, RuntimeError):  # Most strings are no paths.

@@ -65,15 +65,23 @@ def model_source(row: Row) -> ModelSource:
 
 
 def _folder(context: Context, method: Row) -> Folder:
+    label, folder = method["method"], Path(method["source"])
     files = context.warehouse.stream(
-        "select * from method_files where method = $method and dataset = $dataset",
-        method=method["method"],
+        "select dataset, frame_id, f.path, f.digest, f.problem, f.input_digest = i.digest as fits "
+        "from input_frames as i left join (from method_files where method = $method) as f "
+        "using (dataset, frame_id) where dataset = $dataset",
+        method=label,
         dataset=method["dataset"],
     )
     outputs = {}
     for row in files:
-        file = ImageFile(Path(method["source"], row["path"] or ""), row["digest"])
+        name = f"{row['dataset']}/{row['frame_id']}"
+        outdated = (
+            f"{name} is new or has changed since {label} was registered; put its output in "
+            f"{folder} and name that again with --method."
+        )
+        problem = row["problem"] if row["fits"] else outdated
         # A file with a problem gets a key of its own, so that each one is reported.
-        identity = row["problem"] or row["digest"]
-        outputs[f"{row['dataset']}/{row['frame_id']}"] = FromFile(identity, file, row["problem"])
+        file = ImageFile(folder / (row["path"] or ""), row["digest"])
+        outputs[name] = FromFile(problem or row["digest"], file, problem)
     return Folder(outputs)

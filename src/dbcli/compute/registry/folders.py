@@ -11,6 +11,7 @@ from dbcli.errors import UserError
 from dbcli.ingest.files import FileInfo, find_images
 from dbcli.ingest.outputs import InputFrame, match_outputs
 from dbcli.messages import count, listing, say
+from dbcli.warehouse.reader import Row
 
 Matches = dict[str, list[PurePosixPath]]
 
@@ -33,9 +34,13 @@ def bind_folder(
         example = next((f.frame_id for d in wanted for f in _frames(registry, d)), "group/frame")
         raise UserError(
             f"{folder} holds no output for {listing(wanted)}; name each image after its frame, "
-            f"as {example}.png or {example.replace('/', '-')}.png.{_hint(registry, wanted)}"
+            f"as {example}.png or {example.replace('/', '-')}.png, outside any subfolder "
+            f"that is called after another data set.{_hint(registry, wanted)}"
         )
-    _refuse_ambiguous(label, folder, fits)
+    # What an earlier run has taken from this folder for another set is a rival claim too.
+    earlier = [d for d, row in old.items() if row["source"] == str(folder) and d not in wanted]
+    taken = {} if binding.dataset else {d: _match(registry, d, files) for d in earlier}
+    _refuse_ambiguous(label, folder, fits | taken)
     others = set() if binding.dataset else {*registry.datasets_of(study), *old} - set(wanted)
     for dataset in sorted(others - set(pinned_elsewhere)):
         if dataset not in old or old[dataset]["source"] == str(folder):
@@ -63,29 +68,33 @@ def follow_datasets(
     joined = registry.store.column("select method from study_methods where study = $s", s=study)
     for row in rows:
         label, folder = row["method"], Path(row["source"])
-        if label in rebound:
-            continue
         if row["dataset"] in registry.changed_datasets:
-            _follow_frames(registry, row)
-        spare = label in joined and not row["pinned"] and folder.is_dir()
+            _follow_frames(registry, label, row["dataset"], folder)
+        spare = label in joined and label not in rebound and not row["pinned"] and folder.is_dir()
         for dataset in sorted(set(named) & registry.changed_datasets) if spare else ():
             if (label, dataset) not in bound and _offer(registry, label, dataset, folder):
                 bound.add((label, dataset))
 
 
-def _follow_frames(registry: Registry, row: dict) -> None:
-    label, dataset, folder = row["method"], row["dataset"], Path(row["source"])
-    where = {"method": label, "dataset": dataset}
-    stored = registry.store.rows(
-        "from method_files where method = $method and dataset = $dataset", **where
+def _follow_frames(registry: Registry, label: str, dataset: str, folder: Path) -> None:
+    """Take the outputs of new frames. The planner reports frames without a current output."""
+    store, where = registry.store, {"method": label, "dataset": dataset}
+    frames = {frame.frame_id: frame for frame in _frames(registry, dataset)}
+    stored = store.rows("from method_files where method = $method and dataset = $dataset", **where)
+    rows = [row for row in stored if row["frame_id"] in frames]
+    if (new := frames.keys() - {row["frame_id"] for row in rows}) and folder.is_dir():
+        found = _match(registry, dataset, find_images(folder))
+        added = [frames[name] for name in sorted(new) if len(found.get(name, ())) == 1]
+        rows += _file_rows(registry, folder, added, found)
+    if any(row["input_digest"] == frames[row["frame_id"]].digest for row in rows):
+        store.replace("method_files", rows, **where)
+        return
+    say(
+        f"The outputs of {label} were made from other frames than {dataset} has now; restore "
+        f"these and name them with --method.{_hint(registry, [dataset])}"
     )
-    frames = {frame.frame_id for frame in _frames(registry, dataset)}
-    if frames <= {each["frame_id"] for each in stored}:
-        kept = [each for each in stored if each["frame_id"] in frames]
-        registry.store.replace("method_files", kept, **where)
-    else:
-        found = _match(registry, dataset, find_images(folder) if folder.is_dir() else [])
-        _store(registry, label, dataset, folder, found, row["pinned"])
+    for table in ("methods", "method_files"):
+        store.delete(table, where)
 
 
 def _offer(registry: Registry, label: str, dataset: str, folder: Path) -> bool:
@@ -100,7 +109,7 @@ def _offer(registry: Registry, label: str, dataset: str, folder: Path) -> bool:
 
 def _frames(registry: Registry, dataset: str) -> list[InputFrame]:
     rows = registry.store.rows(
-        "select group_id, frame_id, path, width, height from input_frames "
+        "select group_id, frame_id, path, width, height, digest from input_frames "
         "where dataset = $dataset order by frame_id",
         dataset=dataset,
     )
@@ -139,13 +148,11 @@ def _store(
             f"{dataset} ({listing(missing)}); add them.{_hint(registry, [dataset])}"
         )
     if twins := [file for files in found.values() if len(files) > 1 for file in files]:
-        raise UserError(f"In {folder}, two files stand for one frame ({listing(twins)}); keep one.")
-    paths = [found[frame.frame_id][0] for frame in frames]
-    infos = registry.files.inspect([folder / path for path in paths])
-    rows = [
-        {"frame_id": f.frame_id, "path": str(p), "digest": i.digest, "problem": _problem(f, i)}
-        for f, p, i in zip(frames, paths, infos, strict=True)
-    ]
+        raise UserError(
+            f"In {folder}, two files stand for one frame ({listing(twins)}); keep one, or name "
+            "a folder that holds only the outputs."
+        )
+    rows = _file_rows(registry, folder, frames, found)
     problems = [row["problem"] for row in rows if row["problem"]]
     if len(problems) == len(rows):
         raise UserError(problems[0])
@@ -157,6 +164,23 @@ def _store(
     content = digest({row["frame_id"]: row["digest"] for row in rows})
     method = {"kind": "folder", "source": str(folder), "digest": content, "details": "{}"}
     registry.store.replace("methods", [method | {"pinned": pinned}], **where)
+
+
+def _file_rows(
+    registry: Registry, folder: Path, frames: Sequence[InputFrame], found: Matches
+) -> list[Row]:
+    paths = [found[frame.frame_id][0] for frame in frames]
+    infos = registry.files.inspect([folder / path for path in paths])
+    return [
+        {
+            "frame_id": frame.frame_id,
+            "path": str(path),
+            "digest": info.digest,
+            "input_digest": frame.digest,
+            "problem": _problem(frame, info),
+        }
+        for frame, path, info in zip(frames, paths, infos, strict=True)
+    ]
 
 
 def _problem(frame: InputFrame, output: FileInfo) -> str | None:
@@ -175,5 +199,5 @@ def _hint(registry: Registry, datasets: Sequence[str]) -> str:
         return ""
     return (
         " For a sequence, restore the frames that `dbcli export frames` writes and keep their "
-        "names, which change with the exposure; `dbcli forget --method` drops older outputs."
+        "names, which change with the exposure."
     )

@@ -40,7 +40,7 @@ def register_methods(
             reached |= _bind_model(registry, study, binding, named, describe)
         if store.replace("study_methods", [{}], study=study, method=binding.label):
             registry.changed_studies.add(study)
-    _extend_models(registry, study)
+    extend_models(registry, study)
     follow_datasets(registry, study, named, {binding.label for binding in bindings})
     _report_changes(registry, before)
     return reached & set(registry.datasets_of(study))
@@ -78,8 +78,8 @@ def _retire_model(registry: Registry, label: str) -> None:
     registry.store.replace("methods", pinned, method=label)
 
 
-def _extend_models(registry: Registry, study: str) -> None:
-    """A model that is bound to no one data set also runs on those that join the study later."""
+def extend_models(registry: Registry, study: str) -> None:
+    """A model that is bound to no one data set also runs on those that join or come back later."""
     roots, store = registry.roots(), registry.store
     rows = store.rows(
         "from methods semi join (from study_methods where study = $study) using (method)",
@@ -91,6 +91,7 @@ def _extend_models(registry: Registry, study: str) -> None:
         for dataset in registry.datasets_of(study):
             if (label, dataset) not in bound and roots[dataset].is_dir():
                 store.append("methods", [row | {"dataset": dataset}])
+                registry.changed_datasets.add(dataset)
 
 
 def _identity(row: Row) -> tuple[str, str]:

@@ -7,12 +7,12 @@ from typing import Any
 
 from dbcli.compute.planning.context import CALIBRATION, Scope
 from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
-from dbcli.compute.registry.methods import Describe, register_methods
+from dbcli.compute.registry.methods import Describe, extend_models, register_methods
 from dbcli.compute.registry.specs import Spec, parse_binding
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study
 from dbcli.errors import UserError
-from dbcli.manifests.data import anchor_paths
+from dbcli.manifests.data import DataOptions, anchor_paths
 from dbcli.manifests.loading import BUILT_IN, Preamble, StudyFile, load_study
 from dbcli.manifests.study import STAGES, Study
 from dbcli.messages import listing, say, suggestion
@@ -52,6 +52,8 @@ def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
     names = sorted({scope.study for scope in registry.enrolments})
     latest = registry.store.column("select study from runs order by run_id desc")
     study = registry.study(next(name for name in [*latest, *names] if name in names))
+    for name in names:
+        extend_models(registry, name)
     if not request.stages:
         return study, set(registry.enrolments)
     asked = set()
@@ -121,6 +123,8 @@ def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dic
     for name, entry in file.preamble.data.items():
         options = {"path": entry} if isinstance(entry, str) else dict(entry)
         path = options.pop("path", None)
+        if path:  # Then the file says all about the set, whatever an earlier run has stored.
+            options = dict.fromkeys(DataOptions.model_fields, "") | options
         data[name] = (file.folder / str(path) if path else None, anchor_paths(options, file.folder))
     for name in (*request.data, *request.data_options):
         path, options = data.get(name, (None, {}))
@@ -134,7 +138,7 @@ def _with_files(registry: Registry, asked: set[Scope]) -> set[Scope]:
     gone = {s.dataset for s in asked if s.dataset != CALIBRATION and not roots[s.dataset].is_dir()}
     for dataset in sorted(gone):
         say(
-            f"{dataset} is no longer at {roots[dataset]}, and keeps its results as they are. "
+            f"{dataset} is no longer at {roots[dataset]}, so nothing is computed for it. "
             f"If it has moved, add --data {dataset}=PATH."
         )
     return {scope for scope in asked if scope.dataset not in gone}

@@ -2,13 +2,15 @@
 --   frame_id: `<group_id>/<frame>`.
 --   path: The frame's file, from the data set's root. For a sequence, as `dbcli export frames`
 --     names it.
+--   digest: Identifies the blurred frame.
 select
     dataset,
     group_id,
     item_id as frame_id,
     blur_path as path,
     width,
-    height
+    height,
+    blur_digest as digest
 from pairs
 union all
 select
@@ -17,6 +19,7 @@ select
     f.frame_id,
     f.frame_id || '.png' as path,
     s.width,
-    s.height
+    s.height,
+    f.blur_digest as digest
 from sequence_frames as f
 inner join sequences as s using (dataset, item_id)
