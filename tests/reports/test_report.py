@@ -157,6 +157,25 @@ def test_the_demo_says_that_its_blur_is_simulated(made):
     assert standing.details == [standing.caveat]
 
 
+def test_a_part_of_an_official_set_is_named_as_such_on_every_table(tmp_path):
+    data = f"gopro={write_pairs(tmp_path / 'a', groups=2, frames=1)}"
+    compute(tmp_path / "w", "--study", write_study(tmp_path), "--data", data)
+    result = cli("report", "--warehouse", tmp_path / "w", "--out", tmp_path / "out")
+    label = "GoPro is not the official test set: it has 2 pairs in 2 groups, not 1,111 in 11."
+    assert label in result.stdout
+    for name in ("index.html", "tables/scores.tex", "tables/scores.md"):
+        assert label in (tmp_path / "out" / name).read_text(encoding="utf-8")
+
+
+def test_psnr_of_another_protocol_and_times_on_crops_are_marked(made):
+    for text in (made.stdout, made.read("index.html")):
+        assert "† Measured on whole grey frames" in text
+    assert "†" in line_of(made.stdout, "placebo")
+    assert "†" not in line_of(made.stdout, "tensor_l13")
+    assert "on a crop" in line_of(made.stdout, "tensor_l13")
+    assert "on a crop" not in line_of(made.stdout, "placebo")
+
+
 def test_published_figures_stand_beside_ours_only_where_they_can_be_compared(made):
     source = Source.open(made.warehouse, None)
     source._prepared("from published_comparison").execute("""

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from dbcli.messages import count
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
-from dbcli.reports.sections.verdicts import Grid, effect, grids, in_short, timing
+from dbcli.reports.sections.verdicts import (
+    DISTINCT_INLIERS,
+    Grid,
+    effect,
+    grids,
+    in_short,
+    timing,
+    two_protocols,
+)
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -34,25 +42,31 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
         for method in methods:
             own = grid.cells[method]
             if timed or own.keys() & set(metrics):
-                cells = [_cell(own[m]) if m in own else "n/a" if own else "absent" for m in metrics]
+                blank = "n/a" if own else "absent"
+                cells = [_cell(grid, own[m]) if m in own else blank for m in metrics]
                 rows.append([method, *cells, *([str(timing(own))] if timed else [])])
         header = ["method", *(grid.endpoints[m] for m in metrics), *(["time"] if timed else [])]
         excerpts.append(Excerpt("", header, rows))
     title = f"Verdicts on {source.dataset_label(grid.dataset)} ({source.size(grid.dataset)})"
     excerpts[0] = replace(excerpts[0], title=f"{title}, against the blurred input")
-    excerpts[-1] = replace(excerpts[-1], notes=[*_notes(grid), *in_short(source, grid)])
+    excerpts[-1] = replace(excerpts[-1], notes=[*_notes(source, grid), *in_short(source, grid)])
     yield from excerpts
 
 
-def _cell(row: Row) -> str:
+def _cell(grid: Grid, row: Row) -> str:
     mean, ends = effect(row)
-    return " ".join([_WORDS[row["verdict"]], mean, *(each.replace(" ", "") for each in ends)])
+    parts = [_WORDS[row["verdict"]], mean, *(each.replace(" ", "") for each in ends)]
+    return " ".join(parts + ["†"] * grid.set_apart(row))
 
 
-def _notes(grid: Grid) -> list[str]:
+def _notes(source: Source, grid: Grid) -> list[str]:
     doubtful = (row for row in grid.result.rows if row["verdict"] == "inconclusive")
     reasons = sorted({row["reason"] for row in doubtful if row["method"] != "placebo"})
     notes = [f"? is inconclusive: {'; '.join(reasons)}." if reasons else "? is inconclusive."]
+    if any(map(grid.set_apart, grid.result.rows)):
+        notes.append(two_protocols(source))
+    if any("_q_" in metric for metric in grid.endpoints):
+        notes.append(DISTINCT_INLIERS)
     if grid.twins:
         notes.append(f"The page also has {count(len(grid.twins), 'as-printed method')}.")
     return notes

@@ -17,12 +17,13 @@ _TONES = {"failed": "hurts", "error": "hurts"}
 
 def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
     simulated = [_SIMULATED] * any(row["simulated"] for row in source.datasets.values())
+    data = [*simulated, *_unofficial_sizes(source)]
     unfinished = source.query(
         "from progress where study = $study and not finished order by stage, dataset"
     ).rows
     if sound(results) and not unfinished:
         headline = "Every check passed, and every stage that was asked for is complete."
-        return Standing(True, headline, simulated, " ".join(simulated))
+        return Standing(True, headline, data, " ".join(data))
     bad = [result.name for result in results if not sound([result])]
     failed = f"{count(len(bad), 'check')} did not pass"
     details = [f"{failed}: {listing(bad, 8)}. Run dbcli check to see why."] if bad else []
@@ -31,7 +32,7 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
         details.insert(0, f"Unfinished: {listing(stages, 6)}. Run dbcli compute to go on.")
     state = "are incomplete" if unfinished else "did not pass the checks"
     headline = f"These results {state}. Do not rely on them yet."
-    return Standing(False, headline, [*details, *simulated], " ".join([headline, *simulated]))
+    return Standing(False, headline, [*details, *data], " ".join([headline, *data]))
 
 
 def section(results: Sequence[CheckResult]) -> Section:
@@ -54,6 +55,16 @@ def section(results: Sequence[CheckResult]) -> Section:
         if not sound([result])
     ]
     return Section("checks", "Checks", [*findings, Fold(f"All {len(results)} checks", [table])])
+
+
+def _unofficial_sizes(source: Source) -> list[str]:
+    """A table that is headed GoPro would otherwise pass for the whole test set's."""
+    sql = "from note_official_counts join study_datasets using (dataset) where study = $study"
+    return [
+        f"{source.dataset_label(row['dataset'])} is not the official test set: it has "
+        f"{source.size(row['dataset'])}, not {row['official_items']:,} in {row['official_groups']}."
+        for row in source.query(f"{sql} order by dataset").rows
+    ]
 
 
 def _left(row: Row) -> str:

@@ -18,7 +18,8 @@ _COLUMNS = [
 _KINDS = {
     "comparable": (
         "All pairs of the complete official test sets, with the paper's settings and its "
-        "estimators as printed.",
+        "estimators as printed. The paper leaves open the intensity scale behind its confidence, "
+        "so rows that depend on that score may differ for that reason alone.",
         Column("Published lies in our interval", ["{within_interval}"]),
     ),
     "different sample": (

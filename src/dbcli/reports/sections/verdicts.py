@@ -15,6 +15,7 @@ NO_LPIPS = (
     "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
 )
+DISTINCT_INLIERS = "q_norm counts each reference keypoint once."
 _SQL = """select verdicts.*, restore_ms, device, timed_on
 from verdicts left join method_times using (study, dataset, method)
 where study = $study and dataset = $dataset
@@ -33,6 +34,13 @@ class Grid:
     endpoints: dict[str, str]
     #: The as-printed methods whose corrected form is here too, and stands for them.
     twins: list[str]
+
+    def set_apart(self, row: Row) -> bool:
+        """Whether a cell's PSNR is of other images than the rest of its column's."""
+        return (row["metric"], row["stage"]) == ("psnr", "features") and any(
+            (other["metric"], other["stage"]) == ("psnr", "restoration")
+            for other in self.result.rows
+        )
 
 
 def grids(source: Source) -> list[Grid]:
@@ -108,7 +116,16 @@ def timing(cells: dict[str, Row]) -> Cell:
     if row is None or row["restore_ms"] is None:
         return Cell("not timed", tone="missing") if row else Cell()
     spec = ",.0f" if row["restore_ms"] >= 10 else ".1f"
-    return Cell(f"{number(row['restore_ms'], spec)} ms", (row["device"],))
+    cropped = ("on a crop",) * row["timed_on"].endswith("crop")
+    return Cell(f"{number(row['restore_ms'], spec)} ms", (row["device"], *cropped))
+
+
+def two_protocols(source: Source) -> str:
+    """Explains the mark on the cells that `Grid.set_apart` picks."""
+    return (
+        f"† Measured on {source.protocol('features')}. The other PSNR cells are from "
+        f"{source.protocol('restoration')}, so do not compare the two kinds."
+    )
 
 
 def _heading(row: Row) -> str:
@@ -120,12 +137,11 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
     shown = [row for method in methods for row in grid.cells[method].values()]
     reasons = dict.fromkeys(row["reason"] for row in shown if row["verdict"] == "inconclusive")
     letters = dict(zip(sorted(reasons), ascii_lowercase, strict=False))
-    mixed = len({row["stage"] for row in shown if row["metric"] == "psnr"}) > 1
     rows = []
     for method in methods:
         own = grid.cells[method]
         blank = MISSING if own else Cell("absent", tone="missing")
-        cells = [_cell(own[m], letters, mixed) if m in own else blank for m in grid.endpoints]
+        cells = [_cell(grid, own[m], letters) if m in own else blank for m in grid.endpoints]
         name, *settings = source.label_parts(method)
         rows.append([Cell(name, (*settings, *_sizes(source, grid, method))), timing(own), *cells])
     label = source.dataset_label(grid.dataset)
@@ -137,7 +153,7 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
         grid.result.data,
         [Heading("Method"), Heading("Time"), *map(Heading, grid.endpoints.values())],
         rows,
-        _footnotes(source, grid, shown, letters, mixed),
+        _footnotes(source, grid, shown, letters),
         stacked=True,
     )
 
@@ -150,11 +166,11 @@ def _sizes(source: Source, grid: Grid, method: str) -> tuple[str, ...]:
     return (f"on {' or '.join(f'{size:,}' for size in sizes)} items",)
 
 
-def _cell(row: Row, letters: dict[str, str], mixed: bool) -> Cell:
+def _cell(grid: Grid, row: Row, letters: dict[str, str]) -> Cell:
     mean, ends = effect(row)
     if row["verdict"] == "inconclusive":
         mean += f" ({letters[row['reason']]})"
-    if mixed and row["metric"] == "psnr" and row["stage"] == "features":
+    if grid.set_apart(row):
         mean += " †"
     limits = []
     if row["mde"] is not None:
@@ -182,11 +198,12 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
 
 
 def _footnotes(
-    source: Source, grid: Grid, shown: Sequence[Row], letters: dict[str, str], mixed: bool
+    source: Source, grid: Grid, shown: Sequence[Row], letters: dict[str, str]
 ) -> list[str]:
     power = f"{source.settings.statistics.power * 100:g}%"
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
     reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
+    mixed = two_protocols(source) if any(map(grid.set_apart, shown)) else ""
     notes = {
         f"Inconclusive because: {reasons}.": letters,
         f"MDE: the smallest effect that these data would detect with {power} power.": any(
@@ -195,8 +212,8 @@ def _footnotes(
         "n: the groups that would detect the observed effect.": any(
             row["groups_needed"] for row in shown
         ),
-        "† Measured on the images of the feature endpoints.": mixed,
-        "q_norm counts each reference keypoint once. Lower is better for LPIPS and ATE.": True,
+        mixed: mixed,
+        f"{DISTINCT_INLIERS} Lower is better for LPIPS and ATE.": True,
         "n/a: not measured for that method.": any(
             0 < len(own) < len(grid.endpoints) for own in grid.cells.values()
         ),
