@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from dbcli.arrays import Array, Image
-from dbcli.compute.restore.richardson_lucy import EPSILON, RichardsonLucy
+from dbcli.compute.restore.richardson_lucy import RichardsonLucy
+from dbcli.compute.restore.taps import EPSILON
 
 _LEAST_SIGMA = 1e-4
 _FLAT_GRADIENT = np.float32(1e-8)
