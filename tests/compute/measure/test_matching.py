@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from dbcli.compute.measure.features import detect, fit_model
 from dbcli.compute.measure.matching import two_nearest
+from dbcli.processor import compiles_for
 from tests import plain
 
 
@@ -13,6 +14,15 @@ def assert_equals_bfmatcher(query, train):
     assert ours.index.tolist() == [first.trainIdx for first, _ in theirs]
     assert ours.best.tolist() == [first.distance for first, _ in theirs]
     assert ours.second.tolist() == [second.distance for _, second in theirs]
+
+
+@pytest.mark.parametrize("look_up", sorted({False, compiles_for("avx2")}))
+def test_counting_and_looking_up_agree_from_equal_to_opposite_descriptors(look_up, monkeypatch):
+    monkeypatch.setattr("dbcli.compute.measure.matching._LOOK_UP", look_up)
+    some = np.random.default_rng(0).integers(0, 256, (300, 32), np.uint8)
+    assert_equals_bfmatcher(some[:35], some[20:])
+    opposite = two_nearest(some[:1], ~some[[0, 0]])
+    assert (opposite.index[0], opposite.best[0], opposite.second[0]) == (0, 256, 256)
 
 
 @given(st.integers(1, 300), st.integers(2, 300), st.sampled_from([2, 256]), st.integers(0, 99))
