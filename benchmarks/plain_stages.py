@@ -7,7 +7,7 @@ import numpy as np
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from skimage.restoration import wiener
 
-from dbcli.compute.restore.tiles import blend_tiles, tile_windows
+from dbcli.vision.deconvolution.tiles import blend_tiles, tile_windows
 from tests import plain
 
 

@@ -11,7 +11,7 @@ import click
 from benchmarks import stages, steps
 from benchmarks.samples import samples_option
 from benchmarks.timing import one_core
-from dbcli.compute.running.threads import prepare_measuring
+from dbcli.vision.warm_up import prepare_measuring
 
 BENCHMARKS = {
     benchmark.__name__: benchmark

@@ -14,14 +14,14 @@ from skimage.metrics import structural_similarity
 
 from benchmarks.samples import real_pairs
 from benchmarks.timing import Comparison, in_turn
-from dbcli.compute.measure.matching import two_nearest
-from dbcli.compute.measure.pixels import ssim
-from dbcli.compute.odometry.exposure import expose
-from dbcli.compute.odometry.geometry import Camera
-from dbcli.compute.restore.radon import radon_angle
-from dbcli.compute.restore.richardson_lucy import richardson_lucy
 from dbcli.ingest.files import file_digest
 from dbcli.stats.bootstrap import cluster_intervals, draw_counts
+from dbcli.vision.deconvolution.radon import radon_angle
+from dbcli.vision.deconvolution.richardson_lucy import richardson_lucy
+from dbcli.vision.exposure import expose
+from dbcli.vision.geometry import Camera
+from dbcli.vision.matching import two_nearest
+from dbcli.vision.pixels import ssim
 from tests import plain, plain_odometry
 
 
@@ -102,7 +102,7 @@ def perceptual(samples: Path) -> Iterator[Comparison]:
     import torch
     from safetensors.torch import load_file
 
-    from dbcli.compute.models.trunk import load_network
+    from dbcli.compute.methods.models.trunk import load_network
 
     torch.set_num_threads(1)
     trunk = samples / "lpips" / "alexnet-features.safetensors"

@@ -41,4 +41,4 @@ def unpublished(monkeypatch):
 @pytest.fixture
 def unanalysed(unpublished, monkeypatch):
     """Runs skip the resampling too, for tests that read values and means only."""
-    monkeypatch.setattr("dbcli.compute.pipeline.update_statistics", lambda registry: None)
+    monkeypatch.setattr("dbcli.compute.planning.update_statistics", lambda registry: None)

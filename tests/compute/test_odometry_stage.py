@@ -8,9 +8,10 @@ import sys
 import numpy as np
 import pytest
 
-from dbcli.compute import restorers, tracking
-from dbcli.compute.planning import odometry
-from dbcli.compute.sequences import RgbdFrame
+from dbcli.compute.methods import directional
+from dbcli.compute.stages import sequences
+from dbcli.compute.trackers import pnp
+from dbcli.ingest.exposure import Exposed
 from dbcli.ingest.images import decode_rgb
 from tests.sequences import compute, compute_sequences, odometry_study, write_sequences
 from tests.support import cli, query, values, write_image
@@ -81,16 +82,16 @@ def test_pixels_and_features_are_scored_on_every_nth_frame(whole):
 def test_short_stretches_an_interruption_and_a_move_change_nothing(
     whole, data, study, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(odometry, "STRETCH_STEPS", 2)
-    loaded, load = [], RgbdFrame.load
+    monkeypatch.setattr(sequences, "TASK_STEPS", 2)
+    loaded, load = [], Exposed.read
 
-    def counting(frame):
-        loaded.append(frame.name)
+    def counting(frame, reader):
+        loaded.append(frame.digest)
         if len(loaded) == 7:
             raise KeyboardInterrupt
-        return load(frame)
+        return load(frame, reader)
 
-    monkeypatch.setattr(RgbdFrame, "load", counting)
+    monkeypatch.setattr(Exposed, "read", counting)
     assert compute_sequences(tmp_path / "w", study, data).exit_code == 130
     stored = query(tmp_path / "w", "select distinct item_id, frame from stream_steps order by all")
     assert [tuple(row.values()) for row in stored] == [("arc", frame) for frame in (1, 2, 3, 4)]
@@ -153,8 +154,8 @@ def test_sideways_motion_before_a_wall_gives_the_blur_that_geometry_predicts(tmp
 
 
 def test_a_built_in_branch_that_raises_falls_back_and_is_counted(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(odometry, "STRETCH_STEPS", 2)
-    monkeypatch.setattr(restorers.Solver, "solve", lambda *_: 1 / 0)
+    monkeypatch.setattr(sequences, "TASK_STEPS", 2)
+    monkeypatch.setattr(directional.Solver, "solve", lambda *_: 1 / 0)
     study = odometry_study(tmp_path, ("blur", "fixed_l5"))
     assert compute_sequences(tmp_path / "w", study, data / "arc").exit_code == 0
     rows = query(tmp_path / "w", "from odometry_fallbacks order by method")
@@ -175,7 +176,7 @@ def restore(image):
 
 
 def test_a_users_fallback_fails_the_gate_until_the_next_run_mends_it(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(odometry, "STRETCH_STEPS", 2)
+    monkeypatch.setattr(sequences, "TASK_STEPS", 2)
     (tmp_path / "flaky.py").write_text(FLAKY)
     (tmp_path / "fail").touch()
     warehouse, method = tmp_path / "w", f"--method=ours={tmp_path / 'flaky.py'}:restore"
@@ -186,7 +187,7 @@ def test_a_users_fallback_fails_the_gate_until_the_next_run_mends_it(data, tmp_p
     assert "integrity gate" in first.stderr
     assert [row["fallbacks"] for row in query(warehouse, "from check_no_user_fallback")] == [1]
     assert not query(warehouse, "from measurements where method = 'ours'")
-    assert len(list((warehouse / "restored").iterdir())) == 2  # Frames 2 and 4 are shared.
+    assert len(list((warehouse / "restored").iterdir())) == 5  # All but the one that failed.
     assert compute(warehouse).exit_code == 0
     assert not query(warehouse, "from check_no_user_fallback")
     effects = query(warehouse, "from effects where not ends_with(metric, '_ms')")
@@ -208,9 +209,9 @@ def test_a_bad_sequence_is_named_and_costs_only_its_own_results(data, tmp_path):
 
 
 def test_streams_that_come_to_one_image_share_detection_and_pnp(data, tmp_path, monkeypatch):
-    solved, solve = [], tracking.estimate_motion
+    solved, solve = [], pnp.estimate_motion
     monkeypatch.setattr(
-        tracking, "estimate_motion", lambda *a, **k: solved.append(a[2]) or solve(*a, **k)
+        pnp, "estimate_motion", lambda *a, **k: solved.append(a[2]) or solve(*a, **k)
     )
     never = "deconvolution = { confidence_threshold = 1 }"
     study = odometry_study(tmp_path, ("blur", "fallback", "fallback_printed"), more=never)

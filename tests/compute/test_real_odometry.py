@@ -5,10 +5,11 @@ import pytest
 from evo.core import metrics
 from evo.tools.file_interface import read_tum_trajectory_file
 
-from dbcli.compute.measure.conversion import to_bytes
-from dbcli.compute.odometry.geometry import relative, to_matrices
-from dbcli.compute.sequences import read_sequences
-from dbcli.compute.tracking import POSE_COLUMNS
+from dbcli.compute.trackers.steps import POSE_COLUMNS
+from dbcli.ingest.clips import Reader
+from dbcli.ingest.stored import read_clips
+from dbcli.vision.conversion import to_bytes
+from dbcli.vision.geometry import relative, to_matrices
 from dbcli.warehouse.reader import Snapshot
 from tests import plain_odometry
 from tests.sequences import compute, odometry_study
@@ -60,10 +61,14 @@ def test_every_step_equals_the_plain_implementations(samples, warehouse, tmp_pat
         warehouse, study = tmp_path / "w", odometry_study(tmp_path, detectors=["sift"])
         compute(warehouse, "--study", study, "--data", f"tum={folder}")
     root = query(warehouse, "from datasets")[0]["root"]
-    sequences = read_sequences(Snapshot.of(warehouse), "tum", warehouse / root)
-    [frames] = [each.frames for each in sequences if each.item_id == folder.name]
-    blurred, recorded, depths = zip(*(frame.load() for frame in frames), strict=True)
-    camera, poses = frames[0].camera, to_matrices(frames[0].poses)
+    sequences = read_clips(Snapshot.of(warehouse), "tum", warehouse / root)
+    [frames] = [each.frames for each in sequences if each.group_id == folder.name]
+    images = (map(Reader(), (frame.input, frame.reference, frame.depth)) for frame in frames)
+    blurred, recorded, depths = zip(*images, strict=True)
+    camera, poses = (
+        frames[0].camera,
+        to_matrices(np.vstack([frames[0].pose, frames[0].input.sub_poses])),
+    )
     motions = relative(poses[1:], poses[0])
     rendered = plain_odometry.expose(to_bytes(recorded[0]), depths[0], camera, motions)
     assert np.array_equal(rendered, to_bytes(blurred[0]))

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import dbcli
-from dbcli.compute.probes import matches
+from dbcli.compute.measures import matches
 from dbcli.ingest import images
 from tests.support import QUICK, cli, compute, query, values, write_pairs, write_study
 

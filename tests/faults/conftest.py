@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from dbcli.compute import pipeline, statistics
-from dbcli.compute.analyses import intervals
-from dbcli.compute.running import writer
+from dbcli.compute import pipeline
+from dbcli.compute.analyses import intervals, updating
+from dbcli.compute.engine import writer
 from dbcli.warehouse.commits import latest_commit
 from tests.faults.runs import state, write_rounds
 from tests.support import compute
@@ -14,8 +14,8 @@ from tests.support import compute
 def lean(monkeypatch):
     """Runs stop at `effects`: what comes after it takes most of a small run's time."""
     monkeypatch.setattr(pipeline, "publish", lambda root: None)
-    monkeypatch.setattr(statistics, "analyses", lambda: [intervals.ANALYSIS])
-    monkeypatch.setattr(statistics, "_update_draws", lambda registry, replicates: None)
+    monkeypatch.setattr(updating, "analyses", lambda: [intervals.ANALYSIS])
+    monkeypatch.setattr(updating, "_update_draws", lambda registry, replicates: None)
 
 
 @pytest.fixture(scope="session")

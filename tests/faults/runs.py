@@ -35,7 +35,7 @@ bootstrap = { seed = 20260711 }
 _COMMAND = """
 import signal
 signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
-from dbcli.compute.running import writer
+from dbcli.compute.engine import writer
 writer.COMMIT_EVERY_S = 0
 from dbcli.cli import main
 main()

@@ -10,9 +10,9 @@ import duckdb
 import pytest
 
 import dbcli
-from dbcli.compute.running import writer
-from dbcli.compute.running.tasks import Outcome
-from dbcli.compute.running.writer import ResultWriter
+from dbcli.compute.engine import writer
+from dbcli.compute.engine.outcomes import Outcome
+from dbcli.compute.engine.writer import ResultWriter
 from dbcli.warehouse import commits
 from dbcli.warehouse.publish import publish
 from dbcli.warehouse.store import RETIRED_PART_SECONDS, open_store

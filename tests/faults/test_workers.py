@@ -8,7 +8,7 @@ from concurrent.futures import Future
 import psutil
 import pytest
 
-from dbcli.compute.running.processes import InProcess, Processes, WorkerDiedError
+from dbcli.compute.engine.processes import InProcess, Processes, WorkerDiedError
 from tests.faults.runs import alive, descendants, wait_until
 from tests.support import compute, query, values
 
@@ -26,7 +26,7 @@ def test_a_dead_worker_is_replaced_and_a_task_that_always_kills_is_given_up():
 
 def test_a_busy_worker_ends_with_its_killed_parent():
     script = """
-from dbcli.compute.running.processes import Processes
+from dbcli.compute.engine.processes import Processes
 Processes(1).submit(exec, "import time; print('busy', flush=True); time.sleep(3600)").result()
 """
     quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
@@ -43,9 +43,9 @@ def test_a_task_whose_workers_die_costs_only_its_own_results(
 ):
     submit = InProcess.submit
 
-    def dying(self, function, task, *args):
-        if task.source.item_id != "g1/0":
-            return submit(self, function, task, *args)
+    def dying(self, function, cells, *args):
+        if cells[0].outputs[0][0].item_id != "g1/0":
+            return submit(self, function, cells, *args)
         future = Future()
         future.set_exception(WorkerDiedError())
         return future

@@ -1,7 +1,7 @@
 import pytest
 
 from dbcli.ingest.files import FileIndex
-from dbcli.ingest.pairs import scan_pairs
+from dbcli.ingest.readers.pairs import read as scan_pairs
 from dbcli.manifests.data import DataOptions
 from tests.support import make_pair, write_image
 

@@ -14,9 +14,9 @@ from PIL import Image
 
 from dbcli.errors import UserError
 from dbcli.ingest import realblur
-from dbcli.ingest.datasets import scan_dataset
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.naming import Name
+from dbcli.ingest.readers import scan_dataset
 from dbcli.manifests.data import DataOptions
 from tests.support import compute, write_image
 
@@ -238,7 +238,9 @@ def test_a_jpeg_with_an_exif_rotation_fits_its_upright_reference(tmp_path):
     assert (row["width"], row["height"], row["problem"]) == (40, 64, None)
 
 
-@pytest.mark.parametrize("limit", ["pairs.MAX_PAIRS", "pairs.MAX_GROUPS", "files.MAX_FILES"])
+@pytest.mark.parametrize(
+    "limit", ["readers.pairs.MAX_PAIRS", "readers.pairs.MAX_GROUPS", "files.MAX_FILES"]
+)
 def test_the_limits_on_a_sets_size_hold(limit, tmp_path, monkeypatch):
     monkeypatch.setattr(f"dbcli.ingest.{limit}", 1)
     with pytest.raises(UserError, match=r"holds more than (the limit of )?1 "):

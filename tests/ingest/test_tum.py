@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from dbcli.errors import UserError
-from dbcli.ingest.datasets import scan_dataset
 from dbcli.ingest.files import FileIndex
+from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.tum_timing import interpolate, pair_streams
 from dbcli.manifests.data import DataOptions
 from tests.sequences import OPTIONS, write_sequences

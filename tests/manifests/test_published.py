@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 import pytest
 
 from dbcli.manifests.loading import load_study
-from dbcli.manifests.published import has_paper_settings, published_figures
+from dbcli.manifests.paper.published import has_paper_settings, published_figures
 from dbcli.warehouse.reader import Snapshot
 from tests.support import write_study
 

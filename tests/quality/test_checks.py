@@ -109,6 +109,9 @@ FAULTS = [
         drop("odometry_steps", "step = 2 and " + planned("method = 'fixed_l5'")),
         "arc",
     ),
+    ("check_metrics_declared", edit("facts", "'novel' as metric"), "novel"),
+    ("match_facts_valid", edit("match_facts", "'surf' as detector"), "declared_detector"),
+    ("odometry_steps_valid", edit("odometry_steps", "null as matches"), "both_counts"),
     ("note_absent_methods", drop("methods", "true"), "pairs"),
     ("note_stages_not_run", drop("enrolments", "stage = 'oracle'"), "oracle"),
     ("note_official_counts", edit("datasets", "'gopro' as dataset", "kind = 'pairs'"), "partial"),
@@ -125,7 +128,7 @@ def test_a_planted_fault_is_caught(name, fault, named, warehouse):
 
 def test_every_check_has_a_planted_fault():
     views = {view.name for view in relations().values() if view.folder == "checks"}
-    views.remove("check_no_user_fallback")  # The tests of the odometry plant that one.
+    views -= {"check_no_user_fallback", "note_left_out"}  # Odometry's and upgrades' tests do.
     assert views | {suite.name for suite in SUITES} == {fault[0] for fault in FAULTS}
 
 

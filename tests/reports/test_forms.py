@@ -98,4 +98,4 @@ def test_a_missing_number_is_never_zero_and_a_small_one_keeps_its_sign():
     assert str(column.cell({"x": None})) == number(float("nan")) == "n/a"
     assert str(column.cell({"x": -0.0, "x_low": None, "x_high": None})) == "+0.0"
     assert str(column.cell({"x": -1.26, "x_low": -2, "x_high": 0.5})) == "−1.3 [−2.0, +0.5]"
-    assert [decimals("psnr", value) for value in (0, 1.5, 0.004, 1e-9)] == [2, 2, 3, 4]
+    assert [decimals(2, value) for value in (0, 1.5, 0.004, 1e-9)] == [2, 2, 3, 4]

@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from dbcli.reports.sections import checks, published
+from dbcli.reports.sections import checks
+from dbcli.reports.sections.paper import published
 from dbcli.reports.source import Source
 from dbcli.warehouse.relations import relations
 from dbcli.warehouse.store import open_store

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute
 
 import dbcli
-from dbcli.compute import statistics
+from dbcli.compute.analyses import updating
 from dbcli.ingest import demo_sequences
 from dbcli.warehouse import commits
 from dbcli.warehouse.reader import Snapshot
@@ -54,15 +54,29 @@ stopping = {{ tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }}
 #: A sound run without LPIPS leaves these tables empty.
 _ADDED = {
     "failures": {"dataset": "retired", "unit": "g0/0", "message": "A sample.", "in_input": True},
+    "left_out": {"study": "retired", "stage": "rgb", "measure": "psnr", "reason": "A sample."},
     "resources": {"resource": "sample", "path": "/sample/weights", "digest": "0" * 64},
 }
 
 
 def unpack(folder, version=commits.FORMAT_VERSION):
-    """The warehouse's folder. `recorded.json` lies beside it."""
+    """The warehouse's folder. `recorded.json` lies beside it.
+
+    The version `1-screen` is the built-in study `screen` as format 1's release computed it, with a
+    folder of outputs, on seven groups of pairs and two sequences.
+    """
     with zipfile.ZipFile(FORMATS / f"{version}.zip") as archive:
         archive.extractall(folder)
     return folder / "warehouse"
+
+
+def study_text():
+    bootstrap = "".join(f"bootstrap.{key} = {value}\n" for key, value in _BOOTSTRAP.items())
+    stages = "".join(
+        f"[stages.{name}]\n{own}\n{'' if name == 'calibration' else bootstrap}"
+        for name, own in _STAGES.items()
+    )
+    return _SETTINGS + stages
 
 
 def write(target):
@@ -87,21 +101,17 @@ def _compute(folder):
             sharp = make_pair([0, group, frame], _SIZE)[1]
             write_image(folder / "outputs" / f"g{group}-{frame}.png", cv2.blur(sharp, (3, 1)))
     demo_sequences.write_sequences(folder / "rgbd", ["arc", "slide"], 3, _SEQUENCE_WIDTH)
-    bootstrap = "".join(f"bootstrap.{key} = {value}\n" for key, value in _BOOTSTRAP.items())
-    stages = "".join(
-        f"[stages.{name}]\n{own}\n{'' if name == 'calibration' else bootstrap}"
-        for name, own in _STAGES.items()
-    )
     # The draws that a warehouse keeps for `cluster_interval` would take megabytes.
-    with patch.object(statistics, "_MACRO_DRAWS", {}):
+    with patch.object(updating, "_MACRO_DRAWS", {}):
         summary = dbcli.run(
             warehouse=folder / "computed",
-            study=write_study(folder, _SETTINGS + stages, "sample"),
+            study=write_study(folder, study_text(), "sample"),
             data={"pairs": folder / "pairs", "rgbd": folder / "rgbd"},
             data_options={"rgbd": demo_sequences.options(_SEQUENCE_WIDTH)},
             methods={"ours@pairs": folder / "outputs"},
             contrasts=[("ours", "fixed_l5")],
             workers=0,
+            lpips_weights="off",
         )
     assert not summary.failures, summary.failures
 

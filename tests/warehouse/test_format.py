@@ -6,12 +6,17 @@ import re
 import pytest
 
 import dbcli
+from dbcli.compute.planning import plan, replan_without_computing, settle
+from dbcli.compute.registry.declarations import declarations
+from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, latest_commit
 from dbcli.warehouse.relations import table_columns
-from tests.support import cli, compute, query, write_pairs
-from tests.warehouse.format_sample import FORMATS, unpack
+from dbcli.warehouse.store import open_store
+from tests.support import cli, compute, query, write_pairs, write_study
+from tests.warehouse.format_sample import FORMATS, study_text, unpack
 
 each_version = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+each_sample = pytest.mark.parametrize("version", ["1-screen", *range(1, FORMAT_VERSION + 1)])
 
 
 def assert_recorded(warehouse, datasets):
@@ -24,7 +29,7 @@ def assert_recorded(warehouse, datasets):
         assert not kept - {tuple(row.values()) for row in found}
 
 
-@each_version
+@each_sample
 def test_the_views_give_the_recorded_values_and_the_checks_pass(version, tmp_path):
     warehouse = unpack(tmp_path, version)
     assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
@@ -32,7 +37,7 @@ def test_the_views_give_the_recorded_values_and_the_checks_pass(version, tmp_pat
     assert checked.exit_code == 0, checked.stdout
 
 
-@each_version
+@each_sample
 def test_the_report_builds(version, tmp_path):
     folder = tmp_path / "o'brien [é] 日本語"
     done = cli("report", "--warehouse", unpack(folder, version), "--out", folder / "out")
@@ -49,6 +54,55 @@ def test_a_later_run_adds_to_it_and_keeps_its_results(version, tmp_path):
     assert done.exit_code == 0, done.stderr
     assert query(warehouse, "from effects where dataset = 'more'")
     assert_recorded(warehouse, {"pairs", "rgbd"})
+
+
+@each_sample
+def test_planning_it_again_gives_its_own_keys_with_the_images_gone(version, tmp_path):
+    warehouse = unpack(tmp_path, version)
+    sql = "select * exclude (cost_ms) from plan order by all"
+    before = query(warehouse, sql), query(warehouse, "from odometry_protocol")
+    with open_store(warehouse) as store:
+        registry = Registry(store)
+        store.delete("plan", {})
+        for state in registry.scopes.values():
+            state.plan_digest = state.follow_up_digest = None
+        schedule = plan(registry, set(registry.scopes))
+        replan_without_computing(schedule)
+        settle(registry, schedule)
+    assert (query(warehouse, sql), query(warehouse, "from odometry_protocol")) == before
+    assert not query(warehouse, "from pending")
+    assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
+
+
+@each_version
+def test_it_takes_up_a_stage_and_a_measure_and_says_what_needs_its_files(version, tmp_path):
+    warehouse = unpack(tmp_path, version)
+    grown = study_text().replace("only_stages = [", 'only_stages = ["rgb", ')
+    grown = grown.replace('"edges"]', '"edges", "ssim"]')
+    done = compute(warehouse, "--study", write_study(tmp_path, grown, "sample"))
+    assert done.exit_code == 0, done.stderr
+    assert "Left out of rgb on pairs, since the files of pairs are gone" in done.stderr
+    assert "Left out of features on pairs, since the files of pairs are gone: ssim" in done.stderr
+    assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
+    checked = cli("check", "--warehouse", warehouse)
+    assert checked.exit_code == 0, checked.stdout
+
+
+def test_parts_from_before_a_column_are_read_and_rewritten_beside_later_ones(tmp_path):
+    with open_store(unpack(tmp_path, 1)) as store:
+        store.append("enrolments", [{"stage": "new", "algorithm_version": 5}])
+        sql = "select distinct algorithm_version from enrolments order by all"
+        assert store.column(sql) == [5, None]
+        store.delete("enrolments", {"algorithm_version": 5}, {"stage": "oracle"})
+        assert store.column(sql) == [None]
+        assert "oracle" not in store.column("select stage from enrolments")
+
+
+def test_the_metrics_of_format_1_mean_what_the_code_declares(tmp_path):
+    declared = {row["metric"]: row for row in declarations()}
+    for row in query(unpack(tmp_path, 1), "from metrics"):
+        for column in ("direction", "measure", "quantity", "detector", "lowest", "highest"):
+            assert row[column] == declared[row["metric"]].get(column)
 
 
 def test_the_current_sample_is_small_whole_and_free_of_local_paths(tmp_path):

@@ -40,7 +40,7 @@ def export() -> None:
 @_sequence
 @_only("--method", "method", "method", metavar="LABEL")
 @_only("--seed", "seed", "seed", type=int)
-@_only("--detector", "detector", "detector", type=click.Choice(["orb", "sift"]))
+@_only("--detector", "detector", "detector", metavar="NAME")
 @_out("trajectories")
 @warehouse_option
 def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -> None:

@@ -1,1 +1,1 @@
-"""From registered data to facts: numerical steps, the planner and the runner."""
+"""From registered data to stored results. docs/architecture.md explains the folders."""

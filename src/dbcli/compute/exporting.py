@@ -8,14 +8,15 @@ from urllib.parse import quote
 
 import numpy as np
 
-from dbcli.compute.measure.conversion import to_bytes
-from dbcli.compute.odometry.geometry import chain, to_matrices, to_rows
-from dbcli.compute.sequences import read_sequences
-from dbcli.compute.trajectories import read_steps
+from dbcli.compute.trackers.trajectories import read_steps
 from dbcli.errors import UserError
+from dbcli.ingest.clips import Reader
 from dbcli.ingest.images import encode_png
+from dbcli.ingest.stored import read_clips
 from dbcli.ingest.tum_text import trajectory_text
 from dbcli.messages import count, say, suggestion
+from dbcli.vision.conversion import to_bytes
+from dbcli.vision.geometry import chain, to_matrices, to_rows
 from dbcli.warehouse.reader import Row, Snapshot
 
 _NOUNS = {"dataset": "RGB-D data set", "item_id": "sequence"}
@@ -67,20 +68,20 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
         own = {row["item_id"]: row for row in alike}
         root = warehouse.root / next(iter(own.values()))["root"]
         folder = out / file_name(dataset)
-        for sequence in read_sequences(warehouse, dataset, root):
-            if sequence.item_id not in own:
+        for clip in read_clips(warehouse, dataset, root):
+            if clip.group_id not in own:
                 continue
-            if sequence.problem:
-                raise UserError(sequence.problem)
-            say(f"{dataset}: writing {count(len(sequence.frames), 'frame')} of {sequence.item_id}.")
-            for frame in sequence.frames:
-                image = frame.read_rgb()
+            if clip.problem:
+                raise UserError(clip.problem)
+            say(f"{dataset}: writing {count(len(clip.frames), 'frame')} of {clip.group_id}.")
+            for frame in clip.frames:
+                image = Reader()(frame.input)
                 pixels = to_bytes(image)
                 if np.abs(image * 255 - pixels).max() > 1e-3:  # A recording with 16 bits.
                     pixels = np.rint(image * 65535).astype(np.uint16)
                 name = frame.input_name.removeprefix(f"{dataset}/")
                 _write_new(folder / f"{name}.png", encode_png(pixels))
-            yield folder / sequence.item_id
+            yield folder / clip.group_id
 
 
 def file_name(name: str) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dbcli.compute.pipeline import plan, replan_without_computing, settle
+from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.removal import drop_everything, drop_rows, drop_unplanned_results
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
-from dbcli.compute.running.image_cache import ImageCache
 from dbcli.errors import UserError
 from dbcli.messages import suggestion
 from dbcli.warehouse.commits import existing_commit
@@ -43,7 +43,7 @@ def forget(
         schedule = plan(registry, set())
         replan_without_computing(schedule)
         drop_unplanned_results(registry)
-        settle(schedule)
+        settle(registry, schedule)
         ImageCache(root).clear()
         publish(root)
 

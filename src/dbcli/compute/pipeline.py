@@ -1,28 +1,31 @@
 """A run from end to end: register, plan, compute in rounds, analyse, publish."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dbcli.compute.models import ModelSource
-from dbcli.compute.models.restoration import describe
-from dbcli.compute.planning.context import Scope
-from dbcli.compute.planning.schedule import Schedule
-from dbcli.compute.provenance import record_run
+from dbcli.compute.analyses.updating import drop_stale_statistics
+from dbcli.compute.engine.cluster import ClusterWorkers
+from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.engine.processes import WorkerDiedError
+from dbcli.compute.engine.progress import progress
+from dbcli.compute.engine.runner import Runner
+from dbcli.compute.engine.schedule import Schedule
+from dbcli.compute.engine.scopes import Scope
+from dbcli.compute.engine.workers import LocalWorkers, Workers
+from dbcli.compute.engine.writer import ResultWriter
+from dbcli.compute.methods.models import ModelSource
+from dbcli.compute.methods.models.restoration import describe, release_models
+from dbcli.compute.planning import plan, replan_without_computing, settle
+from dbcli.compute.registry.provenance import record_run
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trunk import register_trunk
-from dbcli.compute.running.cluster import ClusterWorkers
-from dbcli.compute.running.image_cache import ImageCache
-from dbcli.compute.running.processes import WorkerDiedError
-from dbcli.compute.running.progress import progress
-from dbcli.compute.running.runner import Runner
-from dbcli.compute.running.workers import LocalWorkers, Workers
-from dbcli.compute.running.writer import ResultWriter
-from dbcli.compute.statistics import drop_stale_statistics, update_statistics
+from dbcli.compute.registry.upgrades import upgrade
 from dbcli.errors import UserError
 from dbcli.messages import say
 from dbcli.warehouse.commits import warehouse_path
@@ -75,65 +78,46 @@ def run(
     with (
         open_store(root) as store,
         closing(ClusterWorkers(scheduler) if scheduler else LocalWorkers(workers)) as pool,
+        ExitStack() as cleanup,
     ):
-        registry = Registry(store)
-        name, asked = register(registry, request, lambda source: _describe(pool, source, device))
+        cleanup.callback(release_models)
+        registry, load = Registry(store), partial(_describe, pool, device=device)
+        name, asked = register(registry, request, load)
         register_trunk(registry, asked, lpips_weights, dry_run=False)
+        asked -= upgrade(registry, asked, load)
         schedule = plan(registry, asked, device)
+        _say_what_is_left_out(registry, name)
         pool.expect(schedule.most_pixels())
         store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
         size = None if scheduler else pool.size
         writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
-        _compute(schedule, Runner(pool, ImageCache(root), writer))
+        _compute(registry, schedule, Runner(pool, ImageCache(root), writer))
         pool.close()
-        settle(schedule)
+        settle(registry, schedule)
         if not stages and not writer.failures:
             ImageCache(root).clear()
         publish(root)
         return Summary(root, name, writer.computed, writer.failures, _progress(registry, asked))
 
 
-def plan(registry: Registry, asked: set[Scope], device: str = "auto") -> Schedule:
-    """Plan the asked scopes, and those whose stored plans the run may have outdated."""
-    unfinished = {scope for scope, each in registry.enrolments.items() if not each.finished}
-    seeds = asked | unfinished | registry.touched()
-    active = {other for scope in seeds for other in registry.interdependent(scope)}
-    schedule = Schedule(registry, active, asked, device)
-    schedule.plan_first_round()
-    drop_stale_statistics(registry)
-    return schedule
-
-
-def settle(schedule: Schedule) -> None:
-    schedule.mark_finished()
-    drop_stale_statistics(schedule.registry)
-    update_statistics(schedule.registry)
-    schedule.registry.commit()
-
-
-def replan_without_computing(schedule: Schedule) -> None:
-    while schedule.plan_follow_ups(attempted=False):
-        pass
-
-
-def _compute(schedule: Schedule, runner: Runner) -> None:
-    _round(schedule, runner, follow_up=False)
+def _compute(registry: Registry, schedule: Schedule, runner: Runner) -> None:
+    _round(registry, schedule, runner, follow_up=False)
     while True:
         replanned = schedule.plan_follow_ups(attempted=True)
-        drop_stale_statistics(schedule.registry)
-        if not _round(schedule, runner, follow_up=True) and not replanned:
+        drop_stale_statistics(registry)
+        if not _round(registry, schedule, runner, follow_up=True) and not replanned:
             break
 
 
-def _round(schedule: Schedule, runner: Runner, follow_up: bool) -> bool:
+def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bool) -> bool:
     """Says whether any result was added."""
-    schedule.registry.commit()
+    registry.commit()
     if (total := schedule.pending_ms(follow_up)) is None:
         return False
     title = "Following up" if follow_up else "Computing"
     say(f"{title}...")
     with progress(title, total) as advance:
-        return runner.run(schedule.jobs(follow_up), advance)
+        return runner.run(schedule.pending_tasks(follow_up), advance)
 
 
 def _dry_run(
@@ -143,10 +127,20 @@ def _dry_run(
         registry = Registry(store)
         name, asked = register(registry, request, lambda source: {})
         register_trunk(registry, asked, lpips_weights, dry_run=True)
+        asked -= upgrade(registry, asked, lambda source: {})
         schedule = plan(registry, asked, device)
         replan_without_computing(schedule)
         registry.stage_changes()
         return Summary(root, name, progress=_progress(registry, asked), workers=max(workers, 1))
+
+
+def _say_what_is_left_out(registry: Registry, study: str) -> None:
+    sql = "from note_left_out where study = $study and methods is not null order by all"
+    for row in registry.store.rows(sql, study=study):
+        say(
+            f"Left out of {row['stage']} on {row['dataset']}, since {row['reason']}: "
+            f"{row['measures']} of {row['methods']}."
+        )
 
 
 def _describe(pool: Workers, source: ModelSource, device: str) -> dict[str, Any]:

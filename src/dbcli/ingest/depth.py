@@ -1,5 +1,7 @@
 """Depth images: one 16-bit channel, in which zero means no measurement."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -8,10 +10,20 @@ from dbcli.errors import UserError
 from dbcli.ingest.images import ImageFile, decode
 
 
-def read_depth(file: ImageFile, units_per_metre: float) -> Array:
-    """(height, width) float64 metres."""
-    units = decode(file.read_bytes(), file.path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
-    if units.dtype != np.uint16 or units.ndim != 2:
-        found = f"{8 * units.itemsize}-bit {'colour' if units.ndim == 3 else 'depth'}"
-        raise UserError(f"{file.path} holds {found}; save depth as one 16-bit channel.")
-    return units / units_per_metre
+@dataclass(frozen=True, slots=True)
+class DepthFile:
+    file: ImageFile
+    units_per_metre: float
+
+    @property
+    def digest(self) -> str:
+        return self.file.digest
+
+    def read(self, reader: object = None) -> Array:
+        """(height, width) float64 metres."""
+        path = self.file.path
+        units = decode(self.file.read_bytes(), path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+        if units.dtype != np.uint16 or units.ndim != 2:
+            found = f"{8 * units.itemsize}-bit {'colour' if units.ndim == 3 else 'depth'}"
+            raise UserError(f"{path} holds {found}; save depth as one 16-bit channel.")
+        return units / self.units_per_metre

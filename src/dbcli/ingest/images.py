@@ -52,7 +52,7 @@ class ImageFile:
             raise UserError(f"{self.path} has changed since it was registered; {remedy}.")
         return content
 
-    def read_rgb(self) -> Image:
+    def read(self, reader: object = None) -> Image:
         return decode_rgb(self.read_bytes(), self.path)
 
 

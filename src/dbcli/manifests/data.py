@@ -1,5 +1,6 @@
 """What a user can say about a data set, in `[data.NAME]` or with `--data-option`."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,6 +31,15 @@ class DataOptions(Settings):
     exposure_samples: Annotated[int, Field(ge=3, le=99)] | None = None
     max_pairing_gap_s: Annotated[float, Field(gt=0, le=1)] | None = None
     max_truth_gap_s: Annotated[float, Field(gt=0, le=10)] | None = None
+
+
+def refuse_other_options(dataset: str, options: DataOptions, own: Collection[str], at: str) -> None:
+    """`own` are the options that a reader takes, and `at` says what it found."""
+    for key in (key for key in options.model_dump(exclude_none=True) if key not in own):
+        raise UserError(
+            f"{at}, so the option {dataset}.{key} does not apply; check the path, or remove the "
+            "option."
+        )
 
 
 def data_options(dataset: str, values: dict[str, Any]) -> DataOptions:

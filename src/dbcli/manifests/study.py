@@ -1,6 +1,6 @@
 """The settings of a study. `paper.toml` gives each one its value and says what it means."""
 
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -29,7 +29,6 @@ StageName = Literal[
 ]
 STAGES: tuple[str, ...] = get_args(StageName)
 Boundary = Literal["zero", "reflect"]
-Detector = Literal["orb", "sift"]
 Model = Literal["homography", "affine"]
 View = Literal["crop", "frame", "rgb"]
 
@@ -55,6 +54,11 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Iterations = Annotated[int, Field(ge=1, le=1000)]
 Cap = Annotated[int, Field(ge=10, le=200_000)]
+
+
+def added(default: Any) -> Any:
+    """A setting that released studies lack. At its default it is in no stored study or digest."""
+    return Field(default, exclude_if=lambda value: value == default)
 
 
 class Settings(BaseModel):
@@ -121,7 +125,7 @@ class Grid(Settings):
 
 
 class Features(Settings):
-    detectors: Annotated[tuple[Detector, ...], *Some]
+    detectors: Annotated[tuple[str, ...], *Some]
     cap: Cap
     model: Model
     ratio: Share
@@ -175,6 +179,7 @@ class Odometry(Settings):
     confidence: Share
     min_inliers: Annotated[int, Field(ge=4, le=10_000)]
     score_every: Count
+    trackers: Annotated[tuple[str, ...], *Some] = added(("pnp",))
 
 
 class Statistics(Settings):

@@ -71,11 +71,12 @@ SUITES = (
     ),
     Suite(
         "match_facts_valid",
-        "select *, if(success, matches, 0) as possible_inliers from match_facts",
+        "select *, if(success, matches, 0) as possible_inliers, "
+        "if(detector in (select detector from metrics), detector, null) as declared_detector "
+        "from match_facts",
         (
-            *filled("key", "detector", "model", "cap", "ratio", "threshold_px", "success"),
+            *filled("key", "declared_detector", "model", "cap", "ratio", "threshold_px", "success"),
             *filled("keypoints", "reference_keypoints", "matches", "inliers", "distinct_inliers"),
-            one_of("detector", "orb", "sift"),
             one_of("model", "homography", "affine"),
             between("ratio", 0, 1),
             between("distinct_inliers", 0),
@@ -89,9 +90,11 @@ SUITES = (
     Suite(
         "odometry_steps_valid",
         "select *, tx_m ^ 2 + ty_m ^ 2 + tz_m ^ 2 as squared_length, "
-        "qx ^ 2 + qy ^ 2 + qz ^ 2 + qw ^ 2 as squared_norm from odometry_steps",
+        "qx ^ 2 + qy ^ 2 + qz ^ 2 + qw ^ 2 as squared_norm, "
+        "if((matches is null) = (inliers is null), 1, null) as both_counts_or_neither "
+        "from odometry_steps",
         (
-            *filled("key", "detector", "step", "pnp_status", "matches", "inliers"),
+            *filled("key", "detector", "step", "pnp_status", "both_counts_or_neither"),
             *filled("squared_length", "squared_norm", "earlier_fallback", "later_fallback"),
             between("step", 1),
             between("inliers", 0),

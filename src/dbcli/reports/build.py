@@ -14,15 +14,14 @@ from dbcli.reports.forms.page import page
 from dbcli.reports.sections import (
     checks,
     examples,
-    figures,
     leaderboard,
-    paper_tables,
     provenance,
-    published,
     ranks,
     supplement,
     verdicts,
 )
+from dbcli.reports.sections.paper import figures, published
+from dbcli.reports.sections.paper import tables as paper_tables
 from dbcli.reports.source import Source
 from dbcli.reports.summary import summary
 from dbcli.warehouse.export import write_csv

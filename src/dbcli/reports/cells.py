@@ -11,7 +11,6 @@ from dbcli.warehouse.reader import Row
 
 MISSING = Cell("n/a", tone="missing")
 _FIELD = re.compile(r"\{(\w+)(?::([^}]*))?\}")
-_DECIMALS = {"psnr": 2, "inliers": 1, "success": 2, "_ate_": 4}
 
 
 def number(value: Any, spec: str = "") -> str:
@@ -34,9 +33,8 @@ def interval(low: float | None, high: float | None, spec: str = "") -> tuple[str
     return () if low is None or high is None else (f"[{number(low, spec)}, {number(high, spec)}]",)
 
 
-def decimals(metric: str, value: float | None = None) -> int:
-    """The usual number for a metric, and up to two more where `value` would round to zero."""
-    usual = next((places for word, places in _DECIMALS.items() if word in metric), 3)
+def decimals(usual: int, value: float | None = None) -> int:
+    """A metric's usual number, and up to two more where `value` would round to zero."""
     shown = (places for places in (usual, usual + 1) if not value or round(value, places))
     return next(shown, usual + 2)
 

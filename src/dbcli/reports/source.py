@@ -22,10 +22,11 @@ from dbcli.warehouse.relations import in_creation_order, used_by
 
 #: Views that many others read. Each is worked out once for a report.
 _KEPT = {
-    "measurements", "item_effects", "group_effects", "effects", "scores", "progress", "pending",
-    "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times", "study_facts",
-    "report_methods", "leaderboard", "example_pictures", "match_examples", "error_examples",
-    "confidence_scores", "trajectory_scores", "published_comparison", "grid_cells",
+    "metrics", "measurements", "item_effects", "group_effects", "effects", "scores", "progress",
+    "pending", "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times",
+    "study_facts", "report_methods", "leaderboard", "example_pictures", "match_examples",
+    "error_examples", "confidence_scores", "trajectory_scores", "published_comparison",
+    "grid_cells",
 }  # fmt: skip
 _OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
 _PARAMETER = re.compile(r"\$(\w+)")
@@ -93,6 +94,10 @@ class Source(Snapshot):
         """The rows of `report_methods`, in their order."""
         sql = "from report_methods where study = $study order by method_order"
         return {row["method"]: row for row in self.query(sql).rows}
+
+    @cached_property
+    def metrics(self) -> dict[str, Row]:
+        return {row["metric"]: row for row in self.query("from metrics").rows}
 
     @cached_property
     def stages_run(self) -> list[str]:

@@ -33,7 +33,8 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
     methods = [method for method in grid.cells if method not in grid.twins]
     bands: dict[str, list[str]] = {}
     for metric in grid.endpoints:
-        band = "ate" if "_ate_" in metric else metric.rpartition("_")[0].partition("_")[0]
+        own = source.metrics[metric]
+        band = own["detector"] if own["question"] == "matches" else own["question"]
         bands.setdefault(band, []).append(metric)
     excerpts: list[Excerpt] = []
     for metrics in bands.values():
@@ -65,7 +66,7 @@ def _notes(source: Source, grid: Grid) -> list[str]:
     notes = [f"? is inconclusive: {'; '.join(reasons)}." if reasons else "? is inconclusive."]
     if any(map(grid.set_apart, grid.result.rows)):
         notes.append(two_protocols(source))
-    if any("_q_" in metric for metric in grid.endpoints):
+    if any(source.metrics[metric]["quantity"] == "q_distinct" for metric in grid.endpoints):
         notes.append(DISTINCT_INLIERS)
     if grid.twins:
         notes.append(f"The page also has {count(len(grid.twins), 'as-printed method')}.")

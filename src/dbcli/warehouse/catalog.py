@@ -1,16 +1,19 @@
 """Builds the declared relations inside a DuckDB connection, over lists of Parquet parts."""
 
 import glob
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import duckdb
+import pyarrow.parquet
 
 from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
 
 #: Most views read one of these. DuckDB checks a new view by expanding all that it reads, so empty
 #: stand-ins take their place until the rest exist.
-_MUCH_READ = ("feature_fits", "cell_values", "measurements", "item_effects", "effects", "verdicts")
+_MUCH_READ = ("metrics", "feature_fits", "cell_values", "measurements", "item_effects", "effects")
 
 
 def literal(text: object) -> str:
@@ -25,11 +28,25 @@ def read_parts(parts: Sequence[Path], options: str = "") -> str:
 
 
 def table_query(table: str, parts: Sequence[Path]) -> str:
+    """A column that the table gained after a part was written is null in that part's rows."""
     columns = table_columns()[table]
-    if parts:
-        names = ", ".join(f'"{name}"' for name in columns)
-        return f"select {names} from {read_parts(parts)}"
-    return _no_rows(columns.items())
+    by_columns = defaultdict(list)
+    for part in parts:
+        by_columns[_columns_in(part)].append(part)
+    selects = []
+    for present, own in by_columns.items():
+        names = (
+            f'"{name}"' if name in present else f'null::{kind} as "{name}"'
+            for name, kind in columns.items()
+        )
+        selects.append(f"select {', '.join(names)} from {read_parts(own)}")
+    return " union all ".join(selects) or _no_rows(columns.items())
+
+
+@lru_cache(maxsize=4096)
+def _columns_in(part: Path) -> frozenset[str]:
+    """A part never changes. DuckDB's `union_by_name` would read every footer for every view."""
+    return frozenset(pyarrow.parquet.read_schema(part).names)
 
 
 def _no_rows(columns: Iterable[tuple[str, object]]) -> str:

@@ -8,10 +8,11 @@ a bare query, so it pastes into a SQL shell.
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from itertools import takewhile
 
 import duckdb
@@ -25,7 +26,8 @@ _USES = re.compile(r"\b(?:from|join|pivot|unpivot)\s+(\w+)|\b(\w+)\s*\(", re.IGN
 @dataclass(frozen=True)
 class Relation:
     name: str
-    #: The folder under `sql/`. All but `tables` and `macros` hold views.
+    #: The innermost folder, which tells its kind under `sql/paper/` too.
+    #: All but `tables` and `macros` hold views.
     folder: str
     sql: str
     comment: str
@@ -42,13 +44,17 @@ class Relation:
 
 @cache
 def relations() -> dict[str, Relation]:
-    found = {}
-    for folder in sorted((files("dbcli") / "sql").iterdir(), key=lambda entry: entry.name):
-        for file in sorted(folder.iterdir() if folder.is_dir() else (), key=lambda f: f.name):
-            if file.name.endswith(".sql"):
-                name = file.name.removesuffix(".sql")
-                found[name] = _parse(name, folder.name, file.read_text(encoding="utf-8"))
-    return found
+    found = sorted(_read(files("dbcli") / "sql"), key=lambda each: (each.folder, each.name))
+    return {relation.name: relation for relation in found}
+
+
+def _read(folder: Traversable) -> Iterator[Relation]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _read(entry)
+        elif entry.name.endswith(".sql"):
+            text = entry.read_text(encoding="utf-8")
+            yield _parse(entry.name.removesuffix(".sql"), folder.name, text)
 
 
 @cache

@@ -26,6 +26,7 @@ from dbcli.warehouse.relations import table_columns
 RETIRED_PART_SECONDS = 24 * 3600
 #: The workers need the memory, so the writer's queries start with little.
 _MEMORY_BYTES = 700 * 10**6
+_WITH_FILE_NAMES = ", filename = true, union_by_name = true"
 _ROWS_PER_PART = 50_000
 _SMALL_PART_BYTES = (2**18, 2**23)
 _MOST_SMALL_PARTS = 24
@@ -82,8 +83,7 @@ class Store(Snapshot):
         if not (parts := self.parts.get(table)):
             return
         hits = self.column(
-            f"select distinct filename from {read_parts(parts, ', filename = true')} "
-            f"where {condition}"
+            f"select distinct filename from {read_parts(parts, _WITH_FILE_NAMES)} where {condition}"
         )
         names = {Path(hit).name for hit in hits}
         if touched := [part for part in parts if part.name in names]:

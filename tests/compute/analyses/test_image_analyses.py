@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from dbcli.compute.analyses.confidence import rank_confidence
-from dbcli.compute.analyses.correlations import correlate
-from dbcli.compute.analyses.precision import group_precision
+from dbcli.compute.analyses.paper.confidence import rank_confidence
+from dbcli.compute.analyses.paper.correlations import correlate
+from dbcli.compute.analyses.paper.precision import group_precision
 from dbcli.manifests.loading import load_study
 from dbcli.manifests.study import Bootstrap
 from dbcli.stats import replicates

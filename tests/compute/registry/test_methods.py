@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import dbcli
-from dbcli.compute.running import image_cache
-from dbcli.compute.statistics import update_statistics
+from dbcli.compute.analyses.updating import update_statistics
+from dbcli.compute.engine import image_cache
 from dbcli.ingest.images import decode_rgb
 from tests.support import compute, query, values, write_image, write_pairs, write_study
 
@@ -153,7 +153,7 @@ def test_a_function_reaches_a_set_that_was_away_when_it_changed(tmp_path, run):
 
 
 def test_small_runs_add_up_to_the_large_one(tmp_path, run, monkeypatch):
-    monkeypatch.setattr("dbcli.compute.pipeline.update_statistics", update_statistics)
+    monkeypatch.setattr("dbcli.compute.planning.update_statistics", update_statistics)
     for name in "ab":
         save_outputs(tmp_path / name, tmp_path / "out" / name)
     write(tmp_path / "m.py", "def f(x): return x * 0.9")

@@ -35,7 +35,7 @@ def run(tmp_path, monkeypatch):
 
 def write_trunk(path, seed):
     torch = pytest.importorskip("torch")
-    from dbcli.compute.measure.lpips import _LAYERS
+    from dbcli.vision.lpips import _LAYERS
 
     torch.manual_seed(seed)
     weights = {"classifier.1.bias": torch.zeros(4)}
@@ -64,7 +64,7 @@ def lpips_values(tmp_path):
 
 
 def test_the_reference_and_equal_candidates_go_through_once(tmp_path, run, trunk, monkeypatch):
-    from dbcli.compute.measure.lpips import Network
+    from dbcli.vision.lpips import Network
 
     calls, features = [], Network.features
     monkeypatch.setattr(Network, "features", lambda *args: calls.append(1) or features(*args))

@@ -3,12 +3,11 @@
 Each module here gives one `ANALYSIS`. Its rows are dropped in the commit that makes them stale.
 """
 
-import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from importlib import import_module
 
-from dbcli.compute.planning.context import Scope
+from dbcli.compute.engine.scopes import Scope
+from dbcli.discovery import modules
 from dbcli.manifests.study import STAGES, Study
 from dbcli.warehouse.reader import Row, Snapshot
 from dbcli.warehouse.relations import table_columns
@@ -35,5 +34,5 @@ class Analysis:
 
 def analyses() -> list[Analysis]:
     """Those of narrower portions come first, so that the wider ones can read them."""
-    modules = (import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__))
-    return sorted((module.ANALYSIS for module in modules), key=lambda each: -len(each.per))
+    found = modules(__name__, "ANALYSIS").values()
+    return sorted((module.ANALYSIS for module in found), key=lambda each: -len(each.per))

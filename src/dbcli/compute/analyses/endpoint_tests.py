@@ -7,10 +7,13 @@ from itertools import groupby
 import numpy as np
 
 from dbcli.compute.analyses import Analysis
-from dbcli.compute.planning.context import Scope
+from dbcli.compute.engine.scopes import Scope
 from dbcli.manifests.study import Study
 from dbcli.stats import verdict
 from dbcli.warehouse.reader import Row, Snapshot
+
+#: The correction is for this many endpoints on pairs, however many are declared.
+_FAMILY = 9
 
 
 def endpoint_tests(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
@@ -29,7 +32,8 @@ def endpoint_tests(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[
         **scope._asdict(),
     )
     alpha, power = study.statistics.alpha, study.statistics.power
-    level = alpha / len(endpoints)
+    family = _FAMILY + 2 * (scope.stage == "odometry")
+    level = alpha / family
     for groups, alike in groupby(cells, key=lambda row: len(row["means"])):
         rows = list(alike)
         sample = verdict.GroupMeans.of(np.array([row.pop("means") for row in rows]))
@@ -39,7 +43,7 @@ def endpoint_tests(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[
             "ci_low": ends[:, 0],
             "ci_high": ends[:, 1],
             "p_value": p,
-            "p_adjusted": np.minimum(p * len(endpoints), 1),
+            "p_adjusted": np.minimum(p * family, 1),
             "mde": verdict.detectable_effects(sample, level, power),
             "groups_needed": verdict.groups_needed(sample, level, power),
         }

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from dbcli.compute.analyses import Analysis
-from dbcli.compute.planning.context import Scope
+from dbcli.compute.engine.scopes import Scope
 from dbcli.manifests.study import Study
 from dbcli.stats.bootstrap import cluster_intervals
 from dbcli.stats.signflip import is_exact, leave_one_out_range, sign_flip_p

@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from dbcli.compute.planning.context import CALIBRATION
+from dbcli.compute.engine.scopes import CALIBRATION
 from dbcli.compute.registry.removal import drop_everything
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
-from dbcli.ingest.datasets import DEMO_PREFIX, scan_dataset, write_demo
+from dbcli.ingest.demo import DEMO_PREFIX, write_demo
+from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import data_options
 from dbcli.messages import count, listing, say
@@ -43,7 +44,7 @@ def register_dataset(
     given: dict[str, Any],
     replace: bool,
 ) -> None:
-    """Without a path, the registered one is scanned. Options not given stay as they are."""
+    """Without a path, the registered one is scanned. Options not given keep their values."""
     if name.lower().startswith(DEMO_PREFIX) or name == CALIBRATION:
         raise UserError(f"The data set name '{name}' is reserved; choose another.")
     known = registry.datasets()

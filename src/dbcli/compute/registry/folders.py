@@ -23,7 +23,10 @@ def bind_folder(
     named: Sequence[str],
     pinned_elsewhere: Collection[str | None],
 ) -> set[str]:
-    """Bind it to the named sets that it fits, and to other sets for which it has files to spare."""
+    """Use the folder for each named data set whose frame names it contains.
+
+    It is also used for the study's other sets, unless that would take one file for two frames.
+    """
     label, folder, store = binding.label, binding.path, registry.store
     files = find_images(folder)
     old = {row["dataset"]: row for row in store.rows("from methods where method = $m", m=label)}
@@ -37,7 +40,7 @@ def bind_folder(
             f"as {example}.png or {example.replace('/', '-')}.png, outside any subfolder "
             f"that is called after another data set.{_hint(registry, wanted)}"
         )
-    # What an earlier run has taken from this folder for another set is a rival claim too.
+    # A file that an earlier run uses for another data set cannot stand for this one too.
     earlier = [d for d, row in old.items() if row["source"] == str(folder) and d not in wanted]
     taken = {} if binding.dataset else {d: _match(registry, d, files) for d in earlier}
     _refuse_ambiguous(label, folder, fits | taken)

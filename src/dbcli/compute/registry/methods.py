@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from dbcli.compute.models import ModelSource
-from dbcli.compute.planning.user_methods import model_source
+from dbcli.compute.methods.model import model_source
+from dbcli.compute.methods.models import ModelSource
 from dbcli.compute.registry.folders import bind_folder, follow_datasets
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
@@ -49,7 +49,7 @@ def register_methods(
 def _bind_model(
     registry: Registry, study: str, binding: Binding, named: Sequence[str], describe: Describe
 ) -> set[str]:
-    """Without `@`, new code or weights replace the old everywhere, so that none stays stale."""
+    """Without `@`, new code or weights replace the label's old ones on every data set."""
     row = binding.model_row()
     old = registry.store.rows("from methods where method = $label", label=binding.label)
     same = [each["details"] for each in old if _identity(each) == _identity(row)]
@@ -72,14 +72,14 @@ def _bind_model(
 
 
 def _retire_model(registry: Registry, label: str) -> None:
-    """A model whose label passes to a folder keeps its results, and spreads to no further set."""
+    """When a label passes from a model to a folder, tie the model to the sets that it is on."""
     rows = registry.store.rows("from methods where method = $label", label=label)
     pinned = [row | {"pinned": row["pinned"] or row["kind"] != "folder"} for row in rows]
     registry.store.replace("methods", pinned, method=label)
 
 
 def extend_models(registry: Registry, study: str) -> None:
-    """A model that is bound to no one data set also runs on those that join or come back later."""
+    """Run each model that was named without `@` on the data sets that joined the study later."""
     roots, store = registry.roots(), registry.store
     rows = store.rows(
         "from methods semi join (from study_methods where study = $study) using (method)",

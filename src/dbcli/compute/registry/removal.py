@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from dbcli.compute.planning.context import Scope
+from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.relations import table_columns
 
@@ -13,8 +13,8 @@ def drop_rows(registry: Registry, **where: str) -> None:
         if where.keys() <= columns.keys():
             registry.store.delete(table, where)
     if where.keys() <= set(Scope._fields):
-        for scope in [s for s in registry.enrolments if where.items() <= s._asdict().items()]:
-            del registry.enrolments[scope]
+        for scope in [s for s in registry.scopes if where.items() <= s._asdict().items()]:
+            del registry.scopes[scope]
 
 
 def drop_scopes(registry: Registry, scopes: Collection[Scope]) -> None:
@@ -31,4 +31,4 @@ def drop_unplanned_results(registry: Registry) -> None:
 def drop_everything(registry: Registry) -> None:
     for table in table_columns().keys() - {"resources", "file_digests"}:
         registry.store.delete(table, {})
-    registry.enrolments.clear()
+    registry.scopes.clear()

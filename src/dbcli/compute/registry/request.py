@@ -1,11 +1,14 @@
-"""From what a run names to the scopes that it computes. What it does not name stays as it is."""
+"""From what a run names to the scopes that it computes.
+
+Data sets and methods that the run does not name keep their results.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from dbcli.compute.planning.context import CALIBRATION, Scope
+from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
 from dbcli.compute.registry.methods import Describe, extend_models, register_methods
 from dbcli.compute.registry.specs import Spec, parse_binding
@@ -34,7 +37,7 @@ def register(registry: Registry, request: Request, describe: Describe) -> tuple[
     for stage in set(request.stages) - set(STAGES):
         raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
     names_something = request.study or request.data or request.data_options or request.methods
-    if names_something or not registry.enrolments:
+    if names_something or not registry.scopes:
         study, asked = _named(registry, request, describe)
     else:
         study, asked = _resumed(registry, request)
@@ -49,17 +52,17 @@ def register(registry: Registry, request: Request, describe: Describe) -> tuple[
 
 
 def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
-    names = sorted({scope.study for scope in registry.enrolments})
+    names = sorted({scope.study for scope in registry.scopes})
     latest = registry.store.column("select study from runs order by run_id desc")
     study = registry.study(next(name for name in [*latest, *names] if name in names))
     for name in names:
         extend_models(registry, name)
     if not request.stages:
-        return study, set(registry.enrolments)
+        return study, set(registry.scopes)
     asked = set()
     for name in names:
         stages = [stage for stage in request.stages if stage in registry.study(name).stages]
-        asked |= registry.enrol(name, registry.datasets_of(name), stages)
+        asked |= registry.add_scopes(name, registry.datasets_of(name), stages)
     return study, asked
 
 
@@ -104,8 +107,8 @@ def _named(registry: Registry, request: Request, describe: Describe) -> tuple[St
     reached = register_methods(registry, study.name, bindings, named, describe)
 
     stages = list(request.stages or study.stages)
-    asked = registry.enrol(study.name, named, stages)
-    own = {s for s in registry.enrolments if s.study == study.name and s.stage in stages}
+    asked = registry.add_scopes(study.name, named, stages)
+    own = {s for s in registry.scopes if s.study == study.name and s.stage in stages}
     return study, asked | {scope for scope in own if scope.dataset in reached}
 
 
@@ -123,7 +126,7 @@ def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dic
     for name, entry in file.preamble.data.items():
         options = {"path": entry} if isinstance(entry, str) else dict(entry)
         path = options.pop("path", None)
-        if path:  # Then the file says all about the set, whatever an earlier run has stored.
+        if path:  # The file then states all of the options, and those of earlier runs are reset.
             options = dict.fromkeys(DataOptions.model_fields, "") | options
         data[name] = (file.folder / str(path) if path else None, anchor_paths(options, file.folder))
     for name in (*request.data, *request.data_options):

@@ -7,8 +7,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from dbcli.compute.models.companions import content_digest, function_companions, onnx_companions
-from dbcli.compute.models.function import module_file
+from dbcli.compute.methods.models.companions import (
+    content_digest,
+    function_companions,
+    onnx_companions,
+)
+from dbcli.compute.methods.models.function import module_file
 from dbcli.errors import UserError
 from dbcli.manifests.labels import is_built_in
 from dbcli.messages import suggestion

@@ -1,13 +1,10 @@
 """The registry as a run sees it: what is registered, and what the run has changed."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import cv2
-
-from dbcli.compute.planning.context import CALIBRATION, Scope
-from dbcli.compute.planning.stages import PLANNERS
+from dbcli.compute.engine.scopes import CALIBRATION, Scope, ScopeState, read_states, write_states
+from dbcli.compute.stages import planners
 from dbcli.ingest.files import FileIndex, FileInfo
 from dbcli.manifests.study import Study
 from dbcli.warehouse.reader import Row
@@ -16,22 +13,11 @@ from dbcli.warehouse.store import Store
 DEMO_FOLDER = "demo"
 
 
-@dataclass
-class Enrolment:
-    opencv_version: str = cv2.__version__
-    plan_digest: str | None = None
-    follow_up_digest: str | None = None
-    analysed_digest: str | None = None
-    finished: bool = False
-
-
 class Registry:
     def __init__(self, store: Store):
         self.store = store
-        self.enrolments = {
-            Scope(*map(row.pop, Scope._fields)): Enrolment(**row)
-            for row in store.rows("from enrolments")
-        }
+        #: Every scope that a run has asked for.
+        self.scopes = read_states(store)
         #: Whose plans may be out of date, because their inputs changed in this run.
         self.changed_datasets: set[str] = set()
         self.changed_studies: set[str] = set()
@@ -61,35 +47,30 @@ class Registry:
         home = next((place for place in places if (place / DEMO_FOLDER).is_dir()), places[0])
         return {name: home / row["root"] for name, row in self.datasets().items()}
 
-    def enrol(self, study: str, datasets: Sequence[str], stages: Sequence[str]) -> set[Scope]:
-        """Ask each stage of each data set that it fits."""
+    def add_scopes(self, study: str, datasets: Sequence[str], stages: Sequence[str]) -> set[Scope]:
+        """The scope of each stage on each data set that it fits, registered from now on."""
         kinds = {name: row["kind"] for name, row in self.datasets().items() if name in datasets}
         scopes = {
             Scope(study, stage, dataset)
             for stage in stages
             for dataset, kind in (kinds | {CALIBRATION: None}).items()
-            if stage in PLANNERS and PLANNERS[stage].kind == kind
+            if kind in planners()[stage].kinds
         }
         for scope in scopes:
-            self.enrolments.setdefault(scope, Enrolment())
+            self.scopes.setdefault(scope, ScopeState())
         return scopes
 
     def interdependent(self, scope: Scope) -> set[Scope]:
-        """The scopes whose results decide this one's later rounds, itself included."""
-        if not PLANNERS[scope.stage].study_wide:
-            return {scope}
-        return {other for other in self.enrolments if other[:2] == scope[:2]}
+        return planners()[scope.stage].interdependent(scope, self.scopes)
 
     def touched(self) -> set[Scope]:
+        """The scopes whose plans this run may have outdated."""
         changed = self.changed_datasets | ({CALIBRATION} if self.changed_datasets else set())
-        return {
-            s for s in self.enrolments if s.dataset in changed or s.study in self.changed_studies
-        }
+        return {s for s in self.scopes if s.dataset in changed or s.study in self.changed_studies}
 
     def stage_changes(self) -> None:
         """Let the store's own queries see the changes that were made here."""
-        rows = [scope._asdict() | asdict(each) for scope, each in self.enrolments.items()]
-        self.store.replace("enrolments", rows)
+        write_states(self.store, self.scopes)
         if self._index and self._index.changed:
             self.store.delete("file_digests", {})
             self.store.append("file_digests", map(vars, self._index.known.values()))

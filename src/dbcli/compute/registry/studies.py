@@ -1,11 +1,12 @@
-"""A study's name stands for one resolved configuration."""
+"""A study's name stands for one configuration, which can gain stages and measures."""
 
-import json
 from typing import Any
 
-from dbcli.compute.probes import measure_names
+from dbcli.compute.matchers import matcher_labels
+from dbcli.compute.measures import measure_modules
 from dbcli.compute.registry.removal import drop_scopes
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.trackers import tracker_kinds
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.manifests.labels import is_built_in
@@ -15,25 +16,22 @@ from dbcli.messages import listing, say, suggestion
 
 def register_study(registry: Registry, study: Study, replace: bool) -> None:
     store, name = registry.store, study.name
-    for stage_name, stage in study.stages.items():
-        for measure in set(stage.measures) - set(measure_names()):
-            raise UserError(
-                f"In the study {name}, stages.{stage_name} has the unknown measure '{measure}'; "
-                + suggestion(measure, measure_names())
-            )
-    for stored in store.rows("from studies where study = $name", name=name):
-        if stored["digest"] == digest(study):
+    _refuse_unknown_parts(study)
+    if store.rows("from studies where study = $name", name=name):
+        if (stored := registry.study(name)) == study:
             return
-        keys = listing(_differences(json.loads(stored["config"]), study.model_dump(mode="json")), 5)
-        if not replace:
+        if not (changed := _changed_settings(stored, study)):
+            say(f"The study {name} gains stages or measures, and keeps its results.")
+        elif replace:
+            say(f"Replacing the settings of the study {name} ({listing(changed, 5)}).")
+        else:
             raise UserError(
-                f"The study {name} is registered with other settings ({keys}); give the new "
-                "ones a new name, or add --replace."
+                f"The study {name} is registered with other settings ({listing(changed, 5)}); give "
+                "the new ones a new name, or add --replace."
             )
-        say(f"Replacing the settings of the study {name} ({keys}).")
-    dropped = [s for s in registry.enrolments if s.study == name and s.stage not in study.stages]
+    dropped = [s for s in registry.scopes if s.study == name and s.stage not in study.stages]
     drop_scopes(registry, dropped)
-    row = {"digest": digest(study), "config": study.model_dump_json()}
+    row = {"digest": digest(study.model_dump(mode="json")), "config": study.model_dump_json()}
     store.replace("studies", [row], study=name)
     contrasts = [
         {"stage": stage_name, "method": method, "baseline": baseline}
@@ -63,9 +61,36 @@ def register_contrast(registry: Registry, study: Study, method: str, baseline: s
 def mark_changed(registry: Registry, study: str) -> None:
     """Have the study planned and analysed again."""
     registry.changed_studies.add(study)
-    for scope, enrolment in registry.enrolments.items():
+    for scope, state in registry.scopes.items():
         if scope.study == study:
-            enrolment.analysed_digest = None
+            state.analysed_digest = None
+
+
+def _refuse_unknown_parts(study: Study) -> None:
+    named = [
+        ("features.detectors", "detector", study.features.detectors, list(matcher_labels())),
+        ("odometry.trackers", "tracker", study.odometry.trackers, tracker_kinds()),
+        *(
+            (f"stages.{name}", "measure", stage.measures, list(measure_modules()))
+            for name, stage in study.stages.items()
+        ),
+    ]
+    for where, noun, names, known in named:
+        for name in set(names) - set(known):
+            raise UserError(
+                f"In the study {study.name}, {where} has the unknown {noun} '{name}'; "
+                + suggestion(name, known)
+            )
+
+
+def _changed_settings(stored: Study, study: Study) -> list[str]:
+    """The keys that differ. A further stage or measure changes no result, so it does not count."""
+    old, new = (each.model_dump(mode="json") for each in (stored, study))
+    for name, stage in new["stages"].items():
+        earlier = old["stages"].setdefault(name, stage)
+        if set(earlier["measures"]) <= set(stage["measures"]):
+            earlier["measures"] = stage["measures"]
+    return _differences(old, new)
 
 
 def _differences(old: Any, new: Any, key: str = "") -> list[str]:

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
-from dbcli.compute.models.extras import how_to_install, lacks
-from dbcli.compute.planning.context import Scope
-from dbcli.compute.probes.lpips import TRUNK
+from dbcli.compute.engine.scopes import Scope
+from dbcli.compute.measures.lpips import TRUNK
+from dbcli.compute.methods.models.extras import how_to_install, lacks
 from dbcli.compute.registry.state import Registry
 from dbcli.errors import UserError
 from dbcli.ingest.files import file_digest
@@ -26,8 +26,8 @@ def register_trunk(
     registry: Registry, asked: Collection[Scope], choice: str | Path | None, dry_run: bool
 ) -> None:
     """`choice` is a file or `off`. Without a trunk, stored results stay and none is added."""
-    studies = {name: registry.study(name) for name in {s.study for s in registry.enrolments}}
-    users = {s for s in registry.enrolments if "lpips" in studies[s.study].stage(s.stage).measures}
+    studies = {name: registry.study(name) for name in {s.study for s in registry.scopes}}
+    users = {s for s in registry.scopes if "lpips" in studies[s.study].stage(s.stage).measures}
     datasets = registry.datasets()
     wanting = [datasets.get(scope.dataset, {}) for scope in users.intersection(asked)]
     if not wanting and not choice:
@@ -44,7 +44,7 @@ def register_trunk(
         return
     path, digest = found
     if digest != old.get("digest"):
-        from dbcli.compute.models.trunk import load_network
+        from dbcli.compute.methods.models.trunk import load_network
 
         load_network(path, digest)
         registry.changed_studies |= {scope.study for scope in users}
@@ -71,7 +71,7 @@ def _find(choice: str, old: dict, download: bool) -> tuple[Path, str] | str:
             raise UserError(f"The LPIPS trunk {path} is no file; name AlexNet's weights, or off.")
         return path, file_digest(path)
     remedy = "name AlexNet's weights with --lpips-weights FILE"
-    if old:  # Only the user's word replaces a trunk, and with it every stored value.
+    if old:  # Another trunk would replace every stored value, so the user must name it.
         for path in (Path(old["path"]), cached_trunk()):
             if path.is_file() and file_digest(path) == old["digest"]:
                 return path, old["digest"]

@@ -1,6 +1,6 @@
 """Absolute scores, methods by data sets. Each protocol has a table of its own."""
 
-from dbcli.reports.cells import MISSING, decimals, number
+from dbcli.reports.cells import MISSING, number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Section, Table
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
@@ -37,7 +37,7 @@ def _table(source: Source, stage: str, result: Result, name: str) -> Table:
             *(
                 Cell("absent", tone="missing")
                 if (dataset, method) in source.absent
-                else _cell(cells.get((method, dataset, metric)))
+                else _cell(source, cells.get((method, dataset, metric)))
                 for dataset, metric in columns
             ),
         ]
@@ -46,7 +46,7 @@ def _table(source: Source, stage: str, result: Result, name: str) -> Table:
     sizes = {row["dataset"]: row["n_items"] for row in result.rows if row["all_items"]}
     counts = ", ".join(f"{size:,} in {source.dataset_label(name)}" for name, size in sizes.items())
     matching = f" Matching: {source.matching}." if stage == "features" else ""
-    aligned = any(metric.endswith("_aligned") for _, metric in columns)
+    aligned = any(source.metrics[metric]["measure"] == "aligned" for _, metric in columns)
     alignment = "Only the aligned columns align" if aligned else "Nothing aligns"
     caption = (
         f"Means over {source.protocol(stage)}. Items scored: {counts}.{matching} "
@@ -73,9 +73,9 @@ def _heading(source: Source, row: Row) -> Heading:
     return Heading(f"{row['heading']} {arrow}", True, source.dataset_label(row["dataset"]))
 
 
-def _cell(row: Row | None) -> Cell:
+def _cell(source: Source, row: Row | None) -> Cell:
     if row is None:
         return MISSING
-    places = decimals(row["metric"])
+    places = source.metrics[row["metric"]]["decimals"]
     notes = () if row["all_items"] else (f"(n = {row['n_items']:,})",)
     return Cell(number(row["mean"], f".{places}f"), notes, "best" if row["best"] else "")

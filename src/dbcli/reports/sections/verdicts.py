@@ -15,9 +15,9 @@ NO_LPIPS = (
     "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
 )
-DISTINCT_INLIERS = "q_norm counts each reference keypoint once."
-_SQL = """select verdicts.*, restore_ms, device, timed_on
-from verdicts left join method_times using (study, dataset, method)
+DISTINCT_INLIERS = "q_distinct is q_norm counting each reference keypoint once."
+_SQL = """select verdicts.*, restore_ms, device, timed_on, unit, decimals
+from verdicts join metrics using (metric) left join method_times using (study, dataset, method)
 where study = $study and dataset = $dataset
 order by method, endpoint_order"""
 
@@ -107,7 +107,7 @@ def _no_verdicts(source: Source, datasets: Sequence[str]) -> str:
 def effect(row: Row) -> tuple[str, tuple[str, ...]]:
     """A cell's effect and interval, to decimals that show the signs on which a verdict rests."""
     ends = (row["ci_low"], row["ci_high"]) * (row["verdict"] != "inconclusive")
-    spec = f"+.{max(decimals(row['metric'], each) for each in (row['effect'], *ends))}f"
+    spec = f"+.{max(decimals(row['decimals'], each) for each in (row['effect'], *ends))}f"
     return number(row["effect"], spec), interval(row["ci_low"], row["ci_high"], spec)
 
 
@@ -129,8 +129,7 @@ def two_protocols(source: Source) -> str:
 
 
 def _heading(row: Row) -> str:
-    unit = " (dB)" if row["metric"] == "psnr" else " (m)" if row["metric"].endswith("_m") else ""
-    return f"Δ{row['endpoint']}{unit}".replace("ΔORB ", "ORB Δ").replace("ΔSIFT ", "SIFT Δ")
+    return f"Δ{row['endpoint']}" + (f" ({row['unit']})" if row["unit"] else "")
 
 
 def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> Table:
@@ -174,7 +173,7 @@ def _cell(grid: Grid, row: Row, letters: dict[str, str]) -> Cell:
         mean += " †"
     limits = []
     if row["mde"] is not None:
-        limits.append("MDE " + number(row["mde"], f".{decimals(row['metric'], row['mde'])}f"))
+        limits.append("MDE " + number(row["mde"], f".{decimals(row['decimals'], row['mde'])}f"))
     if row["groups_needed"] is not None:
         limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
     notes = (mean, *ends, *filter(None, [", ".join(limits)]))

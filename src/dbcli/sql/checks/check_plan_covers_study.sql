@@ -1,6 +1,19 @@
 -- One row per item, method and seed on which the plan and the study's settings disagree.
 --   fault: What is wrong.
-with asked as (
+with excused as (
+    select
+        a.study,
+        a.stage,
+        a.dataset,
+        a.method,
+        list(distinct l.measure) as measures
+    from asked_methods as a
+    inner join left_out as l using (study, stage, dataset)
+    where coalesce(l.method, a.method) = a.method
+    group by all
+),
+
+asked as (
     select
         a.study,
         a.stage,
@@ -9,13 +22,17 @@ with asked as (
         a.method,
         a.seed,
         -- These may have nothing to do: a switched-off model, an aligned set, a grid of one.
-        list_filter(a.measures, lambda m: m not in ('lpips', 'aligned', 'match_grid')) as measures,
+        list_filter(a.measures, lambda m: not list_contains(
+            ['lpips', 'aligned', 'match_grid'] || coalesce(x.measures, []), m
+        )) as measures,
         -- A sequence's frames are measured only against a reference, which takes an exposure.
-        a.stage = 'odometry' and (a.method = 'sharp' or q.exposure_ms = 0) as steps_only,
+        a.stage = 'odometry'
+        and (a.method = 'sharp' or q.exposure_ms = 0 or x.measures is not null) as steps_only,
         -- The validation side is planned only once the settings are locked.
         a.stage = 'stopping' and m.split = 'validation' and not e.finished as may_wait
     from asked_methods as a
     inner join enrolments as e using (study, stage, dataset)
+    left join excused as x using (study, stage, dataset, method)
     inner join items as i using (dataset)
     left join subset_members as m using (study, dataset, item_id)
     left join sequences as q using (dataset, item_id)

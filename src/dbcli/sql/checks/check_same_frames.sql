@@ -9,9 +9,9 @@ with streams as (
         p.item_id,
         p.method,
         p.seed,
-        unnest(s.config ->> '$.features.detectors[*]') as detector
+        t.detector
     from plan as p
-    inner join studies as s using (study)
+    inner join study_trackers as t using (study)
     where p.stage = 'odometry'
 ),
 
@@ -22,15 +22,7 @@ found as (
         null::bigint as n_poses
     from streams
     union all by name
-    select
-        study,
-        dataset,
-        item_id,
-        method,
-        seed,
-        detector,
-        frame
-    from stream_steps
+    select * from stream_steps
     union all by name
     select
         p.study,

@@ -13,13 +13,7 @@ with resampled as (
 
 fresh as (
     select
-        study,
-        stage,
-        dataset,
-        method,
-        baseline,
-        setting,
-        metric,
+        * exclude (group_id, n_items, total, mean),
         (sum(mean) - max(mean)) / (count(*) - 1) as loo_low,
         (sum(mean) - min(mean)) / (count(*) - 1) as loo_high,
         1e-9 * (1 + max(abs(mean))) as tolerance

@@ -1,12 +1,12 @@
 -- One row per finished result that lacks values, or stored value that no finished result owns.
 --   n_values: The rows that are stored under its key.
 --   fault: What is wrong.
-with least_values (measure, n_values) as (
-    -- Any other measure may be undefined for an image.
-    values
-    ('psnr', 1), ('ssim', 1), ('lpips', 1), ('interior', 2),
-    ('matches', 1), ('match_grid', 1), ('orb_matches', 1), ('pictures', 1),
-    ('orb_steps', 1), ('sift_steps', 1), ('orb_trajectory', 1), ('sift_trajectory', 1)
+with expected as (
+    select
+        measure,
+        min(least_values) as n_values
+    from metrics
+    group by measure
 ),
 
 keys as (
@@ -39,9 +39,9 @@ select
     'values are missing' as fault
 from plan as p
 semi join results using (key)
-inner join least_values as l using (measure)
+left join expected as l using (measure)
 left join stored as s using (key)
-where coalesce(s.n_values, 0) < l.n_values
+where coalesce(s.n_values, 0) < coalesce(l.n_values, 1)
 union all
 select
     key,

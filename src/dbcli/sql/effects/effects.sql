@@ -4,14 +4,7 @@
 --   note: Why there is no interval, else null.
 with by_group as (
     select
-        study,
-        stage,
-        dataset,
-        method,
-        baseline,
-        setting,
-        metric,
-        group_id,
+        * exclude (item_id, difference),
         exact_sum(difference) as total,
         list(difference) as differences
     from item_effects
@@ -30,13 +23,7 @@ by_item as (
 
 summaries as (
     select
-        study,
-        stage,
-        dataset,
-        method,
-        baseline,
-        setting,
-        metric,
+        * exclude (group_id, total, direction, difference, stands_for_group),
         count(*) as n_items,
         count(*) filter (where stands_for_group) as n_groups,
         exact_mean(difference) as mean,

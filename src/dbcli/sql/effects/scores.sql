@@ -2,13 +2,7 @@
 -- averaged within each item. A stage stands for a protocol, so compare rows of one stage.
 with item_values as (
     select
-        study,
-        stage,
-        dataset,
-        group_id,
-        item_id,
-        method,
-        metric,
+        * exclude (seed, setting, value),
         exact_mean(value) as value
     from measurements
     where setting = 'primary' and metric != 'angle_deg'

@@ -1,30 +1,31 @@
 -- One row per sequence, stream and detector whose steps are all stored, ready to be scored.
 --   steps_digest: Identifies the steps, in order.
 --   item_digest: Identifies the sequence, with its ground truth.
-with complete as (
+with stored as (
+    select distinct
+        key,
+        detector
+    from odometry_steps
+),
+
+complete as (
     select
         p.study,
         p.dataset,
         p.item_id,
         p.method,
         p.seed,
-        split_part(p.measure, '_', 1) as detector,
+        any_value(r.detector) as detector,
         sha256(string_agg(p.key::varchar order by p.part)) as steps_digest
     from plan as p
-    left join results as r using (key)
-    where p.stage = 'odometry' and p.measure in ('orb_steps', 'sift_steps')
-    group by all
+    left join stored as r using (key)
+    where p.stage = 'odometry' and not p.follow_up
+    group by p.study, p.dataset, p.item_id, p.method, p.seed, p.measure
     having count(r.key) = count(*)
 )
 
 select
-    c.study,
-    c.dataset,
-    c.item_id,
-    c.method,
-    c.seed,
-    c.detector,
-    c.steps_digest,
+    c.*,
     i.digest as item_digest,
     f.fallbacks,
     f.user_method

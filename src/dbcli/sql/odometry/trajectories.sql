@@ -8,11 +8,7 @@
 --   ate_m: The distance between the two.
 with estimates as (
     select
-        p.study,
-        p.dataset,
-        p.item_id,
-        p.method,
-        p.seed,
+        p.*,
         t.detector,
         unnest(range(len(t.x_m)))::integer as frame,
         unnest(t.x_m) as x_m,

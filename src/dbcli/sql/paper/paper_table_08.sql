@@ -8,18 +8,19 @@ with cells as (
     select
         e.study,
         e.dataset,
-        split_part(e.metric, '_', 1) as detector,
+        m.detector,
         f.estimators,
         map(list(e.method), list([e.mean, e.ci_low, e.ci_high])) as by_method,
         by_method['random_l5'] as random,
         by_method['tensor' || f.infix || '_l5'] as structure,
         by_method['radon' || f.infix || '_l5'] as radon
     from feature_components as e
+    inner join metrics as m using (metric)
     cross join estimator_forms as f
     where
-        e.metric in ('orb_q_norm', 'sift_q_norm')
+        m.quantity = 'q_norm'
         and e.baseline = if(e.method = 'random_l5', 'blur', 'random_l5')
-    group by e.study, e.dataset, e.metric, f.estimators, f.infix
+    group by e.study, e.dataset, m.detector, f.estimators, f.infix
 )
 
 select

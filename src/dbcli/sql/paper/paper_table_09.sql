@@ -13,7 +13,7 @@ with changes as (
         method,
         map(list(metric), list([mean, ci_low, ci_high])) as by_metric
     from feature_components
-    where baseline = 'blur' and starts_with(metric, 'orb_')
+    where baseline = 'blur'
     group by all
 ),
 

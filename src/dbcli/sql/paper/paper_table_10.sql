@@ -7,11 +7,11 @@
 --   q_norm_change: The mean change in q_norm on them, with its 95% cluster-bootstrap interval.
 with given_success as (
     select
-        *,
-        split_part(metric, '_', 1) as detector
-    from feature_components
-    where
-        baseline = 'blur' and metric in ('orb_q_norm_given_success', 'sift_q_norm_given_success')
+        c.*,
+        m.detector
+    from feature_components as c
+    inner join metrics as m using (metric)
+    where c.baseline = 'blur' and m.quantity = 'q_norm_given_success'
 )
 
 select

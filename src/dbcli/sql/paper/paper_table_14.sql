@@ -12,7 +12,17 @@
 --   pnp_success_change: The mean difference in the share of steps with a pose.
 --   pnp_success_change_low: The lower end of its 95% sequence-bootstrap interval.
 --   pnp_success_change_high: The upper end.
-with branches as (
+with ends as (
+    select
+        i.*,
+        m.detector,
+        m.quantity
+    from intervals as i
+    inner join metrics as m using (metric)
+    where i.stage = 'odometry' and i.setting = 'primary' and i.baseline = 'blur'
+),
+
+branches as (
     select
         study,
         dataset,
@@ -55,12 +65,12 @@ select
 from branches as b
 inner join studies as s using (study)
 left join method_labels as l using (method)
-left join intervals as a
+left join ends as a
     on
         b.study = a.study and b.dataset = a.dataset and b.method = a.method
-        and a.baseline = 'blur' and a.metric = b.detector || '_ate_rmse_m'
-left join intervals as p
+        and b.detector = a.detector and a.quantity = 'ate_rmse_m'
+left join ends as p
     on
         b.study = p.study and b.dataset = p.dataset and b.method = p.method
-        and p.baseline = 'blur' and p.metric = b.detector || '_pnp_success'
+        and b.detector = p.detector and p.quantity = 'pnp_success'
 order by b.study, row_order

@@ -2,13 +2,21 @@
 -- from the settings and never from the plan, so that the plan can be held against it.
 --   subset_only: Whether it runs on the subset's pairs only.
 --   measures: The measures that the plan must hold for it.
-with scopes as (
+with trackers as (
+    select
+        study,
+        list(detector order by detector) as detectors
+    from study_trackers
+    group by study
+),
+
+scopes as (
     select
         e.study,
         e.stage,
         e.dataset,
         e.finished,
-        s.config ->> '$.features.detectors[*]' as detectors,
+        t.detectors,
         s.config::json as config,
         (s.config::json -> 'stages') -> e.stage as definition,
         -- Frames that get no synthetic exposure have no sharp reference.
@@ -18,6 +26,7 @@ with scopes as (
         ) as has_reference
     from enrolments as e
     inner join studies as s using (study)
+    inner join trackers as t using (study)
 ),
 
 labelled as (

@@ -15,18 +15,25 @@ from plan as p
 inner join facts as f using (key)
 union all
 select
-    study,
-    stage,
-    dataset,
-    group_id,
-    item_id,
-    part,
-    method,
-    seed,
-    setting,
-    detector || unnest([
-        '_keypoints', '_matches', '_inliers', '_success', '_inlier_ratio', '_q_norm', '_q_distinct'
-    ]) as metric,
-    unnest([keypoints, matches, inliers, success::double, inlier_ratio, q_norm, q_distinct])
-        as value
-from feature_fits
+    f.study,
+    f.stage,
+    f.dataset,
+    f.group_id,
+    f.item_id,
+    f.part,
+    f.method,
+    f.seed,
+    f.setting,
+    m.metric,
+    case m.quantity
+        when 'keypoints' then f.keypoints
+        when 'matches' then f.matches
+        when 'inliers' then f.inliers
+        when 'success' then f.success::double
+        when 'inlier_ratio' then f.inlier_ratio
+        when 'q_norm' then f.q_norm
+        when 'q_distinct' then f.q_distinct
+    end as value
+from feature_fits as f
+inner join metrics as m using (detector)
+where m.measure = 'matches' and m.quantity != 'q_norm_given_success'

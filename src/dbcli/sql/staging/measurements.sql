@@ -1,14 +1,25 @@
 -- One row per measured value: an item, a method, a seed, a setting and a metric. For a sequence,
 -- pixel and feature metrics are means over its scored frames, which `cell_values` holds.
 with unfinished as (
-    select
-        p.study,
-        p.dataset,
-        p.item_id,
-        p.method
-    from plan as p
+    select * from plan
     anti join results using (key)
-    where p.part is not null
+    where part is not null
+),
+
+combined as (
+    select * exclude (part) from cell_values
+    where part is null
+    union all
+    select
+        * exclude (part, value),
+        exact_mean(value) as value
+    from cell_values
+    -- A mean over some of the frames could not be paired with the baseline's.
+    anti join unfinished using (study, stage, dataset, item_id, method)
+    where part is not null
+    group by all
+    union all
+    select * from derived_values
 )
 
 select
@@ -22,35 +33,4 @@ select
     setting,
     metric,
     value
-from cell_values
-where part is null
-union all
-select
-    study,
-    stage,
-    dataset,
-    group_id,
-    item_id,
-    method,
-    seed,
-    setting,
-    metric,
-    exact_mean(value) as value
-from cell_values
--- A mean over some of the frames could not be paired with the baseline's.
-anti join unfinished using (study, dataset, item_id, method)
-where part is not null
-group by all
-union all
-select
-    study,
-    stage,
-    dataset,
-    group_id,
-    item_id,
-    method,
-    seed,
-    setting,
-    metric,
-    value
-from derived_values
+from combined

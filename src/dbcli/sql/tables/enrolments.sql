@@ -3,6 +3,7 @@
 --   follow_up_digest: Identifies the planned cells that results have called for.
 --   analysed_digest: Identifies the results that the stored statistics come from, else null.
 --   finished: Whether every round has been planned and computed.
+--   algorithm_version: The version of dbcli's algorithms in its keys. Null stands for 1.
 create table enrolments (
     study varchar,
     stage varchar,
@@ -11,5 +12,6 @@ create table enrolments (
     plan_digest varchar,
     follow_up_digest varchar,
     analysed_digest varchar,
-    finished boolean
+    finished boolean,
+    algorithm_version integer
 );

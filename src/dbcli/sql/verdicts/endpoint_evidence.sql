@@ -9,12 +9,7 @@
 --   groups_needed: About how many groups would find the observed effect with that power.
 --   least_groups: The fewest groups that the rule gives a verdict on.
 with gaps as (
-    select distinct
-        study,
-        stage,
-        dataset,
-        method
-    from pending
+    select * from pending
     where setting = 'primary'
 )
 

@@ -3,16 +3,7 @@
 --   means: Each group's mean effect, in the groups' sorted order.
 --   seed_effect: The largest absolute mean of group means among the method's seeds.
 with differences as materialized (
-    select
-        study,
-        stage,
-        dataset,
-        method,
-        metric,
-        group_id,
-        item_id,
-        seed,
-        difference
+    select * exclude (baseline, baseline_seed, setting)
     from paired_differences
     semi join endpoints using (metric)
     where baseline = 'blur' and setting = 'primary' and method != 'sharp'

@@ -10,14 +10,7 @@
 --     the method has no PSNR rank.
 with gains as materialized (
     select
-        study,
-        stage,
-        dataset,
-        method,
-        metric,
-        endpoint,
-        endpoint_order,
-        effect,
+        *,
         direction * effect as gain
     from endpoint_evidence
     where complete

@@ -25,7 +25,7 @@ with restoration as (
 cells as (
     select
         e.*,
-        regexp_matches(e.metric, '_(success|q_distinct)$') as is_proportion,
+        coalesce(m.lowest = 0 and m.highest = 1, false) as is_proportion,
         case
             when not e.complete then 'results incomplete'
             when e.method = 'placebo' then 'the placebo sets the jitter'
@@ -37,6 +37,7 @@ cells as (
             when not e.significant then 'the interval includes zero'
         end as doubt
     from endpoint_evidence as e
+    inner join metrics as m using (metric)
     left join restoration as r using (study)
     left join study_methods as u using (study, method)
     where not coalesce(

@@ -1,0 +1,1 @@
+"""The statistics that only the paper's tables read."""

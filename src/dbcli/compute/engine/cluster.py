@@ -1,0 +1,108 @@
+"""The same tasks on a Dask cluster. Workers read the data from a shared path and write nothing."""
+
+from concurrent.futures import Executor
+from importlib.metadata import version
+from typing import Any
+
+from dbcli.compute.engine.scopes import Versions
+from dbcli.errors import UserError
+from dbcli.messages import say
+
+#: Workers that were started with `--resources GPU=1` hold the users' models.
+MODEL_RESOURCE = "GPU"
+_CONNECT_TIMEOUT_S = 15
+
+
+def software() -> str:
+    """What must be the same on every machine for their results to be comparable."""
+    algorithms, opencv = Versions.installed()
+    return f"dbcli {version('dbcli')} (algorithms {algorithms}), OpenCV {opencv}"
+
+
+def _checked(expected: str, function: Any, *args: Any) -> Any:
+    """Every task checks, since workers may join at any time."""
+    if software() != expected:
+        raise UserError(_mismatch("A Dask worker", software(), expected))
+    return function(*args)
+
+
+def _mismatch(worker: str, found: object, expected: str) -> str:
+    return f"{worker} has {found}, but this machine has {expected}; install the same versions."
+
+
+class _CheckedExecutor(Executor):
+    def __init__(self, executor: Executor):
+        self._executor, self._expected = executor, software()
+
+    def submit(self, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._executor.submit(_checked, self._expected, _Opaque(fn, args))
+
+
+class _Opaque:
+    """Keeps Dask from searching a task's thousands of cells for futures and graphs."""
+
+    def __init__(self, function: Any, args: tuple[Any, ...]):
+        self.function, self.args = function, args
+
+    def __call__(self) -> Any:
+        return self.function(*self.args)
+
+
+class ClusterWorkers:
+    def __init__(self, address: str):
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UserError(
+                '--scheduler needs Dask; in the checkout, run pip install ".[cluster]".'
+            ) from None
+        try:
+            self._client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+        except (OSError, ValueError):
+            raise UserError(
+                f"No Dask scheduler answers at {address}; start one with `dask scheduler`."
+            ) from None
+        try:
+            self._admit_workers()
+        except BaseException:
+            self.close()
+            raise
+        self.measuring: Executor = _CheckedExecutor(self._client.get_executor(pure=False))
+        self.restoring: Executor = _CheckedExecutor(self._model_executor())
+
+    @property
+    def size(self) -> int:
+        return max(1, sum(self._client.nthreads().values()))
+
+    def expect(self, pixels: int) -> None:
+        """The cluster's owner has chosen its size."""
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _admit_workers(self) -> None:
+        if not self._client.nthreads():
+            say("Waiting for a Dask worker to join.")
+            self._client.wait_for_workers(1)
+        for worker, found in self._client.run(_software_or_absence()).items():
+            if found != software():
+                raise UserError(_mismatch(f"The Dask worker {worker}", found, software()))
+
+    def _model_executor(self) -> Executor:
+        """Without GPU workers, models stay on one worker while it lives, and load once."""
+        workers = self._client.scheduler_info(n_workers=-1)["workers"]
+        if any(MODEL_RESOURCE in worker["resources"] for worker in workers.values()):
+            return self._client.get_executor(pure=False, resources={MODEL_RESOURCE: 1})
+        first = [min(workers)]
+        return self._client.get_executor(pure=False, workers=first, allow_other_workers=True)
+
+
+def _software_or_absence() -> Any:
+    def ask() -> str:  # A local function travels by value, so it runs where dbcli is missing.
+        try:
+            from dbcli.compute.engine import cluster
+        except ImportError:
+            return "no working dbcli"
+        return cluster.software()
+
+    return ask

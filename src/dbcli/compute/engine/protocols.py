@@ -1,0 +1,90 @@
+"""What the engine asks of a method and of a measure. Each is a `keyed` class of its settings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol
+
+from dbcli.arrays import Image
+from dbcli.compute.engine.outcomes import Failure, Result
+from dbcli.compute.engine.samples import Sample, Scene
+
+
+@dataclass(frozen=True)
+class Output:
+    """An image that a method is about to make.
+
+    Methods whose outputs have one identity, such as two estimators that find the same angle, share
+    one restoration and what is measured of it.
+    """
+
+    identity: Hashable
+    make: Callable[[], Image]
+    estimates: dict[str, float | None] = field(default_factory=dict)
+    #: Time spent on estimation, to which that of `make` is added. None where it restores nothing.
+    spent_ms: float | None = 0.0
+    device: str = "cpu"
+
+
+class Restoration(Protocol):
+    """A frame that a user's model must restore, in the models' process, before it is scored."""
+
+    @property
+    def key(self) -> str: ...
+
+    def run(self) -> bytes | Failure: ...
+
+
+class Method(ABC):
+    #: A rough time for one megapixel, which weights progress and time left.
+    cost_ms: ClassVar[float] = 12.0
+
+    @abstractmethod
+    def output(self, scene: Scene) -> Output: ...
+
+    def restorations(self) -> Sequence[Restoration]:
+        """What `output` will look for in `scene.restored`."""
+        return ()
+
+    @property
+    def from_user(self) -> bool:
+        """Whether its failure is always reported, also where a cell goes on with the input."""
+        return False
+
+
+class Measure:
+    """A measure of one frame gives `score`. One of several frames gives `add` and `finish`."""
+
+    #: What a frame must have beside its input. See `Frame.has`.
+    needs: ClassVar[frozenset[str]] = frozenset({"reference"})
+
+    @property
+    def cost_ms(self) -> float:
+        """A rough time for one megapixel, which weights progress and time left."""
+        return 1.0
+
+    @property
+    def batched(self) -> bool:
+        """Whether `add_all` is quicker on several outputs of a frame at once."""
+        return False
+
+    def score(self, sample: Sample) -> Result:
+        raise NotImplementedError
+
+    def add(self, kept: Any, sample: Sample) -> Any:
+        """What to keep after this frame. `kept` is what the frame before gave, or None at first."""
+        return self.score(sample)
+
+    def add_all(self, kept: Sequence[Any], samples: Sequence[Sample]) -> list[Any]:
+        return list(map(self.add, kept, samples))
+
+    def finish(self, kept: Any) -> Result:
+        return kept
+
+    def can_give(self, key: str) -> bool:
+        """A result that is neither stored nor computable here stays out of the plan."""
+        return True
+
+    def device(self) -> str | None:
+        """Where it runs, if that can be other than where the output was made."""
+        return None

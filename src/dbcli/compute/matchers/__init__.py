@@ -1,0 +1,62 @@
+"""What finds the same points in two images. Each is a module here, named as a study names it.
+
+A module gives `LABEL`, its name in the report, and `matcher(context)`.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from dbcli.arrays import Array, Image
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.samples import Memo
+from dbcli.digests import keyed
+from dbcli.discovery import modules
+from dbcli.vision.conversion import to_bytes
+from dbcli.vision.features import Keypoints
+from dbcli.vision.matching import two_nearest
+
+
+class Matcher(ABC):
+    #: A rough time for one megapixel, which weights progress and time left.
+    cost_ms: ClassVar[float] = 100.0
+
+    @abstractmethod
+    def extract(self, image: Image) -> Any:
+        """All that can be worked out from one image."""
+
+    @abstractmethod
+    def match(self, first: Any, second: Any) -> tuple[Array, Array]:
+        """The matched points in each image, as two (n, 2) arrays of x and y."""
+
+    def features(self, memo: Memo, image: Image) -> tuple[Any, float]:
+        """What `extract` gives and its time in ms, worked out once for the image of this memo."""
+        return memo.timed(("features", self), lambda: self.extract(image))
+
+
+@keyed("Detector", "cap ratio")
+class Detector(Matcher):
+    """Keypoints with descriptors of any length, matched by the ratio test.
+
+    Descriptors of bytes are compared by Hamming distance, and all others by Euclidean distance.
+    """
+
+    cap: int
+    ratio: float
+
+    @abstractmethod
+    def detect(self, grey8: Array) -> Keypoints: ...
+
+    def extract(self, image: Image) -> Keypoints:
+        return self.detect(to_bytes(image))
+
+    def match(self, first: Keypoints, second: Keypoints) -> tuple[Array, Array]:
+        query, train = two_nearest(first.descriptors, second.descriptors).passing(self.ratio)
+        return first.points[query], second.points[train]
+
+
+def matcher_labels() -> dict[str, str]:
+    return {name: module.LABEL for name, module in modules(__name__, "matcher").items()}
+
+
+def matcher_named(name: str, context: Context) -> Any:
+    return modules(__name__, "matcher")[name].matcher(context)

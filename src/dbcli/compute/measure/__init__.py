@@ -1,1 +1,0 @@
-"""Scores of a candidate against its reference, as plain functions on arrays."""

@@ -1,0 +1,52 @@
+"""RealBlur's official PSNR and SSIM, taken after aligning the candidate to the reference."""
+
+from functools import partial
+
+from dbcli.compute.measures import (
+    HIGHER,
+    PRIMARY,
+    Context,
+    Measure,
+    Measures,
+    Metric,
+    Result,
+    Sample,
+)
+from dbcli.digests import keyed
+from dbcli.errors import UserError
+from dbcli.vision.aligned import aligned_psnr_and_ssim
+
+_HOW = "after RealBlur's gain and homography alignment"
+_listed = partial(Metric, direction=HIGHER, question="pixels")
+METRICS = (
+    _listed("psnr_aligned", "Aligned PSNR", description=f"RGB PSNR {_HOW}, in dB.", bounds=(0, 100),
+            unit="dB", decimals=2, leaderboard=50),
+    _listed("ssim_aligned", "Aligned SSIM", description=f"RGB SSIM {_HOW}.", bounds=(-1, 1),
+            leaderboard=60),
+    Metric("alignment_success", "Alignment success", HIGHER,
+           "1 where that alignment converged. Elsewhere its two are missing.", (0, 1), decimals=2),
+)  # fmt: skip
+
+
+@keyed("Aligned")
+class Aligned(Measure):
+    @property
+    def cost_ms(self) -> float:
+        return 1500.0
+
+    def score(self, sample: Sample) -> Result:
+        found = sample.memo(
+            self, lambda: aligned_psnr_and_ssim(sample.image, sample.scene.reference)
+        )
+        psnr, ssim = found or (None, None)
+        return {"psnr_aligned": psnr, "ssim_aligned": ssim, "alignment_success": bool(found)}
+
+
+def measures(context: Context) -> Measures:
+    if not context.view.colour:
+        raise UserError(
+            f"In the study {context.scope.study}, the measure 'aligned' needs colour; set "
+            f'stages.{context.scope.stage}.view to "rgb".'
+        )
+    if context.scope.dataset not in context.study.pixels.aligned_except:
+        yield PRIMARY, Aligned()

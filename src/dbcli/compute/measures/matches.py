@@ -1,0 +1,110 @@
+"""An output's keypoint matches with its own reference, and their geometric fit (section 3.11)."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.compute.engine.outcomes import Rows
+from dbcli.compute.engine.samples import REFERENCE
+from dbcli.compute.matchers import Detector, matcher_named
+from dbcli.compute.measures import (
+    HIGHER,
+    PRIMARY,
+    Context,
+    Measure,
+    Measures,
+    Metric,
+    Result,
+    Sample,
+)
+from dbcli.digests import keyed
+from dbcli.vision.features import Keypoints, fit_model
+from dbcli.vision.matching import two_nearest
+
+#: The view `feature_fits` works these out from the stored counts.
+_each = partial(Metric, bounds=(0, None), question="matches", per="detector")
+METRICS = (
+    _each("keypoints", "keypoints", None, "keypoints in the candidate."),
+    _each("matches", "matches", HIGHER, "matches to the reference that pass the ratio test."),
+    _each("inliers", "inliers", HIGHER, "RANSAC inliers; zero where the fit failed.", decimals=1,
+          verdict=10, leaderboard=10),
+    _each("inlier_ratio", "inlier ratio", HIGHER, "inliers over matches; zero without matches."),
+    _each("q_norm", "q_norm", HIGHER,
+          "inliers over the smaller keypoint count (equation 18), unclipped.", leaderboard=20),
+    _each("q_distinct", "q_distinct", HIGHER,
+          "q_norm counting each reference keypoint once, so at most 1.", bounds=(0, 1), verdict=20),
+    _each("success", "success", HIGHER, "geometry success: 1 where a model came back.",
+          bounds=(0, 1), decimals=2, verdict=30),
+    _each("q_norm_given_success", "q_norm given success", HIGHER,
+          "q_norm on the images where the blurred input's fit succeeded."),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Fit:
+    candidate: Keypoints
+    reference: Keypoints
+    #: Indices of the matches that pass the ratio test, into each set of keypoints.
+    query: Array
+    train: Array
+    #: Which matches RANSAC keeps; None where no model came back.
+    inliers: Array | None
+
+
+SETTINGS = "detector cap model ratio threshold_px"
+
+
+@keyed("Matches", SETTINGS)
+class Matches(Measure):
+    """Settings that differ only after detection share the keypoints and their neighbours."""
+
+    detector: str
+    cap: int
+    model: str
+    ratio: float
+    threshold_px: float
+    finder: Detector = field(compare=False)
+
+    @property
+    def cost_ms(self) -> float:
+        return self.finder.cost_ms
+
+    def fit(self, sample: Sample) -> Fit:
+        found, _ = self.finder.features(sample.memo, sample.image)
+        reference, _ = self.finder.features(sample.scene.memos[REFERENCE], sample.scene.reference)
+        neighbours = sample.memo(
+            ("neighbours", self.finder),
+            lambda: two_nearest(found.descriptors, reference.descriptors),
+        )
+        query, train = neighbours.passing(self.ratio)
+        source, target = found.points[query], reference.points[train]
+        inliers = sample.memo(
+            self, lambda: fit_model(source, target, self.model, self.threshold_px)
+        )
+        return Fit(found, reference, query, train, inliers)
+
+    def score(self, sample: Sample) -> Result:
+        fit = self.fit(sample)
+        kept = fit.train[:0] if fit.inliers is None else fit.train[fit.inliers]
+        row = {name: getattr(self, name) for name in SETTINGS.split()} | {
+            "keypoints": len(fit.candidate),
+            "reference_keypoints": len(fit.reference),
+            "matches": len(fit.query),
+            "inliers": len(kept),
+            "distinct_inliers": len(np.unique(kept)),
+            "success": fit.inliers is not None,
+        }
+        return Rows("match_facts", [row])
+
+
+def primary(context: Context, detector: str) -> Matches:
+    context.needs_grey("matches")
+    own, finder = context.study.features, matcher_named(detector, context)
+    return Matches(detector, own.cap, own.model, own.ratio, own.threshold_px, finder)
+
+
+def measures(context: Context) -> Measures:
+    for detector in context.study.features.detectors:
+        yield PRIMARY, primary(context, detector)

@@ -1,0 +1,1 @@
+"""The measures that only the paper's experiments take."""

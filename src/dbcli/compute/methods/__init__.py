@@ -1,0 +1,1 @@
+"""What restores a frame: the built-in methods, and those that users bring."""

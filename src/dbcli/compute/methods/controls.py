@@ -1,0 +1,28 @@
+"""The yardsticks that every method is held against."""
+
+from dbcli.compute.engine.protocols import Method, Output
+from dbcli.compute.engine.samples import INPUT, REFERENCE, Scene
+from dbcli.digests import keyed
+from dbcli.vision.controls import placebo
+
+
+@keyed("Unchanged")
+class Unchanged(Method):
+    def output(self, scene: Scene) -> Output:
+        return Output(INPUT, lambda: scene.input, spent_ms=None)
+
+
+@keyed("Reference")
+class Reference(Method):
+    """The unblurred frame: a ceiling, and no method."""
+
+    def output(self, scene: Scene) -> Output:
+        return Output(REFERENCE, lambda: scene.reference, spent_ms=None)
+
+
+@keyed("Placebo", "seed")
+class Placebo(Method):
+    seed: int
+
+    def output(self, scene: Scene) -> Output:
+        return Output(self, lambda: placebo(scene.input, self.seed, scene.frame.name))

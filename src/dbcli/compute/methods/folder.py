@@ -1,0 +1,49 @@
+"""A user's method as a folder of restored images."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.protocols import Method, Output
+from dbcli.compute.engine.samples import Scene
+from dbcli.compute.methods.variants import ForFrame
+from dbcli.errors import UserError
+from dbcli.ingest.images import ImageFile
+from dbcli.warehouse.reader import Row
+
+
+@dataclass(frozen=True)
+class FromFile(Method):
+    digest: str
+    file: ImageFile = field(compare=False)
+    problem: str | None = field(compare=False)
+    from_user = True
+
+    def output(self, scene: Scene) -> Output:
+        if self.problem:
+            raise UserError(self.problem)
+        return Output(self, lambda: scene.see(scene.read(self.file)), spent_ms=None)
+
+
+def folder_method(context: Context, method: Row) -> ForFrame:
+    """`method` is a row of the table `methods`."""
+    label, folder = method["method"], Path(method["source"])
+    files = context.warehouse.stream(
+        "select dataset, frame_id, f.path, f.digest, f.problem, f.input_digest = i.digest as fits "
+        "from input_frames as i left join (from method_files where method = $method) as f "
+        "using (dataset, frame_id) where dataset = $dataset",
+        method=label,
+        dataset=method["dataset"],
+    )
+    outputs = {}
+    for row in files:
+        name = f"{row['dataset']}/{row['frame_id']}"
+        outdated = (
+            f"{name} is new or has changed since {label} was registered; put its output in "
+            f"{folder} and name that again with --method."
+        )
+        problem = row["problem"] if row["fits"] else outdated
+        # A file with a problem gets a key of its own, so that each one is reported.
+        file = ImageFile(folder / (row["path"] or ""), row["digest"])
+        outputs[name] = FromFile(problem or row["digest"], file, problem)
+    return lambda frame: (outputs[frame.input_name], outputs[frame.input_name].digest)

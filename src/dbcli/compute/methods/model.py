@@ -1,0 +1,65 @@
+"""A user's method as code or weights. It restores whole frames before any crop or measure."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.outcomes import FailedError, Failure
+from dbcli.compute.engine.protocols import Method, Output
+from dbcli.compute.engine.samples import Scene
+from dbcli.compute.methods.models import ModelSource
+from dbcli.compute.methods.models.restoration import Restoration, unpack
+from dbcli.compute.methods.variants import ForFrame
+from dbcli.digests import result_key
+from dbcli.ingest.clips import Frame
+from dbcli.ingest.images import to_unit_range
+from dbcli.warehouse.reader import Row
+
+
+@dataclass(frozen=True)
+class FromModel(Method):
+    digest: str
+    restoration: Restoration = field(compare=False)
+    from_user = True
+
+    def restorations(self) -> list[Restoration]:
+        return [self.restoration]
+
+    def output(self, scene: Scene) -> Output:
+        packed = scene.restored[self.restoration.key]
+        if isinstance(packed, Failure):
+            raise FailedError(packed)
+        made = unpack(packed)
+        return Output(
+            self,
+            lambda: scene.see(to_unit_range(made.pixels)),
+            {"restore_ms": made.restore_ms, "overshoot": made.overshoot},
+            spent_ms=None,
+            device=made.device,
+        )
+
+
+def model_method(context: Context, method: Row) -> ForFrame:
+    """`method` is a row of the table `methods`."""
+    source = model_source(method)
+
+    def for_frame(frame: Frame) -> tuple[Method, str]:
+        key = result_key(frame.input.digest, f"{context.versions.algorithms}:{source.identity}")
+        restoration = Restoration(key, source, context.device, frame.input, frame.input_name)
+        return FromModel(key, restoration), key
+
+    return for_frame
+
+
+def model_source(row: Row) -> ModelSource:
+    details = json.loads(row["details"])
+    return ModelSource(
+        row["method"],
+        row["kind"],
+        Path(row["source"]),
+        row["digest"],
+        details.get("function"),
+        details.get("module"),
+        tuple(map(Path, details.get("companions", ()))),
+    )

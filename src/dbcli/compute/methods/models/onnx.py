@@ -1,0 +1,103 @@
+"""An ONNX file that takes one RGB image and gives one, through ONNX Runtime."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dbcli.arrays import Array, Image
+from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
+from dbcli.compute.methods.models.extras import require
+from dbcli.compute.methods.models.padding import reflect_to
+from dbcli.errors import UserError
+
+#: In the order that `auto` prefers them.
+_PROVIDERS = {
+    "dml": "DmlExecutionProvider",
+    "cuda": "CUDAExecutionProvider",
+    "cpu": "CPUExecutionProvider",
+}
+_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
+_LARGEST_MULTIPLE = 256
+
+
+def load(source: ModelSource, device: str) -> Model:
+    require(source.path, "onnxruntime")
+    session, used = _session(source.path, device)
+    return Model(_Graph(source.path, session).restore, used)
+
+
+def _session(path: Path, device: str) -> tuple[Any, str]:
+    import onnxruntime
+
+    usable = [n for n, each in _PROVIDERS.items() if each in onnxruntime.get_available_providers()]
+    asked = re.fullmatch(r"(\w+)(?::(\d+))?", usable[0] if device == "auto" else device)
+    refusal = UserError(
+        f"ONNX Runtime cannot use the device '{device}' here; set --device to auto."
+    )
+    if not asked or asked[1] not in usable:
+        raise refusal
+    name, index = asked[1], int(asked[2] or 0)
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4  # Errors come as exceptions too.
+    options.enable_mem_pattern = name != "dml"  # DirectML does not support it.
+    # The measuring workers need the cores between frames.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    own = {"dml": {"device_id": index}, "cuda": {"device_id": index, "use_tf32": 0}, "cpu": {}}
+    session = onnxruntime.InferenceSession(str(path), options, [(_PROVIDERS[name], own[name])])
+    session.disable_fallback()
+    # A provider whose libraries are missing gives way to the CPU without an error.
+    if session.get_providers()[0] == _PROVIDERS[name]:
+        return session, asked[0]
+    if device != "auto":
+        raise refusal
+    return session, "cpu"
+
+
+class _Graph:
+    def __init__(self, path: Path, session: Any):
+        inputs, outputs = session.get_inputs(), session.get_outputs()
+        shape = inputs[0].shape if len(inputs) == len(outputs) == 1 else []
+        if len(shape) != 4 or inputs[0].type not in _TYPES:
+            raise UserError(
+                f"{path} must have one input, a 1x3xHxW batch of floats or bytes, and one output; "
+                "export it so, or give --method a function that runs it."
+            )
+        self._session, self._name, self._type = session, inputs[0].name, _TYPES[inputs[0].type]
+        self._channels_last = shape[3] == 3 and shape[1] != 3
+        sides = shape[1:3] if self._channels_last else shape[2:]
+        self._fixed = [side if isinstance(side, int) and side > 0 else None for side in sides]
+        self._multiple = 1
+
+    def restore(self, image: Image) -> Array:
+        """A graph does not say which sizes it takes, so ever larger multiples are tried."""
+        height, width = sides = image.shape[:2]
+        if any(fixed and fixed < side for fixed, side in zip(self._fixed, sides, strict=True)):
+            raise UserError(
+                f"it takes {self._fixed[1]}x{self._fixed[0]} pixels, the frame has "
+                f"{width}x{height}, and frames are never tiled; export it with dynamic sizes."
+            )
+        multiple = self._multiple
+        while True:
+            own = zip(self._fixed, sides, strict=True)
+            padded = reflect_to(image, *(fixed or side + -side % multiple for fixed, side in own))
+            last = multiple == _LARGEST_MULTIPLE or all(self._fixed)
+            try:
+                output = self._run(padded)
+            except Exception as error:
+                if last or out_of_memory(error):
+                    raise
+            else:
+                if output.shape == padded.shape:
+                    self._multiple = multiple
+                    return output[:height, :width]
+                if last or output.size > 2 * padded.size:
+                    return output  # The caller refuses its shape.
+            multiple *= 2
+
+    def _run(self, image: Array) -> Array:
+        image = np.rint(image * 255) if self._type == np.uint8 else image
+        batch = (image if self._channels_last else image.transpose(2, 0, 1))[None]
+        [output] = self._session.run(None, {self._name: np.ascontiguousarray(batch, self._type)})
+        return output[0] if self._channels_last else np.moveaxis(output[0], 0, -1)

@@ -1,0 +1,19 @@
+"""The methods that a stage runs: its built-in ones, and those that users have registered."""
+
+from dbcli.compute.engine.context import Context
+from dbcli.compute.methods.built_in import built_in_variants
+from dbcli.compute.methods.folder import folder_method
+from dbcli.compute.methods.model import model_method
+from dbcli.compute.methods.variants import Variant
+
+
+def all_variants(context: Context) -> list[Variant]:
+    variants = built_in_variants(context)
+    sql = (
+        "select * from methods semi join (from study_methods where study = $study) using (method) "
+        "where dataset = $dataset order by method"
+    )
+    for row in context.rows(sql) if context.stage.user_methods else ():
+        method = folder_method if row["kind"] == "folder" else model_method
+        variants.append(Variant(row["method"], None, method(context, row)))
+    return variants

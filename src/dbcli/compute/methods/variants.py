@@ -1,0 +1,28 @@
+"""A method under the label and seed that a stage runs it with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dbcli.compute.engine.protocols import Method
+from dbcli.ingest.clips import Frame
+
+#: Gives a user's method for one frame, with a digest of what it will make of that frame.
+ForFrame = Callable[[Frame], tuple[Method, str]]
+
+
+@dataclass(frozen=True)
+class Variant:
+    label: str
+    seed: int | None
+    method: Method | ForFrame
+
+    @property
+    def settings(self) -> Method | None:
+        """What identifies it on every frame. A user's method is identified frame by frame."""
+        return self.method if isinstance(self.method, Method) else None
+
+    def on(self, frame: Frame) -> tuple[Method, str]:
+        """The method for this frame, and what it adds to the frame's part of a key."""
+        if isinstance(self.method, Method):
+            return self.method, "" if self.seed is None else frame.input_name
+        return self.method(frame)

@@ -1,1 +1,0 @@
-"""Exposure, pose estimation and trajectory errors (section 3.15): functions on arrays."""

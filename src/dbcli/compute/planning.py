@@ -1,0 +1,52 @@
+"""Joins the registry to the engine: which scopes are planned, and what ends a run."""
+
+from collections.abc import Collection
+from functools import cache, partial
+
+from dbcli.compute.analyses.updating import drop_stale_statistics, update_statistics
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.samples import Memo
+from dbcli.compute.engine.schedule import Schedule
+from dbcli.compute.engine.scopes import Scope, Versions
+from dbcli.compute.registry.declarations import declare_metrics
+from dbcli.compute.registry.missing_files import all_gone
+from dbcli.compute.registry.state import Registry
+from dbcli.compute.stages import planners
+
+
+def plan(registry: Registry, asked: Collection[Scope], device: str = "auto") -> Schedule:
+    """Plan the asked scopes, and those whose stored plans the run may have outdated."""
+    store, states = registry.store, registry.scopes
+    unfinished = {scope for scope, state in states.items() if not state.finished}
+    seeds = {*asked, *unfinished, *registry.touched()}
+    active = sorted({other for scope in seeds for other in registry.interdependent(scope)})
+    roots, shared, gone = registry.roots(), Memo(), cache(partial(all_gone, registry))
+    contexts = {
+        s: Context(store, registry.study(s.study), s, states[s].versions, device, roots, shared)
+        for s in active
+    }
+
+    def obstacle(scope: Scope, method: str) -> str | None:
+        for owner in (None, method):
+            if gone(scope.dataset, owner):
+                return f"the files of {owner or scope.dataset} are gone"
+        outdated = states[scope].versions != Versions.installed()
+        return "the stage keeps its results from before an upgrade" if outdated else None
+
+    declare_metrics(store)
+    schedule = Schedule(store, states, planners(), contexts, asked)
+    schedule.plan_first_round(obstacle)
+    drop_stale_statistics(registry)
+    return schedule
+
+
+def replan_without_computing(schedule: Schedule) -> None:
+    while schedule.plan_follow_ups(attempted=False):
+        pass
+
+
+def settle(registry: Registry, schedule: Schedule) -> None:
+    schedule.mark_finished()
+    drop_stale_statistics(registry)
+    update_statistics(registry)
+    registry.commit()

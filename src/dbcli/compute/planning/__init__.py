@@ -1,1 +1,0 @@
-"""What a study asks for: one content-keyed cell for each result."""

@@ -1,0 +1,44 @@
+"""Stores each metric's declaration, so that a warehouse explains its own values."""
+
+from collections.abc import Iterator
+
+from dbcli.compute.matchers import matcher_labels
+from dbcli.compute.measures import Metric, measure_modules
+from dbcli.compute.trackers import tracker_labels, trajectories
+from dbcli.warehouse.reader import Row
+from dbcli.warehouse.store import Store
+
+
+def declare_metrics(store: Store) -> None:
+    """A metric that the code no longer declares keeps its row, since it may still have values."""
+    rows = {row["metric"]: row for row in store.rows("from metric_declarations")}
+    rows |= {row["metric"]: row for row in declarations()}
+    store.replace("metric_declarations", list(rows.values()))
+
+
+def declarations() -> Iterator[Row]:
+    givers = {
+        "detector": matcher_labels(),
+        "matcher": matcher_labels(),
+        "tracker": tracker_labels(),
+    }
+    for measure, module in (measure_modules() | {"trajectory": trajectories}).items():
+        shared = {"measure": measure, "least_values": getattr(module, "LEAST_VALUES", 1)}
+        for metric in getattr(module, "METRICS", ()):
+            if metric.per is None:
+                yield _row(metric) | shared
+            for name, label in givers.get(metric.per, {}).items():
+                parts = {"detector": name, "quantity": metric.name}
+                yield _row(metric.of(name, label)) | shared | parts
+
+
+def _row(metric: Metric) -> Row:
+    same = ("label", "description", "unit", "decimals", "direction", "question")
+    return {name: getattr(metric, name) for name in same} | {
+        "metric": metric.name,
+        "quantity": metric.name,
+        "lowest": metric.bounds[0],
+        "highest": metric.bounds[1],
+        "verdict_place": metric.verdict,
+        "leaderboard_place": metric.leaderboard,
+    }

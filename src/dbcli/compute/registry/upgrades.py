@@ -1,0 +1,88 @@
+"""After an upgrade of OpenCV or of our algorithms: which scopes are computed again.
+
+A scope moves to the new versions as a whole, so that no contrast mixes two. One with a result that
+cannot be computed again keeps its versions and all of its results, and gains none.
+"""
+
+from collections.abc import Callable, Collection
+from functools import cache, partial
+
+from dbcli.compute.engine.scopes import CALIBRATION, Scope, Versions
+from dbcli.compute.measures.lpips import TRUNK
+from dbcli.compute.methods.model import model_source
+from dbcli.compute.registry.methods import Describe
+from dbcli.compute.registry.missing_files import images_differ
+from dbcli.compute.registry.state import Registry
+from dbcli.errors import UserError
+from dbcli.messages import listing, say
+
+_REMEDY = "mend that, forget what is affected, or compute into another --warehouse"
+
+
+def upgrade(registry: Registry, asked: Collection[Scope], describe: Describe) -> set[Scope]:
+    """Move the asked scopes to the installed versions. Gives those that cannot move."""
+    now = Versions.installed()
+    outdated = [scope for scope in sorted(asked) if registry.scopes[scope].versions != now]
+    lost = cache(partial(_lost, registry, describe))
+    held: dict[Scope, str] = {}
+    for scope in outdated:
+        if reason := _obstacle(registry, scope, lost):
+            held |= dict.fromkeys(registry.interdependent(scope), reason)
+    moving = [scope for scope in outdated if scope not in held]
+    for change in sorted({_change(registry.scopes[scope].versions) for scope in moving}):
+        say(f"{change}, so these results are computed again.")
+    for scope in moving:
+        registry.scopes[scope].versions = now
+    for reason in sorted(set(held.values())):
+        own = [scope for scope in outdated if held.get(scope) == reason]
+        where = listing(f"{scope.stage} on {scope.dataset}" for scope in own)
+        text = (
+            f"{_change(registry.scopes[own[0]].versions)}, but {reason}. So the stored results of "
+            f"{where} are kept and none can be added; {_REMEDY}."
+        )
+        if registry.changed_datasets & {scope.dataset for scope in own}:
+            raise UserError(text)
+        say(text)
+    return set(held)
+
+
+def _change(old: Versions) -> str:
+    now = Versions.installed()
+    if old.opencv == now.opencv:
+        return "This release of dbcli computes some values differently"
+    return (
+        f"OpenCV has changed from {old.opencv} to {now.opencv}. Its kernels and keypoints differ "
+        "between versions"
+    )
+
+
+def _obstacle(
+    registry: Registry, scope: Scope, lost: Callable[[str, str | None], str | None]
+) -> str | None:
+    store, datasets = registry.store, [scope.dataset]
+    stored = store.rows(
+        "select distinct method, measure from plan semi join results using (key) "
+        "where study = $study and stage = $stage and dataset = $dataset order by all",
+        **scope._asdict(),
+    )
+    if scope.dataset == CALIBRATION:
+        sql = "select texture from calibration_textures where study = $study and not stand_in"
+        datasets = sorted({*store.column(sql, study=scope.study)} & registry.datasets().keys())
+    if any(row["measure"] == "lpips" for row in stored):
+        for problem in store.column("select problem from resources where resource = $r", r=TRUNK):
+            if problem:
+                return f"LPIPS cannot be computed, since {problem}"
+    owners = [None, *(row["method"] for row in stored)] if stored else []
+    return next(filter(None, (lost(name, owner) for name in datasets for owner in owners)), None)
+
+
+def _lost(registry: Registry, describe: Describe, dataset: str, method: str | None) -> str | None:
+    if images_differ(registry, dataset, method):
+        return f"files of {method or dataset} have changed or gone"
+    sql = "from methods where dataset = $dataset and method = $method and kind != 'folder'"
+    for row in registry.store.rows(sql, dataset=dataset, method=method):
+        try:
+            describe(model_source(row))
+        except UserError as error:
+            return f"{method} does not load ({str(error).rstrip('.')})"
+    return None

@@ -1,1 +1,0 @@
-"""Carrying out pending cells on local or remote workers."""

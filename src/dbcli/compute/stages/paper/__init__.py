@@ -1,0 +1,1 @@
+"""The paper's stages that are more than methods by measures."""

@@ -1,0 +1,81 @@
+"""Stored steps, joined into trajectories and compared with the ground truth."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.compute.engine.outcomes import Result, Rows
+from dbcli.compute.engine.protocols import Measure
+from dbcli.compute.measures import HIGHER, LOWER, Metric
+from dbcli.compute.trackers.steps import POSE_COLUMNS
+from dbcli.errors import UserError
+from dbcli.vision.geometry import chain, to_matrices
+from dbcli.vision.trajectory_errors import align, relative_errors
+from dbcli.warehouse.reader import Snapshot
+
+#: The view `trajectory_scores` works these out from the stored steps and errors.
+_each = partial(Metric, bounds=(0, None), question="trajectory", per="tracker")
+_metres = partial(_each, unit="m", decimals=4)
+_ATE, _RPE = "absolute trajectory error after rigid alignment", "relative pose error over one frame"
+METRICS = (
+    _metres("ate_rmse_m", "ATE", LOWER, f"{_ATE}: root mean square.", verdict=10, leaderboard=10),
+    _metres("ate_median_m", "median ATE", LOWER, f"{_ATE}: median."),
+    _metres("rpe_translation_m", "RPE", LOWER, f"{_RPE}: RMS translation."),
+    _each("rpe_rotation_deg", "rotational RPE", LOWER, f"{_RPE}: RMS rotation.", unit="°"),
+    _each("pnp_success", "PnP success", HIGHER, "share of steps with a pose."),
+    _each("pnp_failures", "PnP failures", LOWER, "steps without a pose, which count as no motion."),
+    _each("init_failures", "initial failures", LOWER, "failed steps before the first pose."),
+    _each("coverage", "coverage", HIGHER, "share of frames that take part in a step with a pose."),
+    _each("pnp_matches", "PnP matches", HIGHER, "matches with depth, per step."),
+    _each("pnp_inliers", "PnP inliers", HIGHER, "PnP inliers, per step."),
+    _each("pnp_inlier_ratio", "PnP inlier ratio", HIGHER,
+          "PnP inliers over matches with depth, averaged over steps."),
+    _each("odometry_ms", "odometry time", LOWER, "odometry time for a frame pair.", unit="ms"),
+)  # fmt: skip
+
+
+def read_steps(
+    warehouse: Snapshot, study: str, dataset: str, item_id: str, method: str
+) -> dict[tuple[int | None, str], Array]:
+    """A method's (n, 7) steps through a sequence, by seed and detector."""
+    steps = warehouse.arrow(
+        "from stream_steps where study = $study and dataset = $dataset and item_id = $item_id "
+        "and method = $method order by seed, detector, frame",
+        study=study,
+        dataset=dataset,
+        item_id=item_id,
+        method=method,
+    )
+    poses = np.column_stack([steps[name].to_numpy() for name in POSE_COLUMNS])
+    streams = steps.group_by(["seed", "detector"], use_threads=False).aggregate([([], "count_all")])
+    names = zip(streams["seed"].to_pylist(), streams["detector"].to_pylist(), strict=True)
+    return dict(zip(names, np.split(poses, np.cumsum(streams["count_all"])[:-1]), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class TrajectoryErrors(Measure):
+    """It reads no frame. Its arrays are filled in only once it is about to be computed."""
+
+    detector: str
+    #: Why the trajectory must not be scored.
+    refusal: str | None
+    #: (n, 7) and (n + 1, 7).
+    steps: Array | None = None
+    truth: Array | None = None
+
+    def finish(self, kept: None) -> Result:
+        if self.refusal:
+            raise UserError(self.refusal)
+        assert self.steps is not None and self.truth is not None  # noqa: PT018
+        steps, truth = to_matrices(self.steps), to_matrices(self.truth)
+        aligned = align(chain(steps)[:, :3, 3], truth[:, :3, 3])
+        translation_m, rotation_deg = relative_errors(steps, truth)
+        row = dict(zip(("x_m", "y_m", "z_m"), aligned.T, strict=True)) | {
+            "detector": self.detector,
+            "ate_m": np.linalg.norm(aligned - truth[:, :3, 3], axis=1),
+            "rpe_translation_m": translation_m,
+            "rpe_rotation_deg": rotation_deg,
+        }
+        return Rows("trajectory_facts", [row])

@@ -1,0 +1,74 @@
+"""Every data set is read as clips of frames, whatever its format and whatever it lacks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from dbcli.arrays import Array
+from dbcli.vision.geometry import Camera
+
+
+class Source(Protocol):
+    """An image that is read on demand. It need not be a file."""
+
+    @property
+    def digest(self) -> str: ...
+
+    def read(self, reader: "Reader") -> Array:
+        """An image that is made from others gets them from `reader`."""
+
+
+class Reader:
+    """Reads each source once, however many views, methods and renderings ask for it."""
+
+    def __init__(self) -> None:
+        self._images: dict[Source, Array] = {}
+
+    def __call__(self, source: Source) -> Any:
+        if source not in self._images:
+            self._images[source] = source.read(self)
+        return self._images[source]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Frame:
+    """The image that methods are given, and whatever else is known of that moment."""
+
+    #: `dataset/group/frame`, from which seeded methods draw.
+    name: str
+    #: `dataset/frame_id`, by which a user's folder of outputs knows it.
+    input_name: str
+    group_id: str
+    #: What its values are filed under: a pair is an item, and so is a whole sequence.
+    item_id: str
+    #: Its place in its clip, from 0.
+    place: int
+    pixels: int
+    #: Identifies the input together with its reference.
+    digest: str
+    input: Source
+    reference: Source | None = None
+    #: In metres, with zero where nothing was measured.
+    depth: Source | None = None
+    camera: Camera | None = None
+    #: The true pose, as `tx ty tz qx qy qz qw`.
+    pose: Array | None = None
+    time_s: float | None = None
+    #: Why it cannot be used.
+    problem: str | None = None
+
+    @property
+    def has(self) -> frozenset[str]:
+        """What a measure's `needs` are held against."""
+        optional = ("reference", "depth", "camera", "pose", "time_s")
+        return frozenset(name for name in optional if getattr(self, name) is not None)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """One group's frames in order: a sequence, or the pairs of one scene."""
+
+    group_id: str
+    frames: Sequence[Frame]
+    #: Why the whole clip cannot be used. It then has no frames.
+    problem: str | None = None

@@ -1,0 +1,242 @@
+"""The content of the paper's Figures 2 to 8, its parameter heat map, and the trajectories."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import CenteredNorm
+
+from dbcli.reports.cells import number
+from dbcli.reports.content import Block, Figure, Fold, Section, file_stem, visible
+from dbcli.reports.drawing.canvas import drawn
+from dbcli.reports.drawing.charts import Tile, boxes, heat
+from dbcli.reports.drawing.curves import confidence_panels, paths
+from dbcli.reports.drawing.plates import error_plate
+from dbcli.reports.sections.examples import stored_pictures
+from dbcli.reports.sections.paper.contrasts import boundaries, direct_contrasts, feature_contrasts
+from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
+
+_MOST_SEQUENCES = 12
+_MOST_PATHS = 4
+_CHOICES = {
+    "failure": "on which the paper's structure-tensor branch loses most PSNR",
+    "typical": "whose blurred input has the median PSNR",
+}
+
+
+def section(source: Source) -> Section:
+    makers: Sequence[Callable[[Source], Iterator[Block]]] = (
+        _spread,
+        direct_contrasts,
+        _confidence,
+        boundaries,
+        _errors,
+        feature_contrasts,
+        _ate_changes,
+        _trajectories,
+        _parameter_grid,
+    )
+    blocks = [block for make in makers for block in make(source)]
+    intro = "Numbered as in the paper. A figure whose stage or methods did not run is left out."
+    return Section("figures", "Figures", blocks, intro)
+
+
+def _spread(source: Source) -> Iterator[Figure]:
+    result = source.query("from psnr_spread where study = $study order by dataset, method")
+    if result.rows:
+        by_panel = {
+            (source.dataset_label(dataset), "ΔPSNR (dB)"): rows
+            for dataset, rows in result.by("dataset").items()
+        }
+        caption = (
+            f"Change in PSNR of single images, on {source.protocol('restoration')}. A bar spans "
+            "the quartiles and a line the 5th to 95th percentile; the tick is the median and the "
+            "diamond the mean."
+        )
+        sizes = {name: row["n_items"] for name, row in source.datasets.items()}
+        if fewer := {r["method"] for r in result.rows if r["n_items"] < sizes.get(r["dataset"], 0)}:
+            caption += f" Not on every pair: {'; '.join(source.labels(fewer).values())}."
+        draw = partial(boxes, by_panel=by_panel, rows=source.labels(result.distinct("method")))
+        title = "Figure 2. Spread over images"
+        yield drawn("figure_02", title, caption, result.sql, source.caveat, draw)
+
+
+def _confidence(source: Source) -> Iterator[Figure]:
+    """Of the corrected branch where there is one. Both forms have the same confidence."""
+    where = "where study = $study and stage = 'restoration' and metric = 'psnr'"
+    methods = source.query(f"select distinct method from confidence_scores {where}")
+    for method in source.in_order(methods.distinct("method"))[:1]:
+        where += " and method = $method order by all"
+        scores = source.query(f"from confidence_scores {where}", method=method)
+        curves = source.query(f"from confidence_curves {where}", method=method)
+        threshold, by_dataset = (
+            source.settings.deconvolution.confidence_threshold,
+            curves.by("dataset"),
+        )
+        by_title = {
+            source.dataset_label(dataset): (rows, by_dataset[dataset])
+            for dataset, rows in scores.by("dataset").items()
+        }
+        caption = (
+            f"Top: each image's change in PSNR under the ungated branch {method}, by its "
+            "confidence. Below: what a threshold would accept, its mistakes, and the mean change "
+            f"when rejected images stay as they are. The dashed line is c = {threshold:g}. The "
+            "curves are diagnostic, and no threshold was chosen from them."
+        )
+        draw = partial(confidence_panels, by_title=by_title, threshold=threshold)
+        title, sql = "Figure 4. Confidence and thresholds", f"{scores.sql};\n{curves.sql}"
+        yield drawn("figure_04", title, caption, sql, source.caveat, draw)
+
+
+def _errors(source: Source) -> Iterator[Figure]:
+    for dataset in source.datasets:
+        sql = "from error_examples where study = $study and dataset = $dataset order by method"
+        result = source.query(sql, dataset=dataset)
+        stored = stored_pictures(source, "restoration", dataset)
+        rows = {r["method"]: r for r in result.rows if (r["item_id"], r["method"]) in stored}
+        if "blur" not in rows:
+            continue
+        item, choice = rows["blur"]["item_id"], _CHOICES[rows["blur"]["choice"]]
+        blurred = stored[item, "blur"]
+        sharp = {"image": blurred["reference"], "detail": blurred["reference_detail"]}
+        columns = [("Reference", "", blurred | sharp | {"error_map": None})]
+        for method in sorted(source.in_order(rows), key=lambda method: method != "blur"):
+            label, *notes = source.label_parts(method)
+            if rows[method]["seed"] is not None:
+                label = label.replace("mean", "(first seed)")
+            notes.append(number(rows[method]["psnr"], ".2f") + " dB")
+            columns.append((label, "; ".join(notes), stored[item, method]))
+        plate = error_plate(columns)
+        yield Figure(
+            file_stem("figure_06", dataset),
+            f"Figure 6. Outputs and their errors on {source.dataset_label(dataset)}",
+            f"{item}, the pair of the subset {choice}, at its own intensities. The second row "
+            f"enlarges the boxed centre. Scored on {source.protocol('restoration')}.",
+            result.sql,
+            {"svg": plate.svg(source.caveat)},
+            plate.width,
+        )
+
+
+def _ate_changes(source: Source) -> Iterator[Figure]:
+    sql = (
+        "select metric, method, item_id, 1000 * difference as change_mm from item_effects\n"
+        "where study = $study and dataset = $dataset and baseline = 'blur'\n"
+        "    and setting = 'primary'\n"
+        "    and metric in (select metric from metrics where quantity = 'ate_rmse_m')\norder by all"
+    )
+    for dataset in _sequence_sets(source):
+        result = source.query(sql, dataset=dataset)
+        sequences = sorted(result.distinct("item_id"))
+        for start in range(0, len(sequences), _MOST_SEQUENCES):
+            own = {name: _sequence_label(name) for name in sequences[start:][:_MOST_SEQUENCES]}
+            by_title = {
+                source.metrics[metric]["detector"].upper(): [
+                    Tile(r["method"], r["item_id"], r["change_mm"], number(r["change_mm"], "+.1f"))
+                    for r in rows
+                    if r["item_id"] in own
+                ]
+                for metric, rows in result.by("metric").items()
+            }
+            draw = partial(
+                heat,
+                by_title=by_title,
+                rows=source.labels(result.distinct("method")),
+                columns=own,
+                scale=_around_zero(result.distinct("change_mm"), "RdBu_r"),
+                scale_label="ΔATE (mm)",
+            )
+            yield drawn(
+                file_stem("figure_08", dataset, *[str(start + 1)] * bool(start)),
+                f"Figure 8. Change in trajectory error on {source.dataset_label(dataset)}",
+                "ATE RMSE minus the blurred input's, in millimetres, for each sequence. Negative "
+                f"(blue) is better. Seeds are averaged. {source.exposure()}".strip(),
+                result.sql,
+                source.caveat,
+                draw,
+            )
+
+
+def _trajectories(source: Source) -> Iterator[Figure]:
+    detector = source.settings.features.detectors[0]
+    sql = (
+        "from trajectory_paths\nwhere study = $study and dataset = $dataset "
+        "and detector = $detector order by item_id, method"
+    )
+    for dataset in _sequence_sets(source):
+        result = source.query(sql, dataset=dataset, detector=detector)
+        if not result.rows:
+            continue
+        others = source.in_order(set(result.distinct("method")) - {"blur"})
+        shown = ([m for m in others if source.methods[m]["own"]] or others[:1])[:_MOST_PATHS]
+        methods = {method: source.label(method) for method in ("blur", *shown)}
+        by_title = {
+            _sequence_label(item): own
+            for item, rows in result.by("item_id").items()
+            if (own := [row for row in rows if row["method"] in methods])
+        }
+        yield drawn(
+            file_stem("trajectories", dataset),
+            f"Trajectories on {source.dataset_label(dataset)}",
+            f"{detector.upper()} odometry after rigid alignment, in the plane in which the camera "
+            "moves most. A dot marks the start. The view trajectories holds every method's.",
+            result.sql,
+            source.caveat,
+            partial(paths, by_title=by_title, methods=methods),
+        )
+
+
+def _parameter_grid(source: Source) -> Iterator[Block]:
+    sql = (
+        "select method, detector, model, ratio, threshold_px, 1000 * mean as change\n"
+        "from grid_cells where study = $study and dataset = $dataset\n"
+        "order by detector, model desc, ratio, threshold_px, method"
+    )
+    for dataset in source.datasets:
+        result = source.query(sql, dataset=dataset)
+        if not result.rows:
+            continue
+        methods = result.distinct("method")
+        rows = source.labels(set(methods) - set(source.twins(methods)))
+        by_title = {
+            detector.upper(): [
+                Tile(r["method"], _point(r), r["change"], number(r["change"], "+.0f"))
+                for r in own
+                if r["method"] in rows
+            ]
+            for detector, own in result.by("detector").items()
+        }
+        draw = partial(
+            heat,
+            by_title=by_title,
+            rows=rows,
+            columns={point: point for point in map(_point, result.rows)},
+            scale=_around_zero([t.value for own in by_title.values() for t in own], "RdBu"),
+            scale_label="Δq_norm × 1000",
+        )
+        title = f"Parameter heat map on {source.dataset_label(dataset)}"
+        caption = (
+            "Mean change in q_norm, in thousandths, by model (H for homography, A for "
+            "affine), ratio and RANSAC threshold. Positive (blue) is better. The settings share "
+            "their images, so they are no replications."
+        )
+        name = file_stem("parameter_grid", dataset)
+        figure = drawn(name, title, caption, result.sql, source.caveat, draw)
+        yield Fold(title, [figure])
+
+
+def _sequence_sets(source: Source) -> list[str]:
+    return [name for name, row in source.datasets.items() if row["kind"] != "pairs"]
+
+
+def _sequence_label(name: str) -> str:
+    return visible(name.replace("rgbd_dataset_freiburg", "fr"))
+
+
+def _point(row: Row) -> str:
+    return f"{row['model'][0].upper()}\n{row['ratio']:g}\n{row['threshold_px']:g} px"
+
+
+def _around_zero(values: Sequence[float], colours: str) -> ScalarMappable:
+    return ScalarMappable(CenteredNorm(0, max(map(abs, values)) or 1), colours)

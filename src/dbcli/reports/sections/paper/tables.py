@@ -1,0 +1,117 @@
+"""The paper's 16 tables, each straight from its view. `tables.toml` says how they print."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+from dbcli.reports.cells import MISSING, Column, laid_out
+from dbcli.reports.content import Block, Cell, Remarks, Section, Table
+from dbcli.reports.sections.verdicts import NO_LPIPS
+from dbcli.reports.source import Result, Source
+
+_ESTIMATORS = (
+    "Rows “as printed” use the paper's estimators, whose angles are mirrored (structure tensor) or "
+    "skewed on oblong frames (Fourier–Radon); the corrected ones stand beside them."
+)
+
+
+def section(source: Source) -> Section:
+    text = (files(__package__) / "tables.toml").read_text(encoding="utf-8")
+    blocks: list[Block] = []
+    gaps: list[str] = []
+    waiting: dict[str, list[str]] = {}
+    for number, spec in tomllib.loads(text).items():
+        result = source.query(
+            f"from paper_table_{number:0>2} where study = $study order by row_order"
+        )
+        unrun = [stage for stage in spec.get("stages", ()) if stage not in source.stages_run]
+        if result.rows:
+            blocks.append(_table(source, int(number), spec, result))
+        elif unrun:
+            waiting.setdefault(unrun[0], []).append(number)
+        else:
+            gaps.append(
+                f"Table {number}, {spec['title']}: it needs {spec.get('needs', 'results')}."
+            )
+    if gaps := [*_stages_not_run(source, waiting), *gaps]:
+        blocks.append(Remarks(gaps, "Tables without data"))
+    intro = (
+        "Numbered as in the paper, and measured on this study's data. The bootstrap intervals are "
+        "the paper's, and are too narrow with few groups: decide from the verdicts."
+    )
+    return Section("tables", "The paper's tables", blocks, intro)
+
+
+def _stages_not_run(source: Source, waiting: dict[str, list[str]]) -> Iterator[str]:
+    """`waiting` gives the empty tables that wait for each stage."""
+    named = {
+        stage: f"{stage} (Table{'s' * (len(own) > 1)} {', '.join(own)})"
+        for stage, own in waiting.items()
+    }
+    defined = [stage for stage in source.settings.stages if stage not in source.stages_run]
+    if defined:
+        sequences = " Odometry needs RGB-D sequences, such as --data tum=PATH."
+        yield (
+            f"Stages not run: {', '.join(named.get(stage, stage) for stage in defined)}. "
+            f"dbcli compute --stage NAME runs one.{sequences * ('odometry' in defined)}"
+        )
+    if outside := [named[stage] for stage in sorted(named) if stage not in defined]:
+        yield f"Stages outside this study: {', '.join(outside)}. The study paper has them all."
+
+
+def _table(source: Source, number: int, spec: dict[str, Any], result: Result) -> Table:
+    columns = [Column(heading, templates) for heading, *templates in spec["columns"]]
+    if "note" in result.data.column_names and any(result.distinct("note")):
+        columns.append(Column("Note", ["{note}"], otherwise=Cell()))
+    header, rows = laid_out(columns, source.with_labels(result.rows))
+    return Table(
+        f"table_{number:02}",
+        f"Table {number}. {spec['title']}",
+        " ".join(spec["caption"].format(**_phrases(source, spec.get("stages"), rows)).split()),
+        result.sql,
+        result.data,
+        header,
+        rows,
+        list(_footnotes(source, number, result, rows)),
+        spec.get("stacked", False),
+    )
+
+
+def _phrases(
+    source: Source, stages: Sequence[str] | None, rows: Sequence[Sequence[Cell]]
+) -> dict[str, object]:
+    settings, texts = source.settings, " ".join(cell.text for row in rows for cell in row)
+    phrases = {
+        "s": settings,
+        "matching": source.matching,
+        "level": f"{100 - settings.statistics.alpha * 100:g}%",
+        "estimators": _ESTIMATORS * ("as printed" in texts),
+        "seeds": f"Random directions are means of {len(settings.seeds.random)} seeds."
+        * ("andom" in texts or "corrected" in texts),
+        "exposure": source.exposure(),
+    }
+    if stages and stages[0] in settings.stages:
+        bootstrap = settings.stage(stages[0]).bootstrap
+        phrases["protocol"] = source.protocol(stages[0])
+        phrases["bootstrap"] = (
+            f"[95% cluster-bootstrap interval, {bootstrap.replicates:,} replicates]"
+            if bootstrap
+            else ""
+        )
+    return phrases
+
+
+def _footnotes(
+    source: Source, number: int, result: Result, rows: Sequence[Sequence[Cell]]
+) -> Iterator[str]:
+    if number == 1 and (stand_ins := result.rows[0]["stand_ins"]):
+        yield f"Bundled photographs stand in for the textures of {stand_ins}."
+    if number == 5 and "lpips" not in result.distinct("metric"):
+        yield NO_LPIPS
+    if any(MISSING in row for row in rows):
+        yield "n/a: not computed in this study, or not defined."
+    if any(column.endswith("_low") for column in result.data.column_names):
+        for name, row in source.datasets.items():
+            if row["n_groups"] < 2 and name in result.distinct("dataset"):
+                yield f"The data set {name} has one group, and an interval needs two."

@@ -1,0 +1,1 @@
+"""Mathematics on arrays: deconvolution, blur, pixel metrics, matching and geometry."""

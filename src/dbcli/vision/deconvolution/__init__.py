@@ -1,0 +1,1 @@
+"""The paper's kernels, direction estimators and solvers."""

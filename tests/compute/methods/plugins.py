@@ -1,0 +1,64 @@
+"""One frame through one method, without a warehouse."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dbcli.compute.engine.outcomes import Failure
+from dbcli.compute.methods.model import model_source
+from dbcli.compute.methods.models.restoration import Restoration, unpack
+from dbcli.compute.registry.specs import parse_binding
+from tests.support import make_pair
+
+
+def frame(height=43, width=61):
+    return make_pair(1, (height, width))[0].astype(np.float32) / 255
+
+
+@dataclass(eq=False)
+class InMemory:
+    image: np.ndarray
+    digest = ""
+
+    def read(self, reader):
+        return self.image
+
+
+def source_of(spec, folder=Path()):
+    return model_source(parse_binding("ours", str(spec), folder, []).model_row())
+
+
+def restored(source, image=None, device="auto"):
+    """The output, or the message that says why there is none."""
+    blurred = InMemory(frame() if image is None else image)
+    packed = Restoration("key", source, device, blurred, "set/g/0").run()
+    if isinstance(packed, Failure):
+        assert packed.in_input, packed.message
+        return packed.message
+    return unpack(packed)
+
+
+def tiny_network(name):
+    """NAFNet or Restormer with the official depth and seeded random weights."""
+    torch = pytest.importorskip("torch")
+    torch.manual_seed(0)
+    if name == "nafnet":
+        make = pytest.importorskip("spandrel.architectures.NAFNet").NAFNet
+        network = make(width=4, enc_blk_nums=[1, 1, 1, 2], dec_blk_nums=[1, 1, 1, 1])
+    else:
+        make = pytest.importorskip("spandrel_extra_arches.architectures.Restormer").Restormer
+        network = make(dim=8, num_blocks=[1, 1, 1, 1], num_refinement_blocks=1)
+    for key, weight in network.named_parameters():
+        if key.endswith(("beta", "gamma")):  # They start at zero, which switches a block off.
+            weight.data.normal_()
+        elif key.startswith(("ending", "output")):
+            weight.data /= 10
+    return network.eval()
+
+
+def write_checkpoint(path, network):
+    """In the official format."""
+    pytest.importorskip("torch").save({"params": network.state_dict()}, path)
+    return path
