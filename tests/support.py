@@ -96,13 +96,13 @@ def key(number):
 
 
 @contextmanager
-def with_inputs(view, **inputs):
+def with_inputs(view, *other_views, **inputs):
     """A connection in which `view` reads the given rows in place of the tables or views so named.
 
     Columns that the rows leave out are null, and other stored tables are empty.
     """
     with duckdb.connect() as db:
-        for relation in in_creation_order([view, *inputs]):
+        for relation in in_creation_order([view, *other_views, *inputs]):
             name = relation.name
             if relation.folder in ("tables", "macros"):
                 db.execute(relation.sql)

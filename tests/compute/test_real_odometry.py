@@ -5,7 +5,7 @@ import pytest
 from evo.core import metrics
 from evo.tools.file_interface import read_tum_trajectory_file
 
-from dbcli.compute.trackers.steps import POSE_COLUMNS
+from dbcli.compute.measures.steps import POSE_COLUMNS
 from dbcli.ingest.clips import Reader
 from dbcli.ingest.stored import read_clips
 from dbcli.vision.conversion import to_bytes

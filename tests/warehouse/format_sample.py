@@ -38,23 +38,27 @@ _STAGES = {
     "distortion": 'methods = ["blur", "fixed_l5"]',
     "odometry": 'methods = ["blur", "sharp", "fixed_l5"]',
 }
-_SETTINGS = f"""
-only_stages = {json.dumps(list(_STAGES))}
-seeds = {{ random = [1, 2], placebo = [1, 2] }}
+#: Stages that format 1 lacks.
+_LATER_STAGES = {
+    "two_view": 'methods = ["blur"]\nmeasures = ["net_anchored"]',
+}
+_SETTINGS = """
+seeds = { random = [1, 2], placebo = [1, 2] }
 pixels.crop_px = 64
 subset.per_group = 1
 features.detectors = ["orb"]
 edges.tolerances_px = [2, 1]
-calibration = {{ lengths_px = [7], angles_deg = [15], noise_sigmas = [0] }}
-oracle = {{ lengths_px = [13], angle_step_deg = 60 }}
+calibration = { lengths_px = [7], angles_deg = [15], noise_sigmas = [0] }
+oracle = { lengths_px = [13], angle_step_deg = 60 }
 statistics.confidence.replicates = 100
 orb_cap.caps = [1000]
-stopping = {{ tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }}
+stopping = { tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }
 """
 #: A sound run without LPIPS leaves these tables empty.
 _ADDED = {
     "failures": {"dataset": "retired", "unit": "g0/0", "message": "A sample.", "in_input": True},
     "left_out": {"study": "retired", "stage": "rgb", "measure": "psnr", "reason": "A sample."},
+    "matchers": {"study": "retired", "matcher": "aliked", "digest": "0" * 64},
     "resources": {"resource": "sample", "path": "/sample/weights", "digest": "0" * 64},
 }
 
@@ -70,13 +74,14 @@ def unpack(folder, version=commits.FORMAT_VERSION):
     return folder / "warehouse"
 
 
-def study_text():
+def study_text(version=commits.FORMAT_VERSION):
+    chosen = _STAGES | (_LATER_STAGES if version > 1 else {})
     bootstrap = "".join(f"bootstrap.{key} = {value}\n" for key, value in _BOOTSTRAP.items())
     stages = "".join(
         f"[stages.{name}]\n{own}\n{'' if name == 'calibration' else bootstrap}"
-        for name, own in _STAGES.items()
+        for name, own in chosen.items()
     )
-    return _SETTINGS + stages
+    return f"only_stages = {json.dumps(list(chosen))}{_SETTINGS}{stages}"
 
 
 def write(target):

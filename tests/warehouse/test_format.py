@@ -77,7 +77,7 @@ def test_planning_it_again_gives_its_own_keys_with_the_images_gone(version, tmp_
 @each_version
 def test_it_takes_up_a_stage_and_a_measure_and_says_what_needs_its_files(version, tmp_path):
     warehouse = unpack(tmp_path, version)
-    grown = study_text().replace("only_stages = [", 'only_stages = ["rgb", ')
+    grown = study_text(version).replace("only_stages = [", 'only_stages = ["rgb", ')
     grown = grown.replace('"edges"]', '"edges", "ssim"]')
     done = compute(warehouse, "--study", write_study(tmp_path, grown, "sample"))
     assert done.exit_code == 0, done.stderr
@@ -86,6 +86,22 @@ def test_it_takes_up_a_stage_and_a_measure_and_says_what_needs_its_files(version
     assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
     checked = cli("check", "--warehouse", warehouse)
     assert checked.exit_code == 0, checked.stdout
+
+
+def test_the_built_in_screen_takes_up_the_three_questions_without_replace(tmp_path):
+    warehouse = unpack(tmp_path, "1-screen")
+    sql = "select * exclude (endpoint_order) from verdicts order by all"
+    verdicts = query(warehouse, sql)
+    assert "helps" in {row["verdict"] for row in verdicts}
+    assert "has not run" in query(warehouse, "from answers where question = 'matches'")[0]["reason"]
+    done = compute(warehouse, "--study", "screen")
+    assert done.exit_code == 0, done.stderr
+    assert "Left out of two_view on pairs, since the files of pairs are gone" in done.stderr
+    assert_recorded(warehouse, {"pairs", "rgbd"})
+    assert query(warehouse, sql) == verdicts
+    [row] = query(warehouse, "from answers where dataset = 'pairs' and question = 'matches'")
+    assert (row["verdict"], row["reason"]) == (None, "the files of pairs are gone")
+    assert cli("check", "--warehouse", warehouse).exit_code == 0
 
 
 def test_parts_from_before_a_column_are_read_and_rewritten_beside_later_ones(tmp_path):

@@ -32,6 +32,13 @@ _MOST_FAILURES = 20
     "LABEL@DATASET=SPEC binds it for one data set. Repeatable.",
 )
 @click.option(
+    "--matcher",
+    multiple=True,
+    metavar="NAME|LABEL=SPEC",
+    help="A further matcher for two_view: aliked, aliked_lightglue, either with =WEIGHTS, or "
+    "LABEL=file.py:function. Repeatable.",
+)
+@click.option(
     "--contrast",
     "contrasts",
     nargs=2,
@@ -59,6 +66,7 @@ def compute(
     data: tuple[str, ...],
     data_option: tuple[str, ...],
     method: tuple[str, ...],
+    matcher: tuple[str, ...],
     warehouse: Path,
     **options: Any,
 ) -> None:
@@ -70,6 +78,8 @@ def compute(
         data=assignments("--data", "NAME=PATH", data),
         data_options=_data_options(data_option),
         methods=assignments("--method", "LABEL=SPEC", method),
+        matchers=dict.fromkeys(name for name in matcher if "=" not in name)
+        | assignments("--matcher", "LABEL=SPEC", [each for each in matcher if "=" in each]),
         **options,
     )
     if options["dry_run"]:

@@ -20,7 +20,7 @@ from dbcli.cli.terminal import print_table
 )
 @warehouse_option
 def report(study: str | None, out: Path, warehouse: Path) -> None:
-    """Print the verdicts, and write index.html with tables/ and figures/ beside it."""
+    """Print the answers, and write index.html with tables/ and figures/ beside it."""
     from dbcli.reports.build import write_report
     from dbcli.reports.folder import PAGE
 
@@ -30,7 +30,8 @@ def report(study: str | None, out: Path, warehouse: Path) -> None:
     for excerpt in made.summary:
         click.echo()
         _paragraphs(excerpt.title)
-        print_table(excerpt.header, excerpt.rows)
+        if excerpt.header:
+            print_table(excerpt.header, excerpt.rows)
         _paragraphs(*excerpt.notes)
     click.echo()
     _paragraphs(made.standing.headline, *made.standing.details)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from dbcli.compute.trackers.trajectories import read_steps
+from dbcli.compute.measures.trajectory import read_steps
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Reader
 from dbcli.ingest.images import encode_png

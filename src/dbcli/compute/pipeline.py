@@ -17,9 +17,11 @@ from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.engine.workers import LocalWorkers, Workers
 from dbcli.compute.engine.writer import ResultWriter
+from dbcli.compute.matchers.function import release_matchers
 from dbcli.compute.methods.models import ModelSource
 from dbcli.compute.methods.models.restoration import describe, release_models
 from dbcli.compute.planning import plan, replan_without_computing, settle
+from dbcli.compute.registry.matchers import Matchers, matcher_specs
 from dbcli.compute.registry.provenance import record_run
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
@@ -54,6 +56,7 @@ def run(
     data: Mapping[str, str | Path] | None = None,
     data_options: Mapping[str, Mapping[str, Any]] | None = None,
     methods: Mapping[str, Spec] | None = None,
+    matchers: Matchers = (),
     contrasts: Sequence[tuple[str, str]] = (),
     stages: Sequence[str] = (),
     replace: bool = False,
@@ -71,7 +74,14 @@ def run(
     """
     root = warehouse_path(warehouse)
     request = Request(
-        study, data or {}, data_options or {}, methods or {}, contrasts, stages, replace
+        study,
+        data or {},
+        data_options or {},
+        methods or {},
+        contrasts,
+        stages,
+        replace,
+        matcher_specs(matchers),
     )
     if dry_run:
         return _dry_run(root, request, device, lpips_weights, LocalWorkers(workers).size)
@@ -81,6 +91,7 @@ def run(
         ExitStack() as cleanup,
     ):
         cleanup.callback(release_models)
+        cleanup.callback(release_matchers)
         registry, load = Registry(store), partial(_describe, pool, device=device)
         name, asked = register(registry, request, load)
         register_trunk(registry, asked, lpips_weights, dry_run=False)

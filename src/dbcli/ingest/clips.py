@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from dbcli.arrays import Array
+from dbcli.digests import digest
 from dbcli.vision.geometry import Camera
 
 
@@ -62,6 +63,15 @@ class Frame:
         """What a measure's `needs` are held against."""
         optional = ("reference", "depth", "camera", "pose", "time_s")
         return frozenset(name for name in optional if getattr(self, name) is not None)
+
+    def digest_with(self, needs: frozenset[str]) -> str:
+        """Identifies its input and reference, and whatever else is among these needs."""
+        if needs <= {"reference"}:
+            return self.digest
+        depth = self.depth and (self.depth.digest, getattr(self.depth, "units_per_metre", None))
+        pose = None if self.pose is None else self.pose.tolist()
+        known = {"depth": depth, "camera": self.camera, "pose": pose, "time_s": self.time_s}
+        return digest(self.digest, {name: known[name] for name in needs & known.keys()})
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ class DataOptions(Settings):
     blur_folder: str | None = None
     groups: str | None = None
     list_file: str | None = None
+    unaligned: bool | None = None
     # RGB-D sequences.
     fx: Positive | None = None
     fy: Positive | None = None

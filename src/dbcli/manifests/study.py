@@ -26,6 +26,9 @@ StageName = Literal[
     "stopping",
     "distortion",
     "odometry",
+    "pixels",
+    "two_view",
+    "tracking",
 ]
 STAGES: tuple[str, ...] = get_args(StageName)
 Boundary = Literal["zero", "reflect"]
@@ -182,6 +185,11 @@ class Odometry(Settings):
     trackers: Annotated[tuple[str, ...], *Some] = added(("pnp",))
 
 
+class TwoView(Settings):
+    matchers: Annotated[tuple[str, ...], *Some] = ("sift", "orb")
+    gap_s: Annotated[float, Field(gt=0, le=60)] = 0.2
+
+
 class Statistics(Settings):
     alpha: Share
     power: Share
@@ -204,6 +212,7 @@ class Stage(Settings):
     also_balances: tuple[Positive, ...] = ()
     contrasts: tuple[tuple[str, str], ...] = ()
     bootstrap: Bootstrap | None = None
+    repeat: bool = added(False)
 
 
 class Study(Settings):
@@ -222,6 +231,7 @@ class Study(Settings):
     orb_cap: CapSweep
     stopping: Stopping
     odometry: Odometry
+    two_view: TwoView = added(TwoView())
     statistics: Statistics
     stages: Annotated[dict[StageName, Stage], Field(min_length=1)]
 

@@ -12,6 +12,7 @@ from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
 from dbcli.reports.forms.page import page
 from dbcli.reports.sections import (
+    answers,
     checks,
     examples,
     leaderboard,
@@ -26,7 +27,17 @@ from dbcli.reports.source import Source
 from dbcli.reports.summary import summary
 from dbcli.warehouse.export import write_csv
 
-_SECTIONS = (verdicts, ranks, leaderboard, examples, paper_tables, figures, published, supplement)
+_SECTIONS = (
+    answers,
+    verdicts,
+    ranks,
+    leaderboard,
+    examples,
+    paper_tables,
+    figures,
+    published,
+    supplement,
+)
 
 
 def write_report(warehouse: str | Path | None, out: Path, study: str | None = None) -> Report:

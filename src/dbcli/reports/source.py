@@ -22,6 +22,7 @@ from dbcli.warehouse.relations import in_creation_order, used_by
 
 #: Views that many others read. Each is worked out once for a report.
 _KEPT = {
+    "answers", "question_metrics", "two_view_examples", "judged_contrasts",
     "metrics", "measurements", "item_effects", "group_effects", "effects", "scores", "progress",
     "pending", "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times",
     "study_facts", "report_methods", "leaderboard", "example_pictures", "match_examples",
@@ -154,12 +155,25 @@ class Source(Snapshot):
             "frame": "whole grey frames",
             "rgb": "whole RGB frames",
         }[stage.view]
+        every = settings.odometry.score_every
         if name == "odometry":
-            view += f" (one in {settings.odometry.score_every} for pixels and features)"
+            view += f" (one in {every} for pixels and features)"
+        pairs = "all pairs" if stage.sample == "all" else "the fixed subset"
+        kinds = {row["kind"] == "pairs" for row in self.datasets.values()}
+        frames = {
+            "pixels": f"one in {every} frames of a sequence",
+            "two_view": f"a sequence's frames {settings.two_view.gap_s:g} s apart",
+        }.get(name)
         sample = {
             "calibration": "known blurs",
             "odometry": "every sequence",
-        }.get(name, "all pairs" if stage.sample == "all" else "the fixed subset")
+            "tracking": "every sequence",
+        }.get(
+            name,
+            " or ".join(pairs if each else frames for each in sorted(kinds, reverse=True))
+            if frames
+            else pairs,
+        )
         boundary = "reflection" if stage.boundary == "reflect" else stage.boundary
         return (
             f"{view} of {sample}, with T = {settings.deconvolution.iterations} and a {boundary} "

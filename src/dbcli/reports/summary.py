@@ -1,18 +1,18 @@
-"""The report in a terminal: each data set's verdicts in bands that fit, and the headline table."""
+"""The report in a terminal: the answers, the verdicts in bands that fit, and the headline table."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dbcli.messages import count
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
+from dbcli.reports.sections import answers
 from dbcli.reports.sections.verdicts import (
     DISTINCT_INLIERS,
+    RECORDINGS,
     Grid,
     effect,
     grids,
-    in_short,
     timing,
-    two_protocols,
 )
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -25,47 +25,73 @@ def summary(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
     blocks = unfolded([block for section in sections for block in section.blocks])
     tables = {block.name: block for block in blocks if isinstance(block, Table)}
     headline = tables.get("table_04") or tables.get("scores")
-    excerpts = [excerpt for grid in grids(source) for excerpt in _verdicts(source, grid)]
+    found = list(answers.all_answers(source))
+    excerpts = [_answers(source, each) for each in found]
+    if lacking := list(answers.without_answers(source, found)):
+        excerpts.append(Excerpt("", [], [], lacking))
+    excerpts += [excerpt for grid in grids(source) for excerpt in _verdicts(source, grid)]
     return [*excerpts, *(_headline(headline) if headline else ())]
+
+
+def _answers(source: Source, found: answers.Answers) -> Excerpt:
+    rows = [
+        [
+            method + f" against {baseline}" * (baseline != "blur"),
+            *(_cell(own[q]) if q in own and own[q]["verdict"] else "n/a" for q in found.headings),
+        ]
+        for (method, baseline), own in found.rows.items()
+    ]
+    title = _title(source, "Answers", found.dataset, found.on_recordings)
+    notes = ["? is inconclusive.", *answers.in_short(source, found)]
+    return Excerpt(title, ["method", *found.headings.values()], rows, notes)
+
+
+def _title(source: Source, subject: str, dataset: str, on_recordings: bool) -> str:
+    title = f"{subject} on {source.dataset_label(dataset)} ({source.size(dataset)})"
+    return f"{title}, against the blurred input" + f", {RECORDINGS} only" * on_recordings
 
 
 def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
     methods = [method for method in grid.cells if method not in grid.twins]
-    bands: dict[str, list[str]] = {}
+    bands: dict[object, list[str]] = {}
     for metric in grid.endpoints:
         own = source.metrics[metric]
-        band = own["detector"] if own["question"] == "matches" else own["question"]
+        band = (
+            own["question"],
+            own["truth_checked"],
+            own["question"] == "matches" and own["detector"],
+        )
         bands.setdefault(band, []).append(metric)
     excerpts: list[Excerpt] = []
-    for metrics in bands.values():
+    for metrics in (own[i : i + 3] for own in bands.values() for i in range(0, len(own), 3)):
         timed = not excerpts
         rows = []
         for method in methods:
             own = grid.cells[method]
             if timed or own.keys() & set(metrics):
                 blank = "n/a" if own else "absent"
-                cells = [_cell(grid, own[m]) if m in own else blank for m in metrics]
+                cells = [_cell(own[m]) if m in own else blank for m in metrics]
                 rows.append([method, *cells, *([str(timing(own))] if timed else [])])
         header = ["method", *(grid.endpoints[m] for m in metrics), *(["time"] if timed else [])]
         excerpts.append(Excerpt("", header, rows))
-    title = f"Verdicts on {source.dataset_label(grid.dataset)} ({source.size(grid.dataset)})"
-    excerpts[0] = replace(excerpts[0], title=f"{title}, against the blurred input")
-    excerpts[-1] = replace(excerpts[-1], notes=[*_notes(source, grid), *in_short(source, grid)])
+    title = _title(
+        source, "Verdicts", grid.dataset, grid.result.distinct("scope") == ["recordings"]
+    )
+    excerpts[0] = replace(excerpts[0], title=title)
+    excerpts[-1] = replace(excerpts[-1], notes=_notes(source, grid))
     yield from excerpts
 
 
-def _cell(grid: Grid, row: Row) -> str:
+def _cell(row: Row) -> str:
     mean, ends = effect(row)
     parts = [_WORDS[row["verdict"]], mean, *(each.replace(" ", "") for each in ends)]
-    return " ".join(parts + ["†"] * grid.set_apart(row))
+    return " ".join(parts)
 
 
 def _notes(source: Source, grid: Grid) -> list[str]:
     doubtful = (row for row in grid.result.rows if row["verdict"] == "inconclusive")
     reasons = sorted({row["reason"] for row in doubtful if row["method"] != "placebo"})
     notes = [f"? is inconclusive: {'; '.join(reasons)}." if reasons else "? is inconclusive."]
-    if any(map(grid.set_apart, grid.result.rows)):
-        notes.append(two_protocols(source))
     if any(source.metrics[metric]["quantity"] == "q_distinct" for metric in grid.endpoints):
         notes.append(DISTINCT_INLIERS)
     if grid.twins:

@@ -42,7 +42,7 @@ def two_nearest(query: Array, train: Array) -> Neighbours:
     The ratio test needs two neighbours, so fewer than two train descriptors match nothing.
     """
     n = len(query) if len(train) >= 2 else 0
-    if n and not (_has_kernel(query) and _has_kernel(train)):
+    if n and not _has_kernel(query, train):
         return _by_opencv(query, train)
     found = np.empty((3, n), np.int64)
     if n and query.dtype == np.uint8 and _LOOK_UP:
@@ -52,8 +52,9 @@ def two_nearest(query: Array, train: Array) -> Neighbours:
     elif n and query.dtype == np.uint8:
         _hamming(query.view(np.uint64), np.ascontiguousarray(train.view(np.uint64).T), found)
     elif n:
-        # SIFT's entries are small whole numbers, so float32 products and sums are exact.
-        query_norms, train_norms = ((d * d).sum(axis=1).astype(np.int64) for d in (query, train))
+        query_norms, train_norms = _whole_norms(query), _whole_norms(train)
+        if min(query_norms.min(), train_norms.min()) < 0:
+            return _by_opencv(query, train)
         for start in range(0, n, _BLOCK):
             products = query[start : start + _BLOCK] @ train.T
             _euclidean(products, query_norms, train_norms, start, found)
@@ -61,14 +62,29 @@ def two_nearest(query: Array, train: Array) -> Neighbours:
     return Neighbours(found[0], *found[1:].astype(np.float64))
 
 
-def _has_kernel(descriptors: Array) -> bool:
-    """Our kernels are exact for 32 bytes, like ORB's, and for small whole numbers, like SIFT's."""
-    if not descriptors.flags.c_contiguous or len(descriptors) >= 1 << _INDEX_BITS:
+def _has_kernel(query: Array, train: Array) -> bool:
+    """Our kernels take 32 bytes, like ORB's, and up to 256 floats, like SIFT's."""
+    if not (query.flags.c_contiguous and train.flags.c_contiguous) or len(train) >> _INDEX_BITS:
         return False
-    if descriptors.dtype == np.uint8:
-        return descriptors.shape[1] == 32
-    small = descriptors.dtype == np.float32 and descriptors.shape[1] <= 256
-    return small and not cv2.norm(descriptors, descriptors.astype(np.uint8).astype(np.float32))
+    width = query.shape[1]
+    return width == 32 if query.dtype == np.uint8 else query.dtype == np.float32 and width <= 256
+
+
+@njit(cache=True, nogil=True)
+def _whole_norms(descriptors: Array) -> Array:
+    """Each row's squared length, or -1 unless it holds whole numbers from 0 to 255.
+
+    Only for those are float32 products and their sums exact.
+    """
+    norms = np.empty(len(descriptors), np.int64)
+    for i in range(len(norms)):
+        total, others = np.int32(0), np.int32(0)
+        for k in range(descriptors.shape[1]):
+            whole = np.int32(np.int32(descriptors[i, k]) & 255)
+            total = np.int32(total + np.int32(whole * whole))
+            others = np.int32(others + np.int32(np.float32(whole) != descriptors[i, k]))
+        norms[i] = -1 if others else total
+    return norms
 
 
 def _by_opencv(query: Array, train: Array) -> Neighbours:

@@ -13,7 +13,10 @@ from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
 
 #: Most views read one of these. DuckDB checks a new view by expanding all that it reads, so empty
 #: stand-ins take their place until the rest exist.
-_MUCH_READ = ("metrics", "feature_fits", "cell_values", "measurements", "item_effects", "effects")
+_MUCH_READ = (
+    "metrics", "feature_fits", "cell_values", "derived_values", "measurements", "item_effects",
+    "effects", "judged_values", "endpoint_counts", "endpoint_evidence", "question_metrics",
+)  # fmt: skip
 
 
 def literal(text: object) -> str:

@@ -51,6 +51,8 @@ class Store(Snapshot):
         self.committed = commits.latest_commit(root)
         super().__init__(root, commits.whole_parts(root, self.committed))
         self.workspace = workspace
+        # An older format may hold a table of statistics that views now work out.
+        self.parts = {name: own for name, own in self.parts.items() if name in table_columns()}
         #: Parts that were written here and that no commit has named.
         self._unseen: set[Path] = set()
         self._db.execute("set enable_external_file_cache = false; set threads = 2")

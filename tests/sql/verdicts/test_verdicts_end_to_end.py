@@ -67,7 +67,9 @@ def test_better_worse_and_identical_methods(grown):
             "inconclusive",
         ], metric
     same = [row for row in steps[-1] if row["method"] == "same"]
-    assert {(row["effect"], row["reason"]) for row in same} == {(0, "no change in any group")}
+    assert {(row["effect"], row["reason"]) for row in same} == {
+        (0, "no group changed by more than noise")
+    }
 
 
 def test_adding_a_stage_or_a_method_changes_no_earlier_row(grown):
@@ -81,15 +83,19 @@ def test_the_evidence_matches_the_measurements(grown):
     folder, steps = grown
     rows = query(folder / "w", "from measurements where metric = 'sift_inliers' order by item_id")
 
-    def mean(label, seed=None):
-        return np.mean([r["value"] for r in rows if (r["method"], r["seed"]) == (label, seed)])
+    def changes(label, seed=None):
+        own, blurred = (
+            [row["value"] for row in rows if (row["method"], row["seed"]) == which]
+            for which in ((label, seed), ("blur", None))
+        )
+        return np.subtract(own, blurred)
 
     [cell] = [r for r in steps[-1] if (r["method"], r["metric"]) == (BETTER, "sift_inliers")]
-    assert cell["effect"] == pytest.approx(mean(BETTER) - mean("blur"))
+    assert cell["effect"] == pytest.approx(np.median(changes(BETTER)))
+    assert cell["mean"] == pytest.approx(np.mean(changes(BETTER)))
     assert cell["jitter"] == pytest.approx(
-        max(abs(mean("placebo", s) - mean("blur")) for s in (1, 2))
+        np.median(np.abs([changes("placebo", s) for s in (1, 2)]))
     )
-    assert cell["p_adjusted"] == pytest.approx(9 * cell["p_value"])
 
 
 def test_folders_have_no_time(grown):
@@ -124,7 +130,9 @@ def test_sequences_get_every_endpoint_from_odometry(tmp_path):
     assert compute(tmp_path / "w", "--study", study, "--data", f"a={root}", *options).exit_code == 0
     rows = query(tmp_path / "w", ALL)
     metrics = query(
-        tmp_path / "w", "from endpoints where metric != 'lpips' order by endpoint_order"
+        tmp_path / "w",
+        "from endpoints where metric != 'lpips' and not truth_checked "
+        "and pairs_stage is distinct from 'pixels' order by endpoint_order",
     )
     assert [(row["stage"], row["method"], row["metric"]) for row in rows] == [
         ("odometry", label, each["metric"])
@@ -134,4 +142,4 @@ def test_sequences_get_every_endpoint_from_odometry(tmp_path):
     for row in rows:
         assert row["complete"]
         assert row["jitter"] is not None
-        assert row["p_adjusted"] == pytest.approx(min(11 * row["p_value"], 1))
+        assert row["p_value"] <= row["p_adjusted"] <= 1

@@ -58,3 +58,11 @@ class Context:
                 f"In the study {self.scope.study}, {what} needs a grey view; set "
                 f'stages.{self.scope.stage}.view to "crop" or "frame".'
             )
+
+    def needs_whole_frames(self, what: str) -> None:
+        """A crop would no longer fit the camera."""
+        if self.view.crop_px:
+            raise UserError(
+                f"In the study {self.scope.study}, {what} needs whole frames; set "
+                f'stages.{self.scope.stage}.view to "frame".'
+            )

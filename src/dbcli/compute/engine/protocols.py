@@ -57,6 +57,8 @@ class Measure:
 
     #: What a frame must have beside its input. See `Frame.has`.
     needs: ClassVar[frozenset[str]] = frozenset({"reference"})
+    #: Whether it compares a frame with later ones, which a stage must then offer.
+    across_frames: ClassVar[bool] = False
 
     @property
     def cost_ms(self) -> float:

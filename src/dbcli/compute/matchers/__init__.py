@@ -1,6 +1,7 @@
 """What finds the same points in two images. Each is a module here, named as a study names it.
 
-A module gives `LABEL`, its name in the report, and `matcher(context)`.
+A module gives `LABEL`, its name in the report, and `matcher(context)`. Those that a user adds with
+`--matcher` are in `registered`.
 """
 
 from abc import ABC, abstractmethod
@@ -11,7 +12,7 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.samples import Memo
 from dbcli.digests import keyed
 from dbcli.discovery import modules
-from dbcli.vision.conversion import to_bytes
+from dbcli.vision.conversion import to_bytes, to_grey
 from dbcli.vision.features import Keypoints
 from dbcli.vision.matching import two_nearest
 
@@ -22,11 +23,15 @@ class Matcher(ABC):
 
     @abstractmethod
     def extract(self, image: Image) -> Any:
-        """All that can be worked out from one image."""
+        """All that can be worked out from one image, which is grey or RGB."""
 
     @abstractmethod
     def match(self, first: Any, second: Any) -> tuple[Array, Array]:
         """The matched points in each image, as two (n, 2) arrays of x and y."""
+
+    def device(self) -> str | None:
+        """Where it runs, if that can be other than a worker's own core."""
+        return None
 
     def features(self, memo: Memo, image: Image) -> tuple[Any, float]:
         """What `extract` gives and its time in ms, worked out once for the image of this memo."""
@@ -47,11 +52,15 @@ class Detector(Matcher):
     def detect(self, grey8: Array) -> Keypoints: ...
 
     def extract(self, image: Image) -> Keypoints:
-        return self.detect(to_bytes(image))
+        return self.detect(to_bytes(to_grey(image) if image.ndim == 3 else image))
 
     def match(self, first: Keypoints, second: Keypoints) -> tuple[Array, Array]:
-        query, train = two_nearest(first.descriptors, second.descriptors).passing(self.ratio)
-        return first.points[query], second.points[train]
+        return ratio_matches(first, second, self.ratio)
+
+
+def ratio_matches(first: Keypoints, second: Keypoints, ratio: float) -> tuple[Array, Array]:
+    query, train = two_nearest(first.descriptors, second.descriptors).passing(ratio)
+    return first.points[query], second.points[train]
 
 
 def matcher_labels() -> dict[str, str]:

@@ -43,6 +43,8 @@ class Metric:
     verdict: int | None = None
     #: Its place among the question's columns of the leaderboard. Without one it is not listed.
     leaderboard: int | None = None
+    #: Whether it is held against the truth. Where it hurts, its question's others cannot help.
+    truth_checked: bool = False
     #: For a quantity that each matcher or tracker gives, under its own name and label.
     per: Literal["detector", "matcher", "tracker"] | None = None
 

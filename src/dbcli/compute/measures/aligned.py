@@ -1,6 +1,8 @@
 """RealBlur's official PSNR and SSIM, taken after aligning the candidate to the reference."""
 
+import json
 from functools import partial
+from pathlib import PurePath
 
 from dbcli.compute.measures import (
     HIGHER,
@@ -20,7 +22,7 @@ _HOW = "after RealBlur's gain and homography alignment"
 _listed = partial(Metric, direction=HIGHER, question="pixels")
 METRICS = (
     _listed("psnr_aligned", "Aligned PSNR", description=f"RGB PSNR {_HOW}, in dB.", bounds=(0, 100),
-            unit="dB", decimals=2, leaderboard=50),
+            unit="dB", decimals=2, verdict=6, leaderboard=50),
     _listed("ssim_aligned", "Aligned SSIM", description=f"RGB SSIM {_HOW}.", bounds=(-1, 1),
             leaderboard=60),
     Metric("alignment_success", "Alignment success", HIGHER,
@@ -40,6 +42,14 @@ class Aligned(Measure):
         )
         psnr, ssim = found or (None, None)
         return {"psnr_aligned": psnr, "ssim_aligned": ssim, "alignment_success": bool(found)}
+
+
+def is_unaligned(context: Context) -> bool:
+    """What the user says of the data set. Unless they say otherwise, RealBlur's pairs are."""
+    for row in context.rows("select root, options from datasets where dataset = $dataset"):
+        names = f"{context.scope.dataset} {PurePath(row['root']).name}".lower()
+        return bool(json.loads(row["options"]).get("unaligned", "realblur" in names))
+    return False
 
 
 def measures(context: Context) -> Measures:

@@ -20,7 +20,7 @@ METRICS = (
     _psnr("psnr", "PSNR", HIGHER, "PSNR of grey intensities, in dB. An exact copy counts as 100.",
           verdict=10, leaderboard=10),
     _psnr("psnr_rgb", "RGB PSNR", HIGHER, "PSNR over the three channels of the whole frame, in dB.",
-          leaderboard=30),
+          verdict=5, leaderboard=30),
 )  # fmt: skip
 
 

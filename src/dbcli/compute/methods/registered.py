@@ -8,7 +8,9 @@ from dbcli.compute.methods.variants import Variant
 
 
 def all_variants(context: Context) -> list[Variant]:
-    variants = built_in_variants(context)
+    """`sharp` is the reference itself, so a data set without one lacks it."""
+    has_reference = any(frame.reference for clip in context.clips() for frame in clip.frames)
+    variants = [v for v in built_in_variants(context) if has_reference or v.label != "sharp"]
     sql = (
         "select * from methods semi join (from study_methods where study = $study) using (method) "
         "where dataset = $dataset order by method"

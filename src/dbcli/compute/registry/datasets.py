@@ -90,6 +90,8 @@ def _register(
     for problem in scan.problems:
         say(f"Left out: {problem}")
     store.replace("datasets", [row], dataset=name)
+    if old and old["options"] != row["options"]:
+        registry.changed_datasets.add(name)
     items = [{"item_id": i, "group_id": g, "digest": d} for i, (g, d) in scan.items.items()]
     for table, rows in (scan.tables | {"items": items}).items():
         if store.replace(table, rows, dataset=name):

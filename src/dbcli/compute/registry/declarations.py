@@ -1,30 +1,33 @@
 """Stores each metric's declaration, so that a warehouse explains its own values."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from dbcli.compute.matchers import matcher_labels
-from dbcli.compute.measures import Metric, measure_modules
-from dbcli.compute.trackers import tracker_labels, trajectories
+from dbcli.compute.matchers.learned import LABELS
+from dbcli.compute.measures import Metric
+from dbcli.compute.trackers import tracker_labels
+from dbcli.discovery import modules
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.store import Store
 
 
 def declare_metrics(store: Store) -> None:
     """A metric that the code no longer declares keeps its row, since it may still have values."""
+    added = {name: LABELS.get(name, name) for name in store.column("select matcher from matchers")}
     rows = {row["metric"]: row for row in store.rows("from metric_declarations")}
-    rows |= {row["metric"]: row for row in declarations()}
+    rows |= {row["metric"]: row for row in declarations(added)}
     store.replace("metric_declarations", list(rows.values()))
 
 
-def declarations() -> Iterator[Row]:
+def declarations(added_matchers: Mapping[str, str] = {}) -> Iterator[Row]:
     givers = {
         "detector": matcher_labels(),
-        "matcher": matcher_labels(),
+        "matcher": matcher_labels() | dict(added_matchers),
         "tracker": tracker_labels(),
     }
-    for measure, module in (measure_modules() | {"trajectory": trajectories}).items():
+    for measure, module in modules("dbcli.compute.measures", "METRICS").items():
         shared = {"measure": measure, "least_values": getattr(module, "LEAST_VALUES", 1)}
-        for metric in getattr(module, "METRICS", ()):
+        for metric in module.METRICS:
             if metric.per is None:
                 yield _row(metric) | shared
             for name, label in givers.get(metric.per, {}).items():
@@ -33,7 +36,7 @@ def declarations() -> Iterator[Row]:
 
 
 def _row(metric: Metric) -> Row:
-    same = ("label", "description", "unit", "decimals", "direction", "question")
+    same = ("label", "description", "unit", "decimals", "direction", "question", "truth_checked")
     return {name: getattr(metric, name) for name in same} | {
         "metric": metric.name,
         "quantity": metric.name,

@@ -10,6 +10,7 @@ from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
+from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import Describe, extend_models, register_methods
 from dbcli.compute.registry.specs import Spec, parse_binding
 from dbcli.compute.registry.state import Registry
@@ -30,6 +31,7 @@ class Request:
     contrasts: Sequence[tuple[str, str]] = ()
     stages: Sequence[str] = ()
     replace: bool = False
+    matchers: Mapping[str, MatcherSpec] = field(default_factory=dict)
 
 
 def register(registry: Registry, request: Request, describe: Describe) -> tuple[str, set[Scope]]:
@@ -37,7 +39,7 @@ def register(registry: Registry, request: Request, describe: Describe) -> tuple[
     for stage in set(request.stages) - set(STAGES):
         raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
     names_something = request.study or request.data or request.data_options or request.methods
-    if names_something or not registry.scopes:
+    if names_something or request.matchers or not registry.scopes:
         study, asked = _named(registry, request, describe)
     else:
         study, asked = _resumed(registry, request)
@@ -79,12 +81,18 @@ def _named(registry: Registry, request: Request, describe: Describe) -> tuple[St
             f"The study {study.name} has no stage '{stage}'; choose from {listing(study.stages)}."
         )
     data = _data(request, file)
-    for name in (study.name, *data, *file.preamble.methods, *request.methods):
+    matchers: dict[str, tuple[MatcherSpec, Path]] = {
+        **{name: (spec, file.folder) for name, spec in file.preamble.matchers.items()},
+        **{name: (spec, Path.cwd()) for name, spec in request.matchers.items()},
+    }
+    for name in (study.name, *data, *file.preamble.methods, *request.methods, *matchers):
         if not name.strip() or len(name) > 100 or not name.isprintable():
             raise UserError(f"The name {name!r} must be 1 to 100 printable characters.")
     if any(path for path, _ in data.values()):
         retire_demo(registry)
     register_study(registry, study, request.replace)
+    for name, (matcher, folder) in matchers.items():
+        register_matcher(registry, study, name, matcher, folder)
     for name, (path, options) in data.items():
         register_dataset(registry, study.name, name, path, options, request.replace)
     named = (

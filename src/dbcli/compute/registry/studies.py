@@ -69,6 +69,7 @@ def mark_changed(registry: Registry, study: str) -> None:
 def _refuse_unknown_parts(study: Study) -> None:
     named = [
         ("features.detectors", "detector", study.features.detectors, list(matcher_labels())),
+        ("two_view.matchers", "matcher", study.two_view.matchers, list(matcher_labels())),
         ("odometry.trackers", "tracker", study.odometry.trackers, tracker_kinds()),
         *(
             (f"stages.{name}", "measure", stage.measures, list(measure_modules()))
@@ -84,12 +85,14 @@ def _refuse_unknown_parts(study: Study) -> None:
 
 
 def _changed_settings(stored: Study, study: Study) -> list[str]:
-    """The keys that differ. A further stage or measure changes no result, so it does not count."""
+    """The keys that differ. Further stages, measures and runs do not count: they change nothing."""
     old, new = (each.model_dump(mode="json") for each in (stored, study))
     for name, stage in new["stages"].items():
         earlier = old["stages"].setdefault(name, stage)
         if set(earlier["measures"]) <= set(stage["measures"]):
             earlier["measures"] = stage["measures"]
+        if stage.get("repeat"):
+            earlier["repeat"] = True
     return _differences(old, new)
 
 

@@ -1,15 +1,17 @@
 """From a stage's methods and measures to keyed cells on any frame."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method
-from dbcli.compute.measures import PRIMARY, measure_modules
+from dbcli.compute.measures import PRIMARY, measure_modules, setting
 from dbcli.compute.methods.variants import Variant
 from dbcli.digests import result_key
-from dbcli.ingest.clips import Frame
+from dbcli.ingest.clips import Clip, Frame
+from dbcli.stats.runs import LEAST_GROUPS
 
 
 class NamedMeasure(NamedTuple):
@@ -26,9 +28,9 @@ def stage_measures(context: Context) -> list[NamedMeasure]:
     ]
 
 
-def unmet_needs(measures: Iterable[NamedMeasure], frames: Iterable[Frame]) -> dict[str, str]:
-    """The measures that none of these frames allows, each with the reason."""
-    has = frozenset[str]().union(*(frame.has for frame in frames))
+def unmet_needs(measures: Iterable[NamedMeasure], clips: Iterable[Clip]) -> dict[str, str]:
+    """The measures that none of these clips allows, each with the reason."""
+    has = frozenset[str]().union(*(frame.has for clip in clips for frame in clip.frames[:1]))
     lacking = {each.name: " or ".join(sorted(each.scorer.needs - has)) for each in measures}
     return {name: f"the data has no {what}" for name, what in lacking.items() if what}
 
@@ -41,12 +43,12 @@ class Cells:
         context: Context,
         variants: Iterable[Variant],
         measures: Sequence[NamedMeasure],
-        setting: str = PRIMARY,
+        special: str = PRIMARY,
     ):
-        """`setting` names what is special about the methods. A measure's own setting is added."""
+        """`special` is the setting that names how the methods differ. A measure's own is added."""
         self._view = context.view
         self._measures = [
-            each._replace(setting=_joined(setting, each.setting)) for each in measures
+            each._replace(setting=_joined(special, each.setting)) for each in measures
         ]
         self._variants = [
             (variant, [context.digest(self._view, variant.settings, m.scorer) for m in measures])
@@ -54,23 +56,68 @@ class Cells:
         ]
 
     def on(
-        self, frame: Frame, part: int | None = None, without: Sequence[str] = ()
+        self,
+        frame: Frame,
+        part: int | None = None,
+        without: Sequence[str] = (),
+        later: Sequence[Frame] = (),
     ) -> Iterator[Cell]:
-        """The cells of the measures that the frame allows. `without` are labels in lower case."""
+        """The cells of the measures that the frame allows. `without` are labels in lower case.
+
+        `later` are the frames that a measure across frames is given after this one.
+        """
         view, has = self._view, frame.has
         megapixels = min(frame.pixels, (view.crop_px or frame.pixels) ** 2) / 1e6
         megapixels *= 3 if view.colour else 1
+        # The digests of the frames that each measure reads, or None where it cannot run.
+        read = [
+            _inputs(each.scorer, frame, later) if each.scorer.needs <= has else None
+            for each in self._measures
+        ]
         for variant, digests in self._variants:
             if variant.label.lower() in without:
                 continue
-            method, own = variant.on(frame)
-            inputs, outputs = f"{frame.digest}:{own}", ((frame, method),)
+            methods, own = zip(*map(variant.on, (frame, *later)), strict=True)
+            outputs = tuple(zip((frame, *later), methods, strict=True))
             restoring_ms = (variant.settings or Method).cost_ms / max(len(digests), 1)
-            for (name, setting, scorer), digest in zip(self._measures, digests, strict=True):
-                if scorer.needs <= has and scorer.can_give(key := result_key(inputs, digest)):
-                    labels = variant.label, variant.seed, setting, name, part
+            for named, digest, inputs in zip(self._measures, digests, read, strict=True):
+                if inputs is None:
+                    continue
+                scorer = named.scorer
+                key = result_key(":".join([*inputs, *own[: len(inputs)]]), digest)
+                if scorer.can_give(key):
+                    labels = variant.label, variant.seed, named.setting, named.name, part
                     cost_ms = (scorer.cost_ms + restoring_ms) * megapixels
-                    yield Cell(key, *labels, cost_ms, view, scorer, outputs)
+                    yield Cell(key, *labels, cost_ms, view, scorer, outputs[: len(inputs)])
+
+
+def _inputs(scorer: Measure, frame: Frame, later: Sequence[Frame]) -> list[str] | None:
+    if not scorer.across_frames:
+        return [frame.digest_with(scorer.needs)]
+    return [each.digest_with(scorer.needs) for each in (frame, *later)] if later else None
+
+
+def cells_with_runs(
+    context: Context, variants: Sequence[Variant], measures: Sequence[NamedMeasure]
+) -> list[Cells]:
+    """The primary setting, then each repeated run with the measures that can get a verdict."""
+    judged = [each for each in measures if _gets_verdict(each.name)]
+    runs = repeated_runs(context, variants).items()
+    return [Cells(context, variants, measures), *(Cells(context, v, judged, n) for n, v in runs)]
+
+
+def repeated_runs(context: Context, variants: Sequence[Variant]) -> dict[str, list[Variant]]:
+    """By the setting's name. With enough groups for the sign test, there are none."""
+    if not context.stage.repeat or len(context.clips()) >= LEAST_GROUPS:
+        return {}
+    return {
+        setting(run=run): [replace(each, noise_seed=seed) for each in variants if each.seed is None]
+        for run, seed in enumerate(context.study.seeds.placebo, 1)
+    }
+
+
+def _gets_verdict(measure: str) -> bool:
+    return any(metric.verdict for metric in getattr(measure_modules()[measure], "METRICS", ()))
 
 
 def _joined(*settings: str) -> str:

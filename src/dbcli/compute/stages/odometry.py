@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 
 import numpy as np
@@ -12,12 +12,12 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner, Task
 from dbcli.compute.engine.protocols import Method
 from dbcli.compute.measures import PRIMARY
+from dbcli.compute.measures.steps import Steps
+from dbcli.compute.measures.trajectory import TrajectoryErrors, read_steps
 from dbcli.compute.methods.registered import all_variants
-from dbcli.compute.stages.cells import Cells, stage_measures
+from dbcli.compute.stages.cells import cells_with_runs, repeated_runs, stage_measures
 from dbcli.compute.stages.sequences import scored_frames, sequence_task, sequence_tasks
 from dbcli.compute.trackers import study_trackers
-from dbcli.compute.trackers.steps import Steps
-from dbcli.compute.trackers.trajectories import TrajectoryErrors, read_steps
 from dbcli.digests import digest, result_key
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Clip, Frame
@@ -48,7 +48,7 @@ class OdometryStage(Planner):
         clips = {clip.group_id: clip for clip in context.clips()}
         complete = context.rows(
             "from complete_streams where study = $study and dataset = $dataset "
-            "order by item_id, method, seed, detector"
+            "order by item_id, method, seed, detector, setting"
         )
         tasks = []
         for (item, method), rows in groupby(complete, lambda r: (r["item_id"], r["method"])):
@@ -61,14 +61,15 @@ class OdometryStage(Planner):
 class _OdometryCells:
     def __init__(self, context: Context):
         self._context, self.trackers = context, study_trackers(context)
+        variants = all_variants(context)
         # Frames that get no synthetic exposure have no reference, and are only tracked.
         exposed = bool(context.rows("from sequences where dataset = $dataset and exposure_ms > 0"))
-        variants = [each for each in all_variants(context) if exposed or each.label != "sharp"]
         scored = [each for each in variants if exposed and each.label != "sharp"]
-        self._scored = Cells(context, scored, stage_measures(context))
+        self._scored = cells_with_runs(context, scored, stage_measures(context))
         self._tracked = [
-            (variant, tracker, context.digest(variant.settings, tracker))
-            for variant in variants
+            (variant, setting, tracker, context.digest(variant.settings, tracker))
+            for setting, own in ({PRIMARY: variants} | repeated_runs(context, variants)).items()
+            for variant in own
             for tracker in self.trackers
         ]
         from_user = any(variant.settings is None for variant in variants)
@@ -77,7 +78,7 @@ class _OdometryCells:
     def of_some_frames(self, clip: Clip, frames: Sequence[Frame]) -> Iterator[Cell]:
         yield from self._steps(clip, frames, stepwise=True)
         for frame in scored_frames(clip, frames, self._context.study.odometry.score_every):
-            for cell in self._scored.on(frame, frame.place):
+            for cell in (c for each in self._scored for c in each.on(frame, frame.place)):
                 # The input is never scored as the output of a user's method.
                 yield cell._replace(may_fall_back=not cell.outputs[0][1].from_user)
 
@@ -87,7 +88,7 @@ class _OdometryCells:
     def _steps(self, clip: Clip, frames: Sequence[Frame], stepwise: bool) -> Iterator[Cell]:
         inputs = digest([_what_is_tracked(frame) for frame in frames], clip.problem)
         first, megapixels = frames[0].place if frames else 0, sum(f.pixels for f in frames) / 1e6
-        for variant, tracker, computation in self._tracked:
+        for variant, setting, tracker, computation in self._tracked:
             if tracker.stepwise != stepwise:
                 continue
             methods = [variant.on(frame) for frame in frames]
@@ -95,7 +96,7 @@ class _OdometryCells:
             # A user's method may have failed by chance, so frames that fell back are tried again.
             while variant.settings is None and key in self._fell_back:
                 key = result_key(key, "again")
-            labels = variant.label, variant.seed, PRIMARY, f"{tracker.name}_steps", first
+            labels = variant.label, variant.seed, setting, f"{tracker.name}_steps", first
             cost_ms = (tracker.cost_ms + (variant.settings or Method).cost_ms / 2) * megapixels
             outputs = [(frame, method) for frame, (method, _) in zip(frames, methods, strict=True)]
             yield Cell(key, *labels, cost_ms, self._context.view, Steps(tracker), outputs, True)
@@ -120,7 +121,7 @@ def _protocol(context: Context) -> Row:
     features = {"detectors", "cap", "model", "ratio", "threshold_px"}
     protocol = context.study.model_dump(mode="json", include=_PROTOCOL_SECTIONS) | {
         "features": context.study.features.model_dump(mode="json", include=features),
-        "stage": context.stage.model_dump(mode="json"),
+        "stage": context.stage.model_dump(mode="json", exclude={"repeat"}),
         "recording": {k: v for k, v in json.loads(details["details"]).items() if k != "path"},
         "sequences": {row["item_id"]: row["digest"] for row in items},
     }
@@ -137,19 +138,19 @@ def _trajectory(context: Context, row: Row) -> Cell:
             f"{count(row['fallbacks'], 'frame')}, so that trajectory is not scored; mend the "
             "cause and run the same command again."
         )
-    labels = method, row["seed"], PRIMARY, f"{detector}_trajectory", None
+    labels = method, row["seed"], row["setting"], f"{detector}_trajectory", None
     return Cell(key, *labels, 2.0, context.view, TrajectoryErrors(detector, refusal), ())
 
 
 def _with_steps(context: Context, clip: Clip, method: str, cells: list[Cell]) -> list[Cell]:
     study, _, dataset = context.scope
-    steps = read_steps(context.warehouse, study, dataset, clip.group_id, method)
+    steps = cache(partial(read_steps, context.warehouse, study, dataset, clip.group_id, method))
     truth = np.array([frame.pose for frame in clip.frames])
 
     def filled(cell: Cell) -> Cell:
         scorer = cell.scorer
         assert isinstance(scorer, TrajectoryErrors)
-        own = steps[cell.seed, scorer.detector]
+        own = steps(cell.setting)[cell.seed, scorer.detector]
         return cell._replace(scorer=replace(scorer, steps=own, truth=truth))
 
     return list(map(filled, cells))

@@ -8,7 +8,7 @@ from dbcli.compute.engine.plan import Plan, Planner, Task
 from dbcli.compute.measures import setting
 from dbcli.compute.methods.built_in import built_in_variants
 from dbcli.compute.methods.registered import all_variants
-from dbcli.compute.stages.cells import Cells, stage_measures, unmet_needs
+from dbcli.compute.stages.cells import Cells, cells_with_runs, stage_measures, unmet_needs
 from dbcli.ingest.clips import Frame
 from dbcli.manifests.subsets import choose_subset
 from dbcli.warehouse.reader import Row
@@ -58,11 +58,11 @@ class PairStage(Planner):
             frame_task(pair, wanted, () if pair.item_id in chosen.splits else subset_only)
             for pair in chosen.pairs
         ]
-        return Plan(tasks, chosen.tables, unmet_needs(stage_measures(context), chosen.pairs))
+        return Plan(tasks, chosen.tables, unmet_needs(stage_measures(context), context.clips()))
 
     def cells(self, context: Context) -> list[Cells]:
         stage, measures = context.stage, stage_measures(context)
-        wanted = [Cells(context, all_variants(context), measures)]
+        wanted = cells_with_runs(context, all_variants(context), measures)
         for boundary in sorted(set(stage.also_boundaries) - {stage.boundary}):
             variants = built_in_variants(context, boundary=boundary)
             wanted.append(Cells(context, variants, measures, setting(boundary=boundary)))

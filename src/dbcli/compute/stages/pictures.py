@@ -3,11 +3,15 @@
 import cv2
 import numpy as np
 
-from dbcli.arrays import Image
+from dbcli.arrays import Array, Image
 from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
+from dbcli.compute.matchers import Matcher
+from dbcli.compute.measures.frame_pairs import MatchedPair, PairMeasure
 from dbcli.compute.measures.matches import Matches
+from dbcli.compute.measures.net_anchored import NetAnchored
+from dbcli.compute.measures.net_matches import judged
 from dbcli.digests import keyed
 from dbcli.vision.conversion import centre_crop, to_bytes, to_grey
 
@@ -49,6 +53,38 @@ class MatchPicture(Measure):
         points = np.hstack(ends).astype(float).round(1).ravel().tolist()
         row = _thumbnails(sample.image, sample.scene.reference) | {"inlier_points": points}
         return Rows("pictures", [row])
+
+
+@keyed("TwoViewPicture", "matcher")
+class TwoViewPicture(PairMeasure):
+    matcher: Matcher
+
+    def keep(self, first: Sample) -> Image:
+        return first.image
+
+    def of_pair(self, pair: MatchedPair) -> Result:
+        return _judged_picture((pair.kept, pair.second.image), pair.points, judged(pair))
+
+
+@keyed("AnchoredPicture", "anchored")
+class AnchoredPicture(Measure):
+    anchored: NetAnchored
+
+    def score(self, sample: Sample) -> Result:
+        return _judged_picture(
+            (sample.image, sample.scene.reference), *self.anchored.judged(sample)
+        )
+
+
+def _judged_picture(
+    images: tuple[Image, Image], points: tuple[Array, Array], verdicts: tuple[Array, Array]
+) -> Result:
+    """Correct and wrong matches are thinned out alike, so that their proportion shows."""
+    ends = np.hstack(points).astype(float).round(1)
+    every = int(sum(each.sum() for each in verdicts)) // _MOST_INLIERS + 1
+    correct, wrong = (ends[each][::every].ravel().tolist() for each in verdicts)
+    row = _thumbnails(*(to_grey(image) if image.ndim == 3 else image for image in images))
+    return Rows("pictures", [row | {"inlier_points": correct, "wrong_points": wrong}])
 
 
 def _thumbnails(output: Image, sharp: Image) -> dict[str, object]:

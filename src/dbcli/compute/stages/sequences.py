@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Task
 from dbcli.ingest.clips import Clip, Frame
 
@@ -11,6 +12,10 @@ TASK_STEPS, _LEAST_STEPS, _TASK_PIXELS = 20, 4, 20 * 640 * 480
 
 #: Gives a task's cells from its frames. Where there are none, the clip has a problem.
 CellsOf = Callable[[Clip, Sequence[Frame]], Iterable[Cell]]
+
+
+def holds_sequences(context: Context) -> bool:
+    return bool(context.rows("from datasets where dataset = $dataset and kind != 'pairs'"))
 
 
 def sequence_tasks(clip: Clip, cells: CellsOf) -> Iterator[Task]:

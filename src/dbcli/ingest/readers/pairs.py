@@ -13,7 +13,7 @@ from dbcli.messages import listing
 
 MAX_PAIRS = 100_000
 MAX_GROUPS = 5_000
-_OPTIONS = ("split", "blur_folder", "groups", "list_file")
+_OPTIONS = ("split", "blur_folder", "groups", "list_file", "unaligned")
 
 #: Sides that differ by up to this are cropped to their overlap (section 3.5).
 MAX_SIZE_GAP_PX = 4

@@ -105,6 +105,33 @@ def match_plate(strips: Sequence[tuple[str, Sequence[str], Row, Row]]) -> Plate:
     return plate
 
 
+def judged_plate(strips: Sequence[tuple[str, Sequence[tuple[str, Row]]]]) -> Plate:
+    """Each strip is a heading, and a note and a picture for the input and for the method."""
+    pitch = 250
+    plate = Plate(4 * pitch)
+    for heading, sides in strips:
+        first = sides[0][1]
+        scale = min(pitch - _GAP, 260 * first["width"] / first["height"]) / first["width"]
+        plate.write([heading], 0, plate.width, "name")
+        plate.write([note for note, _ in sides], 0, 2 * pitch)
+        width, height, top = first["width"] * scale, first["height"] * scale, plate.height
+        for left, (_, picture) in zip((0, 2 * pitch), sides, strict=True):
+            corners = np.array([left, top, left + width + 1, top])
+            for x, side in zip(corners[::2], ("image", "reference"), strict=True):
+                plate.images.append((picture[side], x, top, width, height))
+            both = [np.reshape(picture[f"{kind}_points"], (-1, 4)) for kind in ("inlier", "wrong")]
+            every = sum(map(len, both)) // (2 * _MOST_LINES) + 1
+            for points, style in zip(both, ("after", "before"), strict=True):
+                ends = points * scale + corners
+                dots = "".join(f"M{x:.0f} {y:.0f}h.1" for x, y in ends.reshape(-1, 2))
+                lines = "".join(
+                    "M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*end) for end in ends[::every]
+                )
+                plate.paths += [(lines, f"{style} lines"), (dots, f"{style} dots")]
+        plate.height += round(height) + 2 * _GAP
+    return plate
+
+
 def _detail_box(picture: Row, side: int, middle: float) -> str:
     size = Image.open(io.BytesIO(picture["detail"])).size
     width, height = (each * side / picture["width"] for each in size)

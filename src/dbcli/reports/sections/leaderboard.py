@@ -13,6 +13,8 @@ _SUBJECTS = {
     "rgb": "RGB scores",
     "features": "feature scores",
     "odometry": "trajectory scores",
+    "two_view": "matches between two frames",
+    "tracking": "step accuracy",
 }
 
 
@@ -50,7 +52,11 @@ def _table(source: Source, stage: str, result: Result, name: str) -> Table:
     alignment = "Only the aligned columns align" if aligned else "Nothing aligns"
     caption = (
         f"Means over {source.protocol(stage)}. Items scored: {counts}.{matching} "
-        + ("" if stage in ("features", "odometry") else f"{alignment} an output to its reference. ")
+        + (
+            ""
+            if stage not in ("restoration", "rgb")
+            else f"{alignment} an output to its reference. "
+        )
         + "Seeds are averaged within each item."
     )
     footnotes = ["Bold marks the best mean, and is no test."]

@@ -1,16 +1,16 @@
 """A grid of methods by endpoints for each data set."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_lowercase
+from string import ascii_letters
 
 from dbcli.reports.cells import MISSING, decimals, interval, number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
 
-_MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
-_PHRASES = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive"}
+MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
+RECORDINGS = "on these recordings"
 NO_LPIPS = (
     "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
@@ -35,13 +35,6 @@ class Grid:
     #: The as-printed methods whose corrected form is here too, and stands for them.
     twins: list[str]
 
-    def set_apart(self, row: Row) -> bool:
-        """Whether a cell's PSNR is of other images than the rest of its column's."""
-        return (row["metric"], row["stage"]) == ("psnr", "features") and any(
-            (other["metric"], other["stage"]) == ("psnr", "restoration")
-            for other in self.result.rows
-        )
-
 
 def grids(source: Source) -> list[Grid]:
     found = []
@@ -60,8 +53,6 @@ def grids(source: Source) -> list[Grid]:
 def section(source: Source) -> Section:
     blocks: list[Block] = []
     made = grids(source)
-    if lines := [line for grid in made for line in in_short(source, grid)]:
-        blocks.append(Remarks(lines, "Your methods in short"))
     for grid in made:
         twins = grid.twins
         blocks.append(_table(source, grid, [m for m in grid.cells if m not in twins], "verdicts"))
@@ -70,37 +61,17 @@ def section(source: Source) -> Section:
             blocks.append(Fold(title, [_table(source, grid, twins, "verdicts_printed")]))
     if lacking := [name for name in source.datasets if name not in {g.dataset for g in made}]:
         blocks.append(Remarks([_no_verdicts(source, lacking)]))
-    statistics = source.settings.statistics
     intro = (
-        "Each cell compares a method with the blurred input, on the means of whole sequences or "
-        "scenes. The rule aims to give a method with no effect at most a "
-        f"{statistics.alpha * 100:g}% chance of any “helps” or “hurts” on a data set. "
-        "Inconclusive does not mean no effect."
+        "The same rule at every measure, against the blurred input. Each cell keeps its own "
+        f"{source.settings.statistics.alpha * 100:g}%, so some of many are wrong by chance."
     )
     return Section("verdicts", "Verdicts", blocks, intro)
-
-
-def in_short(source: Source, grid: Grid) -> Iterator[str]:
-    """A sentence for each of the user's methods."""
-    for method, cells in grid.cells.items():
-        if source.methods[method]["own"]:
-            found = {
-                phrase: [row["endpoint"] for row in cells.values() if row["verdict"] == verdict]
-                for verdict, phrase in _PHRASES.items()
-            }
-            said = "; ".join(
-                f"{phrase} at {', '.join(own) if len(own) < len(cells) else 'every endpoint'}"
-                for phrase, own in found.items()
-                if own
-            )
-            where = source.dataset_label(grid.dataset)
-            yield f"On {where}, {source.label(method)} {said or 'is absent'}."
 
 
 def _no_verdicts(source: Source, datasets: Sequence[str]) -> str:
     return (
         f"No verdicts yet for {', '.join(map(source.dataset_label, datasets))}. They come from the "
-        "stages restoration and features for pairs, and odometry for sequences, once those finish."
+        "stages restoration, features, odometry, pixels, two_view and tracking."
     )
 
 
@@ -120,14 +91,6 @@ def timing(cells: dict[str, Row]) -> Cell:
     return Cell(f"{number(row['restore_ms'], spec)} ms", (row["device"], *cropped))
 
 
-def two_protocols(source: Source) -> str:
-    """Explains the mark on the cells that `Grid.set_apart` picks."""
-    return (
-        f"† Measured on {source.protocol('features')}. The other PSNR cells are from "
-        f"{source.protocol('restoration')}, so do not compare the two kinds."
-    )
-
-
 def _heading(row: Row) -> str:
     return f"Δ{row['endpoint']}" + (f" ({row['unit']})" if row["unit"] else "")
 
@@ -135,12 +98,12 @@ def _heading(row: Row) -> str:
 def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> Table:
     shown = [row for method in methods for row in grid.cells[method].values()]
     reasons = dict.fromkeys(row["reason"] for row in shown if row["verdict"] == "inconclusive")
-    letters = dict(zip(sorted(reasons), ascii_lowercase, strict=False))
+    letters = dict(zip(sorted(reasons), ascii_letters, strict=False))
     rows = []
     for method in methods:
         own = grid.cells[method]
         blank = MISSING if own else Cell("absent", tone="missing")
-        cells = [_cell(grid, own[m], letters) if m in own else blank for m in grid.endpoints]
+        cells = [_cell(own[m], letters) if m in own else blank for m in grid.endpoints]
         name, *settings = source.label_parts(method)
         rows.append([Cell(name, (*settings, *_sizes(source, grid, method))), timing(own), *cells])
     label = source.dataset_label(grid.dataset)
@@ -165,34 +128,30 @@ def _sizes(source: Source, grid: Grid, method: str) -> tuple[str, ...]:
     return (f"on {' or '.join(f'{size:,}' for size in sizes)} items",)
 
 
-def _cell(grid: Grid, row: Row, letters: dict[str, str]) -> Cell:
+def _cell(row: Row, letters: dict[str, str]) -> Cell:
     mean, ends = effect(row)
     if row["verdict"] == "inconclusive":
         mean += f" ({letters[row['reason']]})"
-    if grid.set_apart(row):
-        mean += " †"
     limits = []
     if row["mde"] is not None:
         limits.append("MDE " + number(row["mde"], f".{decimals(row['decimals'], row['mde'])}f"))
     if row["groups_needed"] is not None:
         limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
-    notes = (mean, *ends, *filter(None, [", ".join(limits)]))
-    return Cell(_MARKS[row["verdict"]], notes, row["verdict"])
+    scope = (RECORDINGS,) * (row["scope"] == "recordings" and row["verdict"] != "inconclusive")
+    notes = (*scope, mean, *ends, *filter(None, [", ".join(limits)]))
+    return Cell(MARKS[row["verdict"]], notes, row["verdict"])
 
 
 def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
     stages = [stage for stage in source.stages_run if any(r["stage"] == stage for r in shown)]
-    subjects = {
-        "restoration": "Pixels",
-        "features": f"Features ({source.matching})",
-        "odometry": "All endpoints",
-    }
-    protocols = "".join(f" {subjects[stage]}: {source.protocol(stage)}." for stage in stages)
+    protocols = ""
+    for stage in stages:
+        own = ", ".join(dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage))
+        matching = f" ({source.matching})" * (stage == "features")
+        protocols += f" {own}{matching}: {source.protocol(stage)}."
     return (
-        f"{source.size(dataset)}. Change from the blurred input, as a mean of group means, with "
-        f"an interval that holds jointly for a method's endpoints.{protocols} "
-        + source.exposure()
-        * ("odometry" in stages)
+        f"{source.size(dataset)}. The median group's change from the blurred input, with its "
+        f"interval.{protocols} " + source.exposure() * ("odometry" in stages)
     ).strip()
 
 
@@ -202,16 +161,14 @@ def _footnotes(
     power = f"{source.settings.statistics.power * 100:g}%"
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
     reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
-    mixed = two_protocols(source) if any(map(grid.set_apart, shown)) else ""
     notes = {
         f"Inconclusive because: {reasons}.": letters,
-        f"MDE: the smallest effect that these data would detect with {power} power.": any(
+        "MDE: the least shift of the groups' changes that would get a verdict.": any(
             row["mde"] for row in shown
         ),
-        "n: the groups that would detect the observed effect.": any(
+        f"n: the groups that would find the observed share with {power} power.": any(
             row["groups_needed"] for row in shown
         ),
-        mixed: mixed,
         f"{DISTINCT_INLIERS} Lower is better for LPIPS and ATE.": True,
         "n/a: not measured for that method.": any(
             0 < len(own) < len(grid.endpoints) for own in grid.cells.values()

@@ -21,9 +21,11 @@ asked as (
         i.item_id,
         a.method,
         a.seed,
-        -- These may have nothing to do: a switched-off model, an aligned set, a grid of one.
+        -- These may have nothing to do: a switched-off model, an aligned set, a grid of one, a pair
+        -- without a partner, a set with references.
         list_filter(a.measures, lambda m: not list_contains(
-            ['lpips', 'aligned', 'match_grid'] || coalesce(x.measures, []), m
+            ['lpips', 'aligned', 'match_grid', 'drift'] || coalesce(x.measures, [])
+            || if(q.item_id is null, ['net_matches'], []), m
         )) as measures,
         -- A sequence's frames are measured only against a reference, which takes an exposure.
         a.stage = 'odometry'
@@ -37,7 +39,8 @@ asked as (
     left join subset_members as m using (study, dataset, item_id)
     left join sequences as q using (dataset, item_id)
     where
-        (m.split is not null or not a.subset_only or a.stage = 'odometry')
+        (m.split is not null or not a.subset_only or q.item_id is not null)
+        and (q.problem is null or a.stage = 'odometry')
         and (a.method != 'sharp' or q.exposure_ms is distinct from 0)
 ),
 

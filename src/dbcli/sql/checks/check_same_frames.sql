@@ -34,6 +34,7 @@ found as (
         len(t.ate_m) as n_poses
     from plan as p
     inner join trajectory_facts as t using (key)
+    where p.setting = 'primary'
 )
 
 select

@@ -11,6 +11,9 @@ select
     count(*) as planned,
     max(count(*)) over (partition by study, stage, dataset, method, follow_up) as elsewhere
 from plan
-where stage != 'odometry' and measure != 'pictures'
+-- Sequences differ in length, and a group's last frame has no partner.
+where
+    part is null and stage != 'odometry' and measure != 'pictures'
+    and measure not in ('net_matches', 'relative_pose')
 group by study, stage, dataset, item_id, method, seed, follow_up
 qualify planned < elsewhere

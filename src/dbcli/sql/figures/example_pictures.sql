@@ -7,6 +7,7 @@
 --   reference_detail: The centre of the reference.
 --   error_map: The absolute error.
 --   inlier_points: Inliers, as x and y in the output and then in the reference.
+--   wrong_points: The wrong matches, in a picture of `two_view`.
 select
     p.study,
     p.stage,
@@ -20,6 +21,8 @@ select
     f.detail,
     f.reference_detail,
     f.error_map,
-    f.inlier_points
+    f.inlier_points,
+    f.wrong_points,
+    p.part
 from plan as p
 inner join pictures as f using (key)

@@ -12,8 +12,8 @@ with listed as (
             as metric_order,
         case question
             when 'pixels' then ['restoration', 'rgb'] || if(metric = 'psnr', ['odometry'], [])
-            when 'matches' then ['features']
-            else ['odometry']
+            when 'matches' then ['features', 'two_view']
+            else ['odometry', 'tracking']
         end as stages
     from metrics
     where leaderboard_place is not null

@@ -17,6 +17,7 @@ with estimates as (
         unnest(t.ate_m) as ate_m
     from plan as p
     inner join trajectory_facts as t using (key)
+    where p.setting = 'primary'
 )
 
 select

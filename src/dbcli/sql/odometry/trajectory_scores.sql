@@ -55,3 +55,4 @@ inner join steps as s
     on
         p.study = s.study and p.dataset = s.dataset and p.item_id = s.item_id
         and p.method = s.method and p.seed is not distinct from s.seed and t.detector = s.detector
+where p.setting = 'primary'

@@ -21,3 +21,20 @@ select
     s.value
 from scores_by_quantity as s
 inner join metrics as m using (detector, quantity)
+union all
+select
+    p.study,
+    p.stage,
+    p.dataset,
+    p.group_id,
+    p.item_id,
+    p.method,
+    p.seed,
+    p.setting,
+    m.metric,
+    sqrt(list_dot_product(t.ate_m, t.ate_m) / len(t.ate_m)) as value
+from plan as p
+inner join trajectory_facts as t using (key)
+inner join metrics as m using (detector)
+-- A repeated run is scored only where there is a verdict.
+where p.setting != 'primary' and m.quantity = 'ate_rmse_m'

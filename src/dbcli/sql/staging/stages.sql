@@ -1,5 +1,5 @@
 -- One row per stage that a registered study defines, whether or not it has been run.
---   stage_order: The stage's place in the paper.
+--   stage_order: The stage's place: the paper's come first.
 --   sample: `all` or `subset`.
 --   image_view: `crop` or `frame` for grey images, or `rgb`.
 --   boundary: The convolution's boundary in the primary setting.
@@ -18,7 +18,7 @@ select
     stage,
     list_position([
         'calibration', 'restoration', 'boundary', 'length', 'wiener', 'rgb', 'oracle', 'features',
-        'orb_cap', 'stopping', 'distortion', 'odometry'
+        'orb_cap', 'stopping', 'distortion', 'odometry', 'pixels', 'two_view', 'tracking'
     ], stage) as stage_order,
     definitions -> stage ->> 'sample' as sample,
     definitions -> stage ->> 'view' as image_view,

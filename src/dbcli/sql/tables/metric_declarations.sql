@@ -15,5 +15,6 @@ create table metric_declarations (
     question varchar,
     verdict_place integer,
     leaderboard_place integer,
-    least_values integer
+    least_values integer,
+    truth_checked boolean
 );

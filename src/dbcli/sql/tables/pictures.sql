@@ -8,6 +8,8 @@
 --   error_map: The absolute error, with white for 0.25 or more. Null in a picture of matches.
 --   inlier_points: Up to 400 evenly chosen inliers, as x and y in the output and then in the
 --     reference. Null in a picture of errors.
+--   wrong_points: In a picture of `two_view`, the wrong matches. There `inlier_points` are the
+--     correct ones, and `reference` is the second image of the pair.
 create table pictures (
     key uuid,
     width integer,
@@ -17,5 +19,6 @@ create table pictures (
     detail blob,
     reference_detail blob,
     error_map blob,
-    inlier_points double[]
+    inlier_points double[],
+    wrong_points double[]
 );

@@ -1,45 +1,75 @@
--- One row per stage, data set, method and endpoint: its test, beside the placebo's jitter.
---   jitter: The largest absolute effect among the placebo's seeds; null where the stage has none.
---   ci_low: The lower end of the verdict rule's interval.
+-- One row per stage, contrast and endpoint: its test and the verdict. `verdicts` and `answers` pick
+-- their rows from these, and `endpoint_tests` describes the test's columns.
+--   mean: The mean of the groups' changes.
+--   ci_low: The lower end of the median's interval, from order statistics. Null with few groups.
 --   ci_high: Its upper end.
---   p_value: The rule's two-sided p-value.
---   p_adjusted: That times the number of endpoints, at most 1.
---   significant: Whether `p_adjusted` is within the study's alpha.
---   mde: The smallest effect that the test would find with the study's power.
---   groups_needed: About how many groups would find the observed effect with that power.
---   least_groups: The fewest groups that the rule gives a verdict on.
-with gaps as (
-    select * from pending
-    where setting = 'primary'
+--   p_value: Exact and two-sided: the sign test's, or with few groups the rank test's of the runs.
+--   mde: The least shift of the groups' changes that would get a verdict. Null with few groups.
+with judged as materialized (
+    select
+        t.*,
+        e.* exclude (metric, direction, pairs_stage),
+        not coalesce(
+            list_has_any(g.methods, [t.method, t.baseline, 'placebo']) or g.unreadable
+            or (g.untested and t.scope = 'recordings'),
+            false
+        ) as complete,
+        case
+            when not complete then 'results incomplete'
+            when t.method = 'placebo' then 'the placebo sets the jitter'
+            when t.n_runs < t.runs_needed
+                then format(
+                    'too few groups for the sign test, and too few runs: {} of {}',
+                    t.n_runs, t.runs_needed
+                )
+            when t.better_groups + t.worse_groups = 0 then 'no group changed by more than noise'
+            when t.scope = 'recordings' and greatest(t.better_groups, t.worse_groups) < t.n_groups
+                then 'not every recording changed the same way'
+            when t.scope = 'recordings' and not t.significant then 'within the noise between runs'
+            when not t.significant then 'too few groups changed the same way'
+            when t.side * t.direction * t.mean < 0
+                then
+                    if(t.side > 0, 'the losses outweigh the gains', 'the gains outweigh the losses')
+        end as doubt
+    from endpoint_tests as t
+    inner join endpoints as e using (metric)
+    left join stage_gaps as g using (study, stage, dataset)
+),
+
+vetoes as (
+    select
+        j.study,
+        j.stage,
+        j.dataset,
+        j.method,
+        j.baseline,
+        j.metric,
+        coalesce(min('it hurts at ' || h.endpoint), min(f.fault)) as veto
+    from judged as j
+    left join judged as h
+        on
+            j.study = h.study and j.dataset = h.dataset and j.method = h.method
+            and j.baseline = h.baseline and j.question = h.question
+            and h.truth_checked and h.doubt is null and h.side < 0
+            and (not j.truth_checked or j.detector = h.detector)
+    left join method_faults as f
+        on
+            j.study = f.study and j.dataset = f.dataset and j.method = f.method
+            and j.question = f.question and coalesce(j.detector = f.detector, true)
+    where j.doubt is null and j.side > 0
+    group by all
 )
 
 select
-    t.study,
-    t.stage,
-    t.dataset,
-    t.method,
-    t.metric,
-    e.endpoint,
-    e.endpoint_order,
-    e.direction,
-    t.n_items,
-    t.n_groups,
-    t.effect,
-    t.ci_low,
-    t.ci_high,
-    t.p_value,
-    t.p_adjusted,
-    coalesce(t.p_adjusted <= t.alpha, false) as significant,
-    max(t.seed_effect) filter (where t.method = 'placebo')
-        over (partition by t.study, t.stage, t.dataset, t.metric) as jitter,
-    t.mde,
-    t.groups_needed,
-    t.least_groups,
-    not exists (
-        select 1 from gaps as g
-        where
-            g.study = t.study and g.stage = t.stage and g.dataset = t.dataset
-            and g.method in (t.method, 'blur', 'placebo')
-    ) as complete
-from endpoint_tests as t
-inner join endpoints as e using (metric)
+    j.* exclude (doubt),
+    case
+        when coalesce(j.doubt, v.veto) is not null then 'inconclusive'
+        when j.side > 0 then 'helps'
+        else 'hurts'
+    end as verdict,
+    coalesce(j.doubt, v.veto, format(
+        '{} of {} {} got {}', greatest(j.better_groups, j.worse_groups), j.n_groups, j.scope,
+        if(j.side > 0, 'better', 'worse')
+    )) as reason
+from judged as j
+left join vetoes as v using (study, stage, dataset, method, baseline, metric)

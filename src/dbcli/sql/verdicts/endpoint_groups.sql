@@ -1,44 +1,29 @@
--- One row per stage, data set, method and endpoint: its groups' effects against `blur`, in the
--- primary setting. `sharp` is left out: it is the reference itself, and no method to judge.
---   means: Each group's mean effect, in the groups' sorted order.
---   seed_effect: The largest absolute mean of group means among the method's seeds.
-with differences as materialized (
-    select * exclude (baseline, baseline_seed, setting)
-    from paired_differences
-    semi join endpoints using (metric)
-    where baseline = 'blur' and setting = 'primary' and method != 'sharp'
+-- One row per stage, contrast, endpoint and group: the group's mean change from the baseline.
+--   mean: The mean change. With repeated runs, the mean over those.
+--   seed_changes: The absolute mean change under each seed. The placebo's are the yardstick.
+with judged as materialized (
+    select * from judged_values
 ),
 
-by_group as (
+asking as (
     select
-        * exclude (item_id, seed, difference),
-        count(distinct item_id) as n_items,
-        exact_mean(difference) as mean
-    from differences
-    group by all
-),
-
-by_seed_and_group as (
-    select
-        * exclude (item_id, difference),
-        exact_mean(difference) as mean
-    from differences
-    group by all
+        j.*,
+        c.baseline
+    from judged as j
+    inner join judged_contrasts as c using (study, method)
 ),
 
 by_seed as (
     select
-        * exclude (group_id, mean),
-        abs(exact_mean(mean)) as magnitude
-    from by_seed_and_group
-    group by all
-),
-
-seeds as (
-    select
-        * exclude (seed, magnitude),
-        max(magnitude) as seed_effect
-    from by_seed
+        m.* exclude (item_id, part, value),
+        count(distinct m.item_id) as n_items,
+        exact_mean(m.value - b.value) as change
+    from asking as m
+    inner join judged as b
+        on
+            m.study = b.study and m.stage = b.stage and m.dataset = b.dataset
+            and m.item_id = b.item_id and m.metric = b.metric and m.baseline = b.method
+            and m.part is not distinct from b.part and m.run is not distinct from b.run
     group by all
 )
 
@@ -47,10 +32,11 @@ select
     stage,
     dataset,
     method,
+    baseline,
     metric,
-    s.seed_effect,
-    sum(g.n_items)::bigint as n_items,
-    list(g.mean order by g.group_id) as means
-from by_group as g
-inner join seeds as s using (study, stage, dataset, method, metric)
+    group_id,
+    max(n_items) as n_items,
+    coalesce(exact_mean(if(run is null, null, change)), exact_mean(change)) as mean,
+    list(abs(change) order by seed) filter (where seed is not null) as seed_changes
+from by_seed
 group by all

@@ -13,7 +13,7 @@ with gains as materialized (
         *,
         direction * effect as gain
     from endpoint_evidence
-    where complete
+    where complete and baseline = 'blur' and method != 'sharp'
     qualify stage = min(stage) over (partition by study, dataset, metric)
 ),
 

@@ -8,8 +8,8 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure
-from dbcli.compute.measures import HIGHER, LOWER, Metric
-from dbcli.compute.trackers.steps import POSE_COLUMNS
+from dbcli.compute.measures import HIGHER, LOWER, PRIMARY, Metric
+from dbcli.compute.measures.steps import POSE_COLUMNS
 from dbcli.errors import UserError
 from dbcli.vision.geometry import chain, to_matrices
 from dbcli.vision.trajectory_errors import align, relative_errors
@@ -37,16 +37,17 @@ METRICS = (
 
 
 def read_steps(
-    warehouse: Snapshot, study: str, dataset: str, item_id: str, method: str
+    warehouse: Snapshot, study: str, dataset: str, item_id: str, method: str, setting: str = PRIMARY
 ) -> dict[tuple[int | None, str], Array]:
     """A method's (n, 7) steps through a sequence, by seed and detector."""
     steps = warehouse.arrow(
-        "from stream_steps where study = $study and dataset = $dataset and item_id = $item_id "
-        "and method = $method order by seed, detector, frame",
+        "from run_steps where study = $study and dataset = $dataset and item_id = $item_id "
+        "and method = $method and setting = $setting order by seed, detector, frame",
         study=study,
         dataset=dataset,
         item_id=item_id,
         method=method,
+        setting=setting,
     )
     poses = np.column_stack([steps[name].to_numpy() for name in POSE_COLUMNS])
     streams = steps.group_by(["seed", "detector"], use_threads=False).aggregate([([], "count_all")])

@@ -1,0 +1,24 @@
+"""The rank test of each method's repeated runs against a baseline's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dbcli.compute.analyses import Analysis
+from dbcli.compute.engine.scopes import Scope
+from dbcli.manifests.study import Study
+from dbcli.stats.runs import stratified_rank_p
+from dbcli.warehouse.reader import Row, Snapshot
+
+
+def run_tests(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
+    if not study.stage(scope.stage).repeat:
+        return
+    sql = "from run_contrasts where study = $study and stage = $stage and dataset = $dataset"
+    for row in warehouse.rows(f"{sql} order by all", **scope._asdict()):
+        sides = zip(row.pop("method_runs"), row.pop("baseline_runs"), strict=True)
+        recordings = [(np.array(method), np.array(baseline)) for method, baseline in sides]
+        yield row | {"p_value": stratified_rank_p(recordings)}
+
+
+ANALYSIS = Analysis("run_tests", run_tests)

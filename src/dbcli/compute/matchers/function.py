@@ -1,0 +1,118 @@
+"""A user's function from two RGB images to their matched points."""
+
+import random
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from dataclasses import field
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dbcli.arrays import Array, Image
+from dbcli.compute.engine.outcomes import Failure
+from dbcli.compute.matchers import Matcher
+from dbcli.compute.matchers.importing import imported
+from dbcli.digests import keyed
+from dbcli.errors import UserError
+from dbcli.ingest.files import file_digest
+from dbcli.ingest.photographs import photograph
+
+#: The function's file, its name, and the module's name if it is imported by that.
+Address = tuple[Path, str, str | None]
+
+
+@keyed("FunctionMatcher", "digest")
+class FunctionMatcher(Matcher):
+    digest: str
+    label: str = field(compare=False)
+    address: Address = field(compare=False)
+    #: What `behaviour` gave when it was registered.
+    expected: tuple = field(compare=False)
+    cost_ms = 1000.0
+
+    def extract(self, image: Image) -> Image:
+        return image if image.ndim == 3 else np.dstack([image] * 3)
+
+    def match(self, first: Image, second: Image) -> tuple[Array, Array]:
+        if not _unchanged(self.label, self.address, self.expected):
+            raise UserError(
+                f"The matcher {self.label} has changed since it was registered; name it again "
+                "with --matcher."
+            )
+        return _matched(self.label, _load(self.address, self.expected[0]), first, second)
+
+
+def behaviour(label: str, address: Address) -> tuple:
+    """Its file's digest, and the number and centres of its matches on two views of a photograph.
+
+    The second part notices new weights and helper modules, wherever the function finds them.
+    """
+    if not address[0].is_file():
+        raise UserError(f"{address[0]} is gone; name the matcher {label} again with --matcher.")
+    first = photograph("astronaut.png")[32:352, 64:448]
+    second = cv2.warpAffine(first, cv2.getRotationMatrix2D((150, 150), 8, 1.1), first.shape[1::-1])
+    points = np.hstack(
+        _matched(label, _load(address, code := file_digest(address[0])), first, second)
+    )
+    return code, len(points), *(points.sum(axis=0) / max(len(points), 1)).tolist()
+
+
+def alike(one: tuple, other: tuple) -> bool:
+    """Whether two behaviours differ by no more than a device's rounding."""
+    return one[0] == other[0] and np.allclose(one[1:], other[1:], rtol=0.005)
+
+
+@cache
+def _unchanged(label: str, address: Address, expected: tuple) -> bool:
+    return alike(behaviour(label, address), expected)
+
+
+@cache
+def _load(address: Address, code: str) -> Callable:
+    return imported(*address)
+
+
+def release_matchers() -> None:
+    """After a run in the caller's own process, whose next run may find other code or weights."""
+    _load.cache_clear()
+    _unchanged.cache_clear()
+
+
+def _matched(label: str, function: Callable, first: Image, second: Image) -> tuple[Array, Array]:
+    try:
+        with redirect_stdout(sys.stderr), _seeded():
+            given = function(first.copy(), second.copy())
+    except (Exception, SystemExit) as error:
+        raise UserError(f"The matcher {label} failed: {Failure.of(error).message}") from None
+    try:
+        points = [each.detach().cpu() if hasattr(each, "detach") else each for each in given]
+        a, b = (np.asarray(each, np.float32) for each in points)
+        if not a.size + b.size:
+            a = b = np.empty((0, 2), np.float32)
+        if a.shape == b.shape == (len(a), 2) and np.isfinite(a + b).all():
+            return a, b
+    except (TypeError, ValueError):
+        pass
+    raise UserError(
+        f"The matcher {label} must return two arrays of shape (n, 2), with each match's finite x "
+        "and y in the first and in the second image."
+    )
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """A matcher that samples gives the same matches every time, and the caller's state is kept."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    with torch.random.fork_rng([]) if (torch := sys.modules.get("torch")) else nullcontext():
+        random.seed(0)
+        np.random.seed(0)  # noqa: NPY002
+        if torch:
+            torch.manual_seed(0)
+        try:
+            yield
+        finally:
+            random.setstate(states[0])
+            np.random.set_state(states[1])  # noqa: NPY002

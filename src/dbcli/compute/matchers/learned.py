@@ -1,0 +1,148 @@
+"""ALIKED (Zhao et al., 2023) and LightGlue (Lindenberger, Sarlin and Pollefeys, 2023)."""
+
+import hashlib
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dbcli.arrays import Array, Image
+from dbcli.compute.matchers import Matcher, ratio_matches
+from dbcli.compute.methods.models.extras import how_to_install, lacks
+from dbcli.digests import keyed
+from dbcli.errors import UserError
+from dbcli.vision.features import Keypoints
+
+LABELS = {"aliked": "ALIKED", "aliked_lightglue": "ALIKED + LightGlue"}
+_MODELS = ("aliked-n16", "aliked-t16", "aliked-n32")
+_WEIGHTS = "download aliked-n16.pth from github.com/Shiaoming/ALIKED and give --matcher {}=FILE"
+
+
+@keyed("Learned", "name digest cap ratio")
+class Learned(Matcher):
+    name: str
+    #: Of all its weights.
+    digest: str
+    cap: int
+    ratio: float
+    #: ALIKED's weights, or None for those that kornia fetches.
+    weights: Path | None = field(compare=False)
+    asked_device: str = field(compare=False)
+    cost_ms = 4000.0
+
+    def device(self) -> str:
+        from dbcli.compute.methods.models.devices import choose_device
+
+        return str(choose_device(self.asked_device))
+
+    def extract(self, image: Image) -> tuple[Keypoints, tuple[int, ...]]:
+        with _running() as torch:
+            extractor, _ = self._networks()
+            pixels = torch.from_numpy(np.atleast_3d(image).copy()).permute(2, 0, 1)[None]
+            [found] = extractor(pixels.to(self.device()))
+        arrays = (each.cpu().numpy() for each in (found.keypoints, found.descriptors))
+        return Keypoints(*arrays), image.shape[1::-1]
+
+    def match(self, first: Any, second: Any) -> tuple[Array, Array]:
+        _, glue = self._networks()
+        if glue is None or not (len(first[0]) and len(second[0])):
+            return ratio_matches(first[0], second[0], self.ratio)
+        with _running() as torch:
+            given = {
+                f"image{index}": {
+                    name: torch.as_tensor(value, device=self.device())[None]
+                    for name, value in (
+                        ("keypoints", own.points),
+                        ("descriptors", own.descriptors),
+                        ("image_size", size),
+                    )
+                }
+                for index, (own, size) in enumerate((first, second))
+            }
+            query, train = glue(given)["matches"][0].cpu().numpy().T
+        return first[0].points[query], second[0].points[train]
+
+    def _networks(self) -> tuple[Any, Any]:
+        return _checked(self.name, self.weights, self.cap, self.digest, self.device())
+
+
+def weights_digest(name: str, weights: Path | None) -> str:
+    """Loads the networks, so that missing weights are refused before any work starts."""
+    return _digest(_load(name, weights, 1))
+
+
+@cache
+def _checked(name: str, weights: Path | None, cap: int, digest: str, device: str) -> Any:
+    networks = _load(name, weights, cap)
+    if _digest(networks) != digest:
+        raise UserError(f"The weights of {name} have changed; name it again with --matcher.")
+    return tuple(network and network.to(device).eval() for network in networks)
+
+
+def _load(name: str, weights: Path | None, cap: int) -> tuple[Any, Any]:
+    if lacks("torch", "kornia", "safetensors"):
+        raise UserError(
+            f"The matcher {name} needs the `learned` extra; {how_to_install('learned')}."
+        )
+    from kornia.feature import ALIKED, LightGlue
+
+    with _fetching(f"ALIKED's weights could not be fetched; {_WEIGHTS.format(name)}."):
+        extractor = _from_file(weights, cap) if weights else ALIKED.from_pretrained(_MODELS[0], cap)
+    if name == "aliked":
+        return extractor, None
+    if extractor.model_name != _MODELS[0]:
+        raise UserError(f"LightGlue was trained for {_MODELS[0]}; {_WEIGHTS.format(name)}.")
+    with _fetching(
+        "LightGlue's weights could not be fetched; download aliked_lightglue.pth from the releases "
+        "of github.com/cvg/LightGlue and save it in PyTorch's hub/checkpoints folder as "
+        "aliked_lightglue_v0-1_arxiv-pth."
+    ):
+        return extractor, LightGlue("aliked")
+
+
+def _from_file(path: Path, cap: int) -> Any:
+    from kornia.feature import ALIKED
+
+    from dbcli.compute.methods.models.weights import read_weights
+
+    if not path.is_file():
+        raise UserError(f"{path}, given as ALIKED's weights, is no file; check the path.")
+    weights = read_weights(path)
+    for model in _MODELS:
+        with suppress(RuntimeError):  # The shapes tell the models apart.
+            (network := ALIKED(model, cap)).load_state_dict(dict(weights))
+            return network
+    raise UserError(f"{path} is not ALIKED's weights; {_WEIGHTS.format('aliked')}.")
+
+
+def _digest(networks: tuple[Any, Any]) -> str:
+    content = hashlib.sha256()
+    for network in filter(None, networks):
+        for _, values in sorted(network.named_parameters(), key=lambda each: each[0]):
+            content.update(values.detach().numpy().tobytes())
+    return content.hexdigest()
+
+
+@contextmanager
+def _fetching(refusal: str) -> Iterator[None]:
+    try:
+        with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+            yield
+    except (OSError, RuntimeError):
+        raise UserError(refusal) from None
+
+
+@contextmanager
+def _running() -> Iterator[Any]:
+    import torch
+
+    from dbcli.compute.methods.models.devices import full_precision, one_thread
+
+    with one_thread(), full_precision(), torch.no_grad():
+        yield torch

@@ -1,0 +1,40 @@
+"""How far an output lies from its input. It stands in for `net_anchored` without a reference."""
+
+import numpy as np
+
+from dbcli.compute.measures import (
+    LOWER,
+    PRIMARY,
+    Context,
+    Measure,
+    Measures,
+    Metric,
+    Result,
+    Sample,
+)
+from dbcli.digests import keyed
+from dbcli.vision.conversion import to_bytes, to_grey
+from dbcli.vision.two_view import dense_flow
+
+METRICS = [
+    Metric("drift_px", "Drift", LOWER, "Median flow from the input to the output.", (0, None), "px")
+]
+
+
+@keyed("Drift")
+class Drift(Measure):
+    needs = frozenset()
+
+    @property
+    def cost_ms(self) -> float:
+        return 30.0
+
+    def score(self, sample: Sample) -> Result:
+        output = to_grey(sample.image) if sample.image.ndim == 3 else sample.image
+        flow = dense_flow(to_bytes(sample.scene.grey), to_bytes(output))
+        return {"drift_px": float(np.median(np.linalg.norm(flow, axis=2)))}
+
+
+def measures(context: Context) -> Measures:
+    if not any(frame.reference for clip in context.clips() for frame in clip.frames):
+        yield PRIMARY, Drift()

@@ -1,0 +1,122 @@
+"""What the measures of two different frames share: the pair, its truth and its matches."""
+
+from abc import abstractmethod
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.compute.engine.samples import INPUT, REFERENCE, Scene
+from dbcli.compute.matchers import Matcher
+from dbcli.compute.matchers.sift import Sift
+from dbcli.compute.measures import Measure, Result, Sample
+from dbcli.ingest.clips import Frame
+from dbcli.vision.conversion import to_bytes, to_grey
+from dbcli.vision.features import Keypoints
+from dbcli.vision.two_view import Truth, fit_homography, true_motion
+
+#: A pair counts where the truth is known, and moves, on at least this share of the frame.
+LEAST_SHARE = 0.05
+#: Aligns the frames that the truth comes from, whatever matchers the study has.
+ALIGNER = Sift(2000, 0.75)
+
+
+class _Basis(NamedTuple):
+    """What the truth is made from: the reference, or the input where there is none."""
+
+    grey8: Array
+    keypoints: Keypoints
+
+
+class _First(NamedTuple):
+    """What is kept of a pair's first frame while its second is looked for."""
+
+    frame: Frame
+    basis: _Basis
+    identity: Hashable
+    features: Any
+    kept: Any
+
+
+class _Ended(NamedTuple):
+    result: Result
+
+
+@dataclass(frozen=True)
+class MatchedPair:
+    first_frame: Frame
+    #: What `keep` gave for the first output.
+    kept: Any
+    second: Sample
+    #: The matched points in each output, as (n, 2).
+    points: tuple[Array, Array]
+    truth: Truth
+
+
+class PairMeasure(Measure):
+    """Pairs its first frame with the earliest later one in which enough of the scene has moved.
+
+    No method's output has a say in that choice, so every method gets the same pair.
+    """
+
+    matcher: Matcher
+    needs = frozenset()
+    across_frames = True
+
+    @property
+    def cost_ms(self) -> float:
+        return self.matcher.cost_ms / 4
+
+    def device(self) -> str | None:
+        return self.matcher.device()
+
+    @abstractmethod
+    def of_pair(self, pair: MatchedPair) -> Result: ...
+
+    def without_pair(self) -> Result:
+        return {}
+
+    def keep(self, first: Sample) -> Any:
+        return None
+
+    def add(self, kept: _First | _Ended | None, sample: Sample) -> _First | _Ended:
+        if isinstance(kept, _Ended):
+            return kept
+        scene, (features, _) = sample.scene, self.matcher.features(sample.memo, sample.image)
+        if kept is None:
+            return _First(scene.frame, _basis(scene), sample.identity, features, self.keep(sample))
+        truth, known, moving = scene.memo(("truth", kept.frame.place), lambda: _truth(kept, scene))
+        if truth is None or known < LEAST_SHARE:
+            return _Ended(self.without_pair())
+        if moving < LEAST_SHARE:
+            return kept
+        points = sample.memo(
+            ("matches", self.matcher, kept.frame.place, kept.identity),
+            lambda: self.matcher.match(kept.features, features),
+        )
+        return _Ended(self.of_pair(MatchedPair(kept.frame, kept.kept, sample, points, truth)))
+
+    def finish(self, kept: _First | _Ended) -> Result:
+        return kept.result if isinstance(kept, _Ended) else self.without_pair()
+
+
+def _basis(scene: Scene) -> _Basis:
+    which, image = (REFERENCE, scene.reference) if scene.frame.reference else (INPUT, scene.input)
+    keypoints, _ = ALIGNER.features(scene.memos[which], image)
+    grey8 = scene.memo("basis", lambda: to_bytes(to_grey(image) if image.ndim == 3 else image))
+    return _Basis(grey8, keypoints)
+
+
+def _truth(first: _First, scene: Scene) -> tuple[Truth | None, float, float]:
+    """The truth, with the shares of the frame on which it is known and on which it moves."""
+    second = _basis(scene)
+    homography = fit_homography(*ALIGNER.match(first.basis.keypoints, second.keypoints))
+    if homography is None:
+        # Only a recording's frames are known to overlap. Flow agrees by chance between any two.
+        if scene.frame.time_s is None:
+            return None, 0, 0
+        homography = np.eye(3)
+    truth = true_motion(first.basis.grey8, second.grey8, homography)
+    return truth, *truth.shares()

@@ -1,0 +1,34 @@
+"""The question `trajectory`: each step of a sequence against the true one.
+
+Its tasks are those of `odometry`, so the two stages share their keypoints and poses.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.plan import Cell, Plan, Planner
+from dbcli.compute.methods.registered import all_variants
+from dbcli.compute.stages.cells import cells_with_runs, stage_measures, unmet_needs
+from dbcli.compute.stages.sequences import sequence_tasks
+from dbcli.ingest.clips import Clip, Frame
+
+
+class TrackingStage(Planner):
+    kinds = ("rgbd",)
+
+    def first_round(self, context: Context) -> Plan:
+        context.needs_whole_frames("tracking")
+        measures, clips = stage_measures(context), context.clips()
+        wanted = cells_with_runs(context, all_variants(context), measures)
+
+        def cells(clip: Clip, frames: Sequence[Frame]) -> Iterator[Cell]:
+            for earlier, later in pairwise(frames):
+                for each in wanted:
+                    yield from each.on(earlier, earlier.place, later=[later])
+
+        tasks = [task for clip in clips for task in sequence_tasks(clip, cells)]
+        return Plan(tasks, unmet=unmet_needs(measures, clips))
+
+
+PLANNER = TrackingStage()

@@ -1,0 +1,144 @@
+"""The question `matches`: a method's outputs of different frames, matched with each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.plan import Cell, Plan, Planner, Task
+from dbcli.compute.matchers.registered import study_matchers
+from dbcli.compute.measures import PRIMARY
+from dbcli.compute.measures.aligned import is_unaligned
+from dbcli.compute.measures.net_anchored import NetAnchored
+from dbcli.compute.methods.registered import all_variants
+from dbcli.compute.stages.cells import (
+    Cells,
+    NamedMeasure,
+    cells_with_runs,
+    stage_measures,
+    unmet_needs,
+)
+from dbcli.compute.stages.pairs import choose_pairs
+from dbcli.compute.stages.pictures import AnchoredPicture, TwoViewPicture
+from dbcli.compute.stages.sequences import holds_sequences
+from dbcli.ingest.clips import Clip, Frame
+
+#: A frame is matched within its own task, so its keypoints are extracted once. A task has this many
+#: frames, or fewer where its restored frames would take much memory.
+_MOST_FRAMES, _LEAST_FRAMES, _TASK_PIXELS = 16, 5, 24 * 640 * 480
+#: The partners that a frame is offered, in the order of trying, as steps through its task's frames.
+_OFFERS = (1, 2, 4)
+
+
+class _Start(NamedTuple):
+    """A frame that is scored, with the name of its task and the partners that it is offered."""
+
+    task: str
+    frame: Frame
+    later: Sequence[Frame]
+
+    @property
+    def part(self) -> int | None:
+        return None if self.frame.time_s is None else self.frame.place
+
+
+class TwoViewStage(Planner):
+    kinds = ("pairs", "rgbd")
+
+    def first_round(self, context: Context) -> Plan:
+        context.needs_whole_frames("two_view")
+        measures = stage_measures(context)
+        wanted = cells_with_runs(context, all_variants(context), measures)
+        chosen = None if holds_sequences(context) else choose_pairs(context)
+        subset_only = context.study.subset.only_methods
+        tasks = [
+            _task(
+                start,
+                wanted,
+                subset_only if chosen and start.frame.item_id not in chosen.splits else (),
+            )
+            for start in _starts(context)
+        ]
+        return Plan(tasks, chosen.tables if chosen else {}, unmet_needs(measures, context.clips()))
+
+    def follow_up(self, context: Context) -> Plan:
+        name, matcher = next(iter(study_matchers(context).items()))
+        pictures = {
+            "net_matches": TwoViewPicture(matcher),
+            "net_anchored": AnchoredPicture(NetAnchored(name, matcher, is_unaligned(context))),
+        }
+        variants = {each.label: each for each in all_variants(context) if each.seed is None}
+        shown: dict[tuple[str, int | None], dict[str, Cells]] = defaultdict(dict)
+        for row in context.rows(
+            "from two_view_examples where study = $study and dataset = $dataset order by all"
+        ):
+            named = NamedMeasure("pictures", PRIMARY, pictures[row["quantity"]])
+            for label in ("blur", row["method"]):
+                shown[row["item_id"], row["part"]][label] = Cells(
+                    context, [variants[label]], [named]
+                )
+        return Plan(
+            [
+                _task(start, list(shown[start.frame.item_id, start.part].values()))
+                for start in _starts(context)
+                if (start.frame.item_id, start.part) in shown
+            ]
+        )
+
+
+def _task(start: _Start, wanted: Sequence[Cells], without: Sequence[str] = ()) -> Task:
+    frame = start.frame
+
+    def cells() -> Iterator[Cell]:
+        for each in wanted:
+            yield from each.on(frame, start.part, without, start.later)
+
+    return Task(start.task, frame.group_id, frame.item_id, frame.pixels, cells, frame.problem)
+
+
+def _starts(context: Context) -> Iterator[_Start]:
+    """They follow from names and times alone."""
+    in_time = holds_sequences(context)
+    members = None if in_time or context.stage.sample == "all" else choose_pairs(context).splits
+    for clip in context.clips():
+        usable = (
+            _spaced(clip, context.study.two_view.gap_s)
+            if in_time
+            else [f for f in clip.frames if not f.problem]
+        )
+        for frame in clip.frames:
+            if frame.problem and (members is None or frame.item_id in members):
+                yield _Start(frame.item_id, frame, ())
+        for frames in _shared_out(usable):
+            first = frames[0]
+            name = f"{clip.group_id}/{first.place:06d}/two_view" if in_time else first.item_id
+            for index, frame in enumerate(frames):
+                if members is None:
+                    later = [frames[index + n] for n in _OFFERS if index + n < len(frames)]
+                    yield _Start(name, frame, later)
+                elif frame.item_id in members:
+                    yield _Start(name, frame, frames[index + 1 : index + 2])
+
+
+def _spaced(clip: Clip, gap_s: float) -> list[Frame]:
+    """Frames about `gap_s` apart. A shorter sequence gives its two ends."""
+    chosen = list(clip.frames[:1])
+    for frame in clip.frames[1:]:
+        if (frame.time_s or 0) - (chosen[-1].time_s or 0) >= 0.85 * gap_s:
+            chosen.append(frame)
+    return chosen + list(clip.frames[1:][-1:]) if len(chosen) == 1 else chosen
+
+
+def _shared_out(frames: Sequence[Frame]) -> list[Sequence[Frame]]:
+    """Runs of frames of about equal length, one for each task."""
+    if not frames:
+        return []
+    most = min(max(_TASK_PIXELS // frames[0].pixels, _LEAST_FRAMES), _MOST_FRAMES)
+    ends = np.linspace(0, len(frames), -(-len(frames) // most) + 1).round().astype(int)
+    return [frames[start:end] for start, end in pairwise(ends)]
+
+
+PLANNER = TwoViewStage()

@@ -1,0 +1,29 @@
+-- One row per odometry step that a study asks for, those of repeated runs included.
+--   frame: The later frame. The step starts at the frame before it.
+--   matches: Matches that pass the ratio test and have depth in the earlier frame.
+--   inliers: Matches that RANSAC keeps, also where they are too few for a pose.
+select
+    p.study,
+    p.dataset,
+    p.item_id,
+    p.method,
+    p.seed,
+    p.setting,
+    s.detector,
+    p.part + s.step as frame,
+    s.pnp_status,
+    s.matches,
+    s.inliers,
+    s.tx_m,
+    s.ty_m,
+    s.tz_m,
+    s.qx,
+    s.qy,
+    s.qz,
+    s.qw,
+    s.earlier_fallback,
+    s.later_fallback,
+    s.odometry_ms
+from plan as p
+inner join odometry_steps as s using (key)
+where p.stage = 'odometry'

@@ -1,0 +1,33 @@
+-- One row per study and number of groups: how many must fall on one side for the two-sided sign
+-- test to reject. It has every number that the warehouse could need, and a grid up to 1,000.
+--   critical: That many. A number of groups with which the test cannot reject has no row.
+--   power: The study's power.
+with sizes as (
+    select unnest(range(6, 100) || range(100, 1001, 10)) as n_groups
+    union
+    select unnest(range(6, max(n_groups) + 1)) as n_groups from datasets
+),
+
+counts as (
+    select
+        n_groups,
+        unnest(range(n_groups // 2 + 1, least(n_groups, n_groups // 2 + 400) + 1)) as k
+    from sizes
+),
+
+tails as (
+    select
+        *,
+        2 * sum(binomial_chance(k, n_groups, 0.5)) over (partition by n_groups order by k desc)
+            as p_value
+    from counts
+)
+
+select
+    s.study,
+    t.n_groups,
+    (s.config ->> '$.statistics.power')::double as power,
+    min(t.k) as critical
+from studies as s
+inner join tails as t on round(t.p_value, 12) <= (s.config ->> '$.statistics.alpha')::double
+group by all

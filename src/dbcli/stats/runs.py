@@ -1,0 +1,34 @@
+"""The test for few groups: do a method's runs rank above the baseline's, recording by recording?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from dbcli.arrays import Array
+
+#: Five groups all fall on one side by chance once in 16 times, so their signs show nothing at 5%.
+LEAST_GROUPS = 6
+
+
+def stratified_rank_p(recordings: Sequence[tuple[Array, Array]]) -> float:
+    """The exact two-sided p-value of the sum of the method's ranks within each recording.
+
+    Each recording gives the method's runs and the baseline's. Under the null, every way of dealing
+    a recording's runs out to the two is equally likely. Equal values share their mean rank.
+    """
+    chances, observed = np.ones(1), 0
+    for method, baseline in recordings:
+        ranks = np.rint(2 * rankdata(np.r_[method, baseline])).astype(int)
+        observed += int(ranks[: len(method)].sum())
+        chances = np.convolve(chances, _sum_chances(ranks, len(method)))
+    return float(min(1, 2 * min(chances[: observed + 1].sum(), chances[observed:].sum())))
+
+
+def _sum_chances(ranks: Array, drawn: int) -> Array:
+    """The chance of each sum of so many of the ranks, drawn without replacement."""
+    ways = np.zeros((drawn + 1, ranks.sum() + 1))
+    ways[0, 0] = 1
+    for rank in ranks:
+        ways[1:, rank:] += ways[:-1, :-rank].copy()
+    return ways[drawn] / ways[drawn].sum()

@@ -1,0 +1,151 @@
+"""The verdict rule against SciPy, cases worked by hand, and simulated nulls."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from tests.sql.verdicts.rule import SCOPE, by_method, changed, judge, repeated
+from tests.support import key
+
+
+def test_p_values_and_intervals_are_scipys():
+    rng = np.random.default_rng(0)
+    sizes = [*range(6, 31), 50, 137, 600]
+    samples = {f"m{n}": rng.normal(rng.uniform(-1, 1), size=n) for n in sizes}
+    values = [row for name, own in samples.items() for row in changed(name, own)]
+    for name, row in by_method(values, datasets=[{"n_groups": 600}]).items():
+        sample = samples[name]
+        p = stats.binomtest(int((sample > 0).sum()), len(sample)).pvalue
+        ends = stats.quantile_test(sample).confidence_interval(0.95)
+        assert (row["p_value"], row["effect"]) == pytest.approx((p, np.median(sample)), rel=1e-9)
+        assert (row["ci_low"], row["ci_high"]) == pytest.approx((ends.low, ends.high))
+        decided = p <= 0.05 and np.median(sample) * sample.mean() > 0
+        assert (row["verdict"] != "inconclusive", row["scope"]) == (decided, "scenes")
+
+
+def test_each_reason_and_direction():
+    cases = {
+        "more": [3, 4, 5, 6, 7, 8, 90],
+        "fewer": [-3] * 7,
+        "one tie": [2, 3, 4, 5, 6, 7, 8],
+        "noise": [1, -2, 2, 0, 1, 1, 1],
+        "disaster": [3] * 19 + [-100],
+        "windfall": [-3] * 19 + [100],
+        "few": [9] * 5,
+    }
+    values = [row for name, own in cases.items() for row in changed(name, own)]
+    values += changed("placebo", [1, -2, 3] * 7, seed=1) + changed("placebo", [-2] * 21, seed=2)
+    values += changed("nearer", [-1] * 6, "orb_ate_rmse_m", stage="odometry")
+    rows = by_method(values)
+    assert {name: (row["verdict"], row["reason"]) for name, row in rows.items()} == {
+        "more": ("helps", "7 of 7 scenes got better"),
+        "fewer": ("hurts", "7 of 7 scenes got worse"),
+        "nearer": ("helps", "6 of 6 scenes got better"),
+        "one tie": ("inconclusive", "too few groups changed the same way"),
+        "noise": ("inconclusive", "no group changed by more than noise"),
+        "disaster": ("inconclusive", "the losses outweigh the gains"),
+        "windfall": ("inconclusive", "the gains outweigh the losses"),
+        "few": ("inconclusive", "too few groups for the sign test, and too few runs: 1 of 2"),
+        "placebo": ("inconclusive", "the placebo sets the jitter"),
+    }
+    assert (rows["more"]["effect"], rows["more"]["jitter"]) == (6, 2)
+    assert (rows["disaster"]["worst_group"], rows["disaster"]["mean"]) == ("g19", -43 / 20)
+    assert rows["one tie"]["p_value"] == pytest.approx(stats.binomtest(6, 7).pvalue)
+    assert (rows["few"]["ci_low"], rows["few"]["groups_needed"]) == (None, 6)
+
+
+def test_the_limits_of_an_inconclusive_cell():
+    sample = np.array([-3, -1, 2, 3, 4, 5, 6, 7, 8, 9.0])
+    row = by_method(changed("m", sample))["m"]
+
+    def power(n):
+        critical = min(k for k in range(n + 1) if 2 * stats.binom.sf(k - 1, n, 0.5) <= 0.05)
+        return stats.binom.sf(critical - 1, n, 0.8)
+
+    assert row["groups_needed"] == next(n for n in range(6, 99) if power(n) >= 0.8)
+    shifted = changed("short", sample + row["mde"] - 0.01) + changed(
+        "past", sample + row["mde"] + 0.01
+    )
+    assert {name: own["verdict"] for name, own in by_method(shifted).items()} == {
+        "short": "inconclusive",
+        "past": "helps",
+    }
+
+
+def test_holm_adjusts_within_a_question_and_decides_nothing():
+    samples = {"orb_inliers": [1] * 8, "sift_inliers": [1] * 7, "orb_success": [1] * 7 + [-1]}
+    values = [row for metric, own in samples.items() for row in changed("m", own, metric)]
+    rows = {row["metric"]: row for row in judge(values + changed("m", [1] * 6, "ssim"))}
+    assert {metric: row["p_adjusted"] * 128 for metric, row in rows.items()} == pytest.approx(
+        {"orb_inliers": 3, "sift_inliers": 4, "orb_success": 9, "ssim": 4}
+    )
+
+
+def test_few_groups_need_the_runs_and_every_recording_to_agree():
+    noise = np.tile([0.0, 1, 2, 3, 4], (2, 1))
+    cases = {"up": [[9], [9]], "down": [[-9], [-9]], "split": [[50], [-1]], "lost": [[0.6], [0.6]]}
+    values = [row for name, own in cases.items() for row in repeated(name, noise + own)]
+    values += repeated("blur", noise) + changed("placebo", [0.5, 0.5], seed=1)
+    values += repeated("tiny", np.full((2, 5), 2.2))
+    rows = by_method(values)
+    assert {name: (row["verdict"], row["reason"]) for name, row in rows.items()} == {
+        "up": ("helps", "2 of 2 recordings got better"),
+        "down": ("hurts", "2 of 2 recordings got worse"),
+        "split": ("inconclusive", "not every recording changed the same way"),
+        "lost": ("inconclusive", "within the noise between runs"),
+        "tiny": ("inconclusive", "no group changed by more than noise"),
+        "placebo": ("inconclusive", "the placebo sets the jitter"),
+    }
+    up = rows["up"]
+    assert (up["scope"], up["effect"], up["ci_low"]) == ("recordings", 9, None)
+    assert up["p_value"] == pytest.approx(2 / 252**2)
+
+
+@pytest.mark.parametrize(
+    ("missing", "undecided"), [("a", {"a"}), ("blur", {"a", "b"}), ("placebo", {"a", "b"})]
+)
+def test_a_missing_result_withholds_only_the_verdicts_that_need_it(missing, undecided):
+    plan = [SCOPE | {"method": missing, "setting": "primary", "measure": "m", "key": key(1)}]
+    rows = by_method(changed("a", [1] * 6) + changed("b", [1] * 6), plan=plan, enrolments=[SCOPE])
+    assert {m for m, row in rows.items() if row["verdict"] == "inconclusive"} == undecided
+    assert {m for m, row in rows.items() if row["reason"] == "results incomplete"} == undecided
+
+
+NULLS = {
+    "normal": lambda rng, size: rng.normal(size=size),
+    "skewed": lambda rng, size: rng.lognormal(size=size) - 1,
+    "heavy-tailed": lambda rng, size: rng.standard_cauchy(size),
+    "tied": lambda rng, size: rng.choice([-1, 0, 1], size, p=[0.3, 0.4, 0.3]),
+    # Most groups do not change, and the rest all gain: the median is still zero.
+    "tied and lopsided": lambda rng, size: rng.choice([0, 1], size, p=[0.55, 0.45]),
+}
+
+
+@pytest.mark.parametrize("null", NULLS.values(), ids=NULLS)
+def test_at_most_five_percent_of_nulls_get_a_verdict(null):
+    rng, trials = np.random.default_rng(1), 500
+    values = [
+        row
+        for groups in (6, 7, 10, 20, 50)
+        for trial, sample in enumerate(null(rng, (trials, groups)))
+        for row in changed(f"m{trial}", sample, dataset=str(groups))
+    ]
+    rows = judge(values)
+    for groups in {row["dataset"] for row in rows}:
+        false = [row["verdict"] != "inconclusive" for row in rows if row["dataset"] == groups]
+        assert (len(false), np.mean(false) <= 0.05) == (trials, True), (groups, np.mean(false))
+
+
+@pytest.mark.parametrize("recordings", [1, 2, 5])
+def test_at_most_five_percent_of_noisy_runs_get_a_verdict(recordings):
+    rng, trials = np.random.default_rng(2), 500
+    values = [
+        row
+        for trial in range(trials)
+        for method in ("blur", "m")
+        for row in repeated(method, rng.lognormal(size=(recordings, 5)), dataset=str(trial))
+    ]
+    rows = judge(values)
+    assert {row["scope"] for row in rows} == {"recordings"}
+    assert None not in {row["p_value"] for row in rows}
+    assert np.mean([row["verdict"] != "inconclusive" for row in rows]) <= 0.05
