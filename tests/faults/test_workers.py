@@ -29,9 +29,9 @@ def test_a_busy_worker_ends_with_its_killed_parent():
 from dbcli.compute.engine.processes import Processes
 Processes(1).submit(exec, "import time; print('busy', flush=True); time.sleep(3600)").result()
 """
-    quiet = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    quiet = {"stderr": subprocess.PIPE}
     with psutil.Popen([sys.executable, "-c", script], **quiet) as parent:
-        assert parent.stdout.readline().strip() == b"busy"
+        assert parent.stderr.readline().strip() == b"busy"
         workers = descendants(parent)
         parent.kill()
     assert workers

@@ -9,7 +9,7 @@ import click
 from dbcli.cli.check import check
 from dbcli.cli.compute import compute
 from dbcli.cli.export import export
-from dbcli.cli.forget import forget
+from dbcli.cli.forget import forget, freeze, undo
 from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
@@ -53,7 +53,10 @@ def _explain(error: BaseException) -> int:
     raise error
 
 
-@click.group(cls=_Commands, commands=[compute, report, sql, views, check, status, export, forget])
+@click.group(
+    cls=_Commands,
+    commands=[compute, report, sql, views, check, status, export, forget, undo, freeze],
+)
 @click.version_option(package_name="dbcli")
 def main() -> None:
     """Does this deblurring method help the geometry downstream?

@@ -1,8 +1,13 @@
 """`dbcli compute`."""
 
+import ast
+import json
+import re
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import click
 
@@ -39,6 +44,12 @@ _MOST_FAILURES = 20
     "LABEL=file.py:function. Repeatable.",
 )
 @click.option(
+    "--method-option",
+    multiple=True,
+    metavar="LABEL.KEY=VALUE",
+    help="A keyword argument of a function, such as ours.weights=best.pth. Repeatable.",
+)
+@click.option(
     "--contrast",
     "contrasts",
     nargs=2,
@@ -67,6 +78,7 @@ def compute(
     data_option: tuple[str, ...],
     method: tuple[str, ...],
     matcher: tuple[str, ...],
+    method_option: tuple[str, ...],
     warehouse: Path,
     **options: Any,
 ) -> None:
@@ -76,10 +88,14 @@ def compute(
     summary = run(
         warehouse=warehouse,
         data=assignments("--data", "NAME=PATH", data),
-        data_options=_data_options(data_option),
+        data_options=_options("--data-option", "NAME", data_option),
         methods=assignments("--method", "LABEL=SPEC", method),
         matchers=dict.fromkeys(name for name in matcher if "=" not in name)
         | assignments("--matcher", "LABEL=SPEC", [each for each in matcher if "=" in each]),
+        method_options={
+            label: {key: _value(text) for key, text in own.items()}
+            for label, own in _options("--method-option", "LABEL", method_option).items()
+        },
         **options,
     )
     if options["dry_run"]:
@@ -87,20 +103,34 @@ def compute(
         return
     if summary.computed:
         click.echo(f"Computed {count(summary.computed, 'result')} of the study {summary.study}.")
+    elif summary.stale:
+        click.echo("Nothing was computed, and some results are stale.")
     elif not summary.failures:
         click.echo("Nothing to compute: every result is stored.")
     if summary.failures:
         _report_failures(summary.failures)
 
 
-def _data_options(given: tuple[str, ...]) -> dict[str, dict[str, str]]:
+def _options(option: str, owner: str, given: tuple[str, ...]) -> dict[str, dict[str, str]]:
     options: dict[str, dict[str, str]] = defaultdict(dict)
-    for name, value in assignments("--data-option", "NAME.KEY=VALUE", given).items():
-        dataset, _, key = name.rpartition(".")
-        if not dataset:
-            raise UserError(f"--data-option takes NAME.KEY=VALUE, not '{name}={value}'.")
-        options[dataset][key] = value
+    for name, value in assignments(option, f"{owner}.KEY=VALUE", given).items():
+        whose, _, key = name.rpartition(".")
+        if not whose:
+            raise UserError(f"{option} takes {owner}.KEY=VALUE, not '{name}={value}'.")
+        options[whose][key] = value
     return options
+
+
+def _value(text: str) -> Any:
+    """A number, truth value or list as Python or JSON writes it. All else stays text."""
+    for parse in (json.loads, ast.literal_eval):
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError),
+            catch_warnings(action="ignore"),
+        ):
+            # Python would read the name of a run, 2024_05_01, as a number.
+            return text if re.fullmatch(r"\d\w*_\w*", text) else parse(text)
+    return text
 
 
 def _report_failures(failures: list[dict[str, Any]]) -> None:

@@ -1,4 +1,4 @@
-"""`dbcli forget`."""
+"""`dbcli forget`, `dbcli undo` and `dbcli freeze`."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import click
 
 from dbcli.cli.options import warehouse_option
 from dbcli.errors import UserError
-from dbcli.messages import listing
+from dbcli.messages import count, listing
 
 
 @click.command()
@@ -28,5 +28,30 @@ def forget(
             "forget removes all of what it names, in every study; give only one of --study, "
             "--data and --method at a time."
         )
-    forgetting.forget(warehouse_path(warehouse), study, data, method)
-    click.echo(f"Forgot {listing([*study, *data, *method])}.")
+    gone = forgetting.forget(warehouse_path(warehouse), study, data, method)
+    click.echo(
+        f"Forgot {listing([*study, *data, *method])}, with {count(gone, 'result')}; "
+        "`dbcli undo` takes that back."
+    )
+
+
+@click.command()
+@warehouse_option
+def undo(warehouse: Path) -> None:
+    """Take back the last forget or replacement. What later runs added stays."""
+    from dbcli.compute import forgetting
+    from dbcli.warehouse.commits import warehouse_path
+
+    click.echo(f"Took back {forgetting.undo(warehouse_path(warehouse))}.")
+
+
+@click.command()
+@click.option("--method", multiple=True, required=True, metavar="LABEL", help="Repeatable.")
+@warehouse_option
+def freeze(method: tuple[str, ...], warehouse: Path) -> None:
+    """Keep a method's results whatever becomes of its files, until you name it again."""
+    from dbcli.compute import forgetting
+    from dbcli.warehouse.commits import warehouse_path
+
+    forgetting.freeze(warehouse_path(warehouse), method)
+    click.echo(f"Froze {listing(method)}.")

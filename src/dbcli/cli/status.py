@@ -12,7 +12,8 @@ _SECTIONS = {
     "Studies": "select study, left(digest, 12) as digest from studies order by all",
     "Data sets": "select dataset, n_items as items, n_groups as groups, "
     "if(simulated, 'simulated blur', layout) as layout, root from datasets order by all",
-    "Methods": "select study, method, dataset, coalesce(kind, 'absent') as kind, "
+    "Methods": "select study, method, dataset, "
+    "coalesce(if(frozen, 'frozen ', '') || kind, 'absent') as kind, "
     "coalesce(source, '') as source from study_methods join study_datasets using (study) "
     "left join methods using (method, dataset) order by all",
     "Failures": "select dataset, unit, message from failures order by all limit 20",
@@ -24,6 +25,7 @@ _SECTIONS = {
 def status(warehouse: Path) -> None:
     """Show the registered studies, data sets and methods, and what is pending."""
     from dbcli.warehouse.reader import Snapshot
+    from dbcli.warehouse.stale import stale
 
     snapshot = Snapshot.of(warehouse)
     click.echo(f"Warehouse: {snapshot.root}")
@@ -41,3 +43,5 @@ def status(warehouse: Path) -> None:
     for study in dict.fromkeys(row["study"] for row in unasked):
         stages = ", ".join(row["stage"] for row in unasked if row["study"] == study)
         click.echo(f"Not run in the study {study}: {stages}.")
+    for each in stale(snapshot):
+        click.echo(f"\n{each}")

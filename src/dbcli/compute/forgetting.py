@@ -1,15 +1,18 @@
-"""`dbcli forget`: the only way that results leave a warehouse."""
+"""`dbcli forget`, `undo` and `freeze`: changes to a warehouse that compute nothing."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.planning import plan, replan_without_computing, settle
-from dbcli.compute.registry.removal import drop_everything, drop_rows, drop_unplanned_results
+from dbcli.compute.registry import freezing
+from dbcli.compute.registry.history import take_back
+from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
 from dbcli.errors import UserError
-from dbcli.messages import suggestion
+from dbcli.messages import listing, suggestion
+from dbcli.warehouse.catalog import literal, table_query
 from dbcli.warehouse.commits import existing_commit
 from dbcli.warehouse.publish import publish
 from dbcli.warehouse.store import open_store
@@ -17,8 +20,8 @@ from dbcli.warehouse.store import open_store
 
 def forget(
     root: Path, studies: Sequence[str], datasets: Sequence[str], methods: Sequence[str]
-) -> None:
-    """Remove these, and every result that nothing else asks for. Users' files are not touched."""
+) -> int:
+    """Remove these with the results that nothing else asks for, and say how many those are."""
     existing_commit(root)
     with open_store(root) as store:
         registry = Registry(store)
@@ -31,6 +34,7 @@ def forget(
             known = store.column(f"select distinct {column} from {table}")
             for name in set(names) - set(known):
                 raise UserError(f"No {noun} '{name}' is registered; {suggestion(name, known)}")
+        theirs, stored = _keys(registry, studies, datasets, methods), _stored(registry)
         for study in _affected(registry, datasets, methods):
             mark_changed(registry, study)
         for column in ("study", "dataset"):
@@ -42,10 +46,53 @@ def forget(
         _drop_orphans(registry)
         schedule = plan(registry, set())
         replan_without_computing(schedule)
-        drop_unplanned_results(registry)
+        drop_results(registry, theirs)
+        store.remember(f"the forgetting of {listing([*studies, *datasets, *methods])}")
         settle(registry, schedule)
         ImageCache(root).clear()
         publish(root)
+        return stored - _stored(registry)
+
+
+def undo(root: Path) -> str:
+    """Take back the last `forget` or replacement, and say which it was."""
+    existing_commit(root)
+    with open_store(root) as store:
+        if not (last := store.undo):
+            raise UserError("There is nothing to undo: only the last change is kept, for a week.")
+        registry = Registry(store)
+        take_back(registry, last)
+        schedule = plan(registry, set())
+        replan_without_computing(schedule)
+        settle(registry, schedule)
+        publish(root)
+        return last.what
+
+
+def freeze(root: Path, methods: Sequence[str]) -> None:
+    existing_commit(root)
+    with open_store(root) as store:
+        rows = store.rows("from methods")
+        known = {row["method"] for row in rows}
+        for name in set(methods) - known:
+            raise UserError(f"No method '{name}' is registered; {suggestion(name, known)}")
+        freezing.freeze(Registry(store), [row for row in rows if row["method"] in methods])
+        store.commit()
+        publish(root)
+
+
+def _keys(
+    registry: Registry, studies: Sequence[str], datasets: Sequence[str], methods: Sequence[str]
+) -> str:
+    """A query for the keys that these ask for now. Other results are never touched."""
+    named = {"study": studies, "dataset": datasets, "method": methods}
+    tests = [f"{column} = {literal(name)}" for column, names in named.items() for name in names]
+    planned = table_query("plan", registry.store.parts.get("plan", ()))
+    return f"select key from ({planned}) where {' or '.join(tests)}"
+
+
+def _stored(registry: Registry) -> int:
+    return registry.store.column("select count(*) from results")[0]
 
 
 def _affected(registry: Registry, datasets: Sequence[str], methods: Sequence[str]) -> set[str]:

@@ -1,38 +1,38 @@
 """A run from end to end: register, plan, compute in rounds, analyse, publish."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dbcli.compute.analyses.updating import drop_stale_statistics
 from dbcli.compute.engine.cluster import ClusterWorkers
 from dbcli.compute.engine.image_cache import ImageCache
-from dbcli.compute.engine.processes import WorkerDiedError
 from dbcli.compute.engine.progress import progress
-from dbcli.compute.engine.runner import Runner
+from dbcli.compute.engine.runner import Runner, StartOverError
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope
-from dbcli.compute.engine.workers import LocalWorkers, Workers
+from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.compute.matchers.function import release_matchers
-from dbcli.compute.methods.models import ModelSource
-from dbcli.compute.methods.models.restoration import describe, release_models
+from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
+from dbcli.compute.registry.history import note_replacement
 from dbcli.compute.registry.matchers import Matchers, matcher_specs
+from dbcli.compute.registry.mending import mend
+from dbcli.compute.registry.methods import renew_functions
 from dbcli.compute.registry.provenance import record_run
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
-from dbcli.errors import UserError
 from dbcli.messages import say
 from dbcli.warehouse.commits import warehouse_path
 from dbcli.warehouse.publish import publish
 from dbcli.warehouse.reader import Row
+from dbcli.warehouse.stale import stale
 from dbcli.warehouse.store import open_store, scratch_store
 
 
@@ -47,6 +47,8 @@ class Summary:
     #: The rows of `progress` for what the run was asked to do.
     progress: list[Row] = field(default_factory=list)
     workers: int = 1
+    #: A sentence for each data set or method whose registered files have changed.
+    stale: list[str] = field(default_factory=list)
 
 
 def run(
@@ -57,6 +59,7 @@ def run(
     data_options: Mapping[str, Mapping[str, Any]] | None = None,
     methods: Mapping[str, Spec] | None = None,
     matchers: Matchers = (),
+    method_options: Mapping[str, Mapping[str, Any]] | None = None,
     contrasts: Sequence[tuple[str, str]] = (),
     stages: Sequence[str] = (),
     replace: bool = False,
@@ -69,8 +72,8 @@ def run(
     """What `dbcli compute` does, with an argument for each of its options.
 
     Raises `UserError` for a mistake that stops the run. A bad image stops only its own results,
-    and is listed in the summary's `failures`. Workers import the calling script, so a script
-    must call this under `if __name__ == "__main__":`.
+    and is listed in the summary's `failures`. A method may also be any callable or
+    `torch.nn.Module`, which is run as it is now, in the calling thread.
     """
     root = warehouse_path(warehouse)
     request = Request(
@@ -82,33 +85,47 @@ def run(
         stages,
         replace,
         matcher_specs(matchers),
+        method_options or {},
     )
     if dry_run:
         return _dry_run(root, request, device, lpips_weights, LocalWorkers(workers).size)
     with (
-        open_store(root) as store,
+        open_store(root, mending=True) as store,
         closing(ClusterWorkers(scheduler) if scheduler else LocalWorkers(workers)) as pool,
+        closing(Models(pool, device)) as models,
         ExitStack() as cleanup,
     ):
-        cleanup.callback(release_models)
         cleanup.callback(release_matchers)
-        registry, load = Registry(store), partial(_describe, pool, device=device)
-        name, asked = register(registry, request, load)
-        register_trunk(registry, asked, lpips_weights, dry_run=False)
-        asked -= upgrade(registry, asked, load)
-        schedule = plan(registry, asked, device)
-        _say_what_is_left_out(registry, name)
-        pool.expect(schedule.most_pixels())
-        store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
-        size = None if scheduler else pool.size
-        writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
-        _compute(registry, schedule, Runner(pool, ImageCache(root), writer))
-        pool.close()
-        settle(registry, schedule)
+        registry, computed = Registry(store), 0
+        mend(registry)
+        while True:  # Once more for each model that was too slow to be registered with the rest.
+            name, asked = register(registry, request, models)
+            renew_functions(registry, {scope.dataset for scope in asked}, models)
+            register_trunk(registry, asked, lpips_weights, dry_run=False)
+            asked -= upgrade(registry, asked, models)
+            schedule = plan(registry, asked, device, models)
+            note_replacement(registry)
+            _say_what_is_left_out(registry, name)
+            pool.expect(schedule.most_pixels())
+            store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
+            size = None if scheduler else pool.size
+            writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
+            with suppress(StartOverError):
+                _compute(registry, schedule, Runner(pool, models, ImageCache(root), writer))
+                if not models.late:
+                    models.close()
+                    pool.close()
+                settle(registry, schedule)
+                publish(root)
+            computed += writer.computed
+            if not models.await_latecomer():
+                break
         if not stages and not writer.failures:
             ImageCache(root).clear()
-        publish(root)
-        return Summary(root, name, writer.computed, writer.failures, _progress(registry, asked))
+        outdated = _say_what_is_stale(registry)
+        return Summary(
+            root, name, computed, writer.failures, _progress(registry, asked), stale=outdated
+        )
 
 
 def _compute(registry: Registry, schedule: Schedule, runner: Runner) -> None:
@@ -136,12 +153,13 @@ def _dry_run(
 ) -> Summary:
     with scratch_store(root) as store:
         registry = Registry(store)
-        name, asked = register(registry, request, lambda source: {})
+        name, asked = register(registry, request, None)
         register_trunk(registry, asked, lpips_weights, dry_run=True)
-        asked -= upgrade(registry, asked, lambda source: {})
+        asked -= upgrade(registry, asked, None)
         schedule = plan(registry, asked, device)
         replan_without_computing(schedule)
         registry.stage_changes()
+        _say_what_is_stale(registry)
         return Summary(root, name, progress=_progress(registry, asked), workers=max(workers, 1))
 
 
@@ -154,11 +172,11 @@ def _say_what_is_left_out(registry: Registry, study: str) -> None:
         )
 
 
-def _describe(pool: Workers, source: ModelSource, device: str) -> dict[str, Any]:
-    try:
-        return pool.restoring.submit(describe, source, device).result()
-    except WorkerDiedError:
-        raise UserError(f"Loading {source.path} ends its process; try it by itself.") from None
+def _say_what_is_stale(registry: Registry) -> list[str]:
+    notices = list(map(str, stale(registry.store)))
+    for notice in notices:
+        say(notice)
+    return notices
 
 
 def _progress(registry: Registry, asked: set[Scope]) -> list[Row]:

@@ -1,6 +1,6 @@
 """Joins the registry to the engine: which scopes are planned, and what ends a run."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, partial
 
 from dbcli.compute.analyses.updating import drop_stale_statistics, update_statistics
@@ -8,13 +8,18 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.samples import Memo
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope, Versions
+from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.records import without_probes
 from dbcli.compute.registry.declarations import declare_metrics
-from dbcli.compute.registry.missing_files import all_gone
+from dbcli.compute.registry.missing_files import all_gone, images_differ
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.stages import planners
+from dbcli.warehouse.stale import Stale, stale
 
 
-def plan(registry: Registry, asked: Collection[Scope], device: str = "auto") -> Schedule:
+def plan(
+    registry: Registry, asked: Collection[Scope], device: str = "auto", models: Models | None = None
+) -> Schedule:
     """Plan the asked scopes, and those whose stored plans the run may have outdated."""
     store, states = registry.store, registry.scopes
     unfinished = {scope for scope, state in states.items() if not state.finished}
@@ -26,10 +31,14 @@ def plan(registry: Registry, asked: Collection[Scope], device: str = "auto") -> 
         for s in active
     }
 
+    unusable = cache(partial(_unusable, registry, models, cache(lambda: stale(store, data=False))))
+
     def obstacle(scope: Scope, method: str) -> str | None:
         for owner in (None, method):
             if gone(scope.dataset, owner):
                 return f"the files of {owner or scope.dataset} are gone"
+        if reason := unusable(scope.dataset, method):
+            return reason
         outdated = states[scope].versions != Versions.installed()
         return "the stage keeps its results from before an upgrade" if outdated else None
 
@@ -38,6 +47,26 @@ def plan(registry: Registry, asked: Collection[Scope], device: str = "auto") -> 
     schedule.plan_first_round(obstacle)
     drop_stale_statistics(registry)
     return schedule
+
+
+def _unusable(
+    registry: Registry,
+    models: Models | None,
+    changed: Callable[[], list[Stale]],
+    dataset: str,
+    method: str,
+) -> str | None:
+    sql = "from methods where method = $method and dataset = $dataset"
+    for row in registry.store.rows(sql, method=method, dataset=dataset):
+        if row["kind"] == "folder" and row["frozen"]:
+            return f"{method} is frozen" if images_differ(registry, dataset, method) else None
+        if any((each.dataset, each.method) == (dataset, method) for each in changed()):
+            return f"files of {method} have changed"
+        if row["kind"] != "folder":
+            model = without_probes(row)
+            # A function that a dry run names has no digest yet.
+            return models.obstacle(model) if models else model.obstacle(row["digest"] is None)
+    return None
 
 
 def replan_without_computing(schedule: Schedule) -> None:

@@ -1,6 +1,5 @@
 """Finding image files, and learning each one's digest and size once."""
 
-import hashlib
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from dbcli.errors import UserError
+from dbcli.filedigests import file_digest, file_stamp
 from dbcli.ingest.images import SUFFIXES, TooLargeError, upright_size
 from dbcli.messages import count, say
 from dbcli.textfiles import refuse_unspellable
@@ -36,7 +36,7 @@ class FileIndex:
 
     def inspect(self, paths: Sequence[Path]) -> list[FileInfo]:
         """A bad file gets a `problem`. One past the pixel limit stops the scan."""
-        stamps = {path: _stamp(path) for path in paths}
+        stamps = {path: file_stamp(path) for path in paths}
         stale = [
             path
             for path, stamp in stamps.items()
@@ -52,11 +52,6 @@ class FileIndex:
         finally:
             pool.shutdown(cancel_futures=True)
         return [self.known[str(path)] for path in paths]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_litter(name: str) -> bool:
@@ -101,14 +96,6 @@ def _walk(folder: Path, relative: PurePosixPath, above: frozenset[Path]) -> Iter
                     yield from _walk(folder / entry.name, relative / entry.name, above | {real})
             elif (relative / entry.name).suffix.lower() in SUFFIXES:
                 yield relative / entry.name
-
-
-def _stamp(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return ""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def _inspect(path: Path, stamp: str) -> FileInfo:

@@ -10,6 +10,9 @@ from dbcli.quality.suites import SUITES
 from dbcli.warehouse.commits import damaged_parts, latest_commit
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import Relation, relations
+from dbcli.warehouse.stale import stale
+
+FILES_UNCHANGED = "files_unchanged"
 
 
 def run_checks(
@@ -23,6 +26,7 @@ def run_checks(
     if parts.status != "passed":
         return [parts]
     checks = {suite.name: partial(suite.run, snapshot) for suite in SUITES}
+    checks[FILES_UNCHANGED] = partial(_files_unchanged, snapshot, study)
     for view in relations().values():
         if view.folder == "checks":
             checks[view.name] = partial(_view_is_empty, snapshot, view, study)
@@ -45,10 +49,16 @@ def _parts_whole(snapshot: Snapshot) -> CheckResult:
         return CheckResult("parts_whole", "passed", "Every stored part matches its checksum.")
     detail = (
         f"{count(len(damaged), 'stored part')} cannot be trusted, so no other check was run. "
-        "Restore the warehouse from a copy, or compute into a new one."
+        "Restore from a copy, or run dbcli compute to compute again what is lost."
     )
     examples = [{"part": str(part), "fault": fault} for part, fault in damaged.items()]
     return CheckResult("parts_whole", "failed", detail, examples[:MOST_EXAMPLES])
+
+
+def _files_unchanged(snapshot: Snapshot, study: str | None) -> CheckResult:
+    if not (found := stale(snapshot, study)):
+        return CheckResult(FILES_UNCHANGED, "passed", "No registered file has changed.")
+    return CheckResult(FILES_UNCHANGED, "failed", " ".join(map(str, found)))
 
 
 def _view_is_empty(snapshot: Snapshot, view: Relation, study: str | None) -> CheckResult:

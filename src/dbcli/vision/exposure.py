@@ -1,9 +1,9 @@
 """Motion blur from a frame's depth and the camera's path during the exposure (section 3.15)."""
 
 import numpy as np
-from numba import njit
 
 from dbcli.arrays import Array
+from dbcli.vision.compiling import njit
 from dbcli.vision.geometry import Camera
 
 

@@ -6,11 +6,12 @@ from typing import Any
 import cv2
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from dbcli.arrays import Array
+from dbcli.vision.compiling import njit
 from dbcli.vision.processor import compiles_for
 
 _BLOCK = 256

@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from dbcli.arrays import Array, Image
+from dbcli.vision.compiling import njit
 
 #: An exact copy has an infinite PSNR. It counts as this, so that means stay finite.
 MAX_PSNR_DB = 100.0

@@ -1,5 +1,7 @@
 """Makes a process fit to measure: one thread, and compiled code loaded before anything is timed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import cv2
@@ -16,7 +18,7 @@ from dbcli.vision.pixels import ssim
 @cache
 def prepare_measuring() -> None:
     cv2.setNumThreads(1)
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # Silent. It moved in OpenCV 4.13.
     # Once glibc has freed a block this large, it reuses image-sized ones. Otherwise it hands each
     # back to the system, and page faults take a fifth of the time.
     np.empty(31 * 2**20, np.uint8)
@@ -27,3 +29,15 @@ def prepare_measuring() -> None:
     for descriptors in (blank, blank.astype(np.uint8)):
         two_nearest(descriptors, descriptors)
     threadpool_limits(1)
+
+
+@contextmanager
+def threads_kept() -> Iterator[None]:
+    """For measuring in the caller's process, whose own work must not stay on one thread."""
+    before = cv2.getNumThreads()
+    try:
+        with threadpool_limits(None):
+            yield
+    finally:
+        cv2.setNumThreads(before)
+        prepare_measuring.cache_clear()

@@ -7,9 +7,10 @@ a rename to a new name, so a reader or a kill at any moment finds a whole state.
 import json
 import os
 import re
+import time
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from dbcli.errors import UserError
@@ -23,6 +24,9 @@ PARTS = "parts"
 PART_NAME = re.compile(r"\w+-[0-9a-f]{32}\.parquet")
 _COMMIT_NAME = re.compile(r"\d{10}\.json")
 _KEPT_COMMITS = 50
+#: Tables that only save time. Damage to them costs nothing.
+CACHES = ("file_digests",)
+UNDO_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,21 @@ class Commit:
     tables: dict[str, dict[str, int]] = field(default_factory=dict)
     #: Each part's CRC-32. Parquet itself would read many a damaged byte as another value.
     checksums: dict[str, int] = field(default_factory=dict)
+    undo: "Undo | None" = None
 
     def parts(self, root: Path) -> dict[str, list[Path]]:
         return {table: [root / PARTS / name for name in own] for table, own in self.tables.items()}
+
+
+@dataclass(frozen=True)
+class Undo:
+    """The states on both sides of the last `forget` or replacement. Their parts are kept."""
+
+    what: str
+    #: In seconds since 1970.
+    until: float
+    before: Commit
+    after: Commit
 
 
 def warehouse_path(path: str | Path | None) -> Path:
@@ -46,6 +62,11 @@ def warehouse_path(path: str | Path | None) -> Path:
 def latest_commit(root: Path) -> Commit:
     """The current state. Its number is 0 where nothing has been written."""
     if not (numbered := _commit_files(root)):
+        if any(PART_NAME.fullmatch(part.name) for part in (root / PARTS).glob("*.parquet")):
+            raise UserError(
+                f"{root} has results but no commit file in {COMMITS}, so it is left as it is; "
+                "restore that folder from a copy, or set another --warehouse."
+            )
         return Commit()
     path = numbered[-1]
     try:
@@ -55,8 +76,10 @@ def latest_commit(root: Path) -> Commit:
                 f"{root} was written by a newer release (format {stored['format_version']}; "
                 f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
             )
-        tables = {table: dict(parts.items()) for table, parts in stored["tables"].items()}
-        return Commit(int(path.stem), tables, dict(stored["checksums"]))
+        if undo := stored.get("undo"):
+            undo = Undo(undo["what"], undo["until"], _state(undo["before"]), _state(undo["after"]))
+        undo = undo if undo and undo.until > time.time() else None
+        return replace(_state(stored), number=int(path.stem), undo=undo)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is damaged; delete it to return to the commit before.") from None
 
@@ -72,21 +95,35 @@ def whole_parts(root: Path, commit: Commit) -> dict[str, list[Path]]:
     """Each table's parts, once all have been found as they were written."""
     for part, fault in damaged_parts(root, commit).items():
         raise UserError(
-            f"{part} is {fault}; restore the warehouse from a copy, or compute into a new one."
+            f"{part} is {fault}; restore it from a copy, or run `dbcli compute` to compute again "
+            "what it held."
         )
-    return commit.parts(root)
+    return readable_parts(root, commit)
+
+
+def readable_parts(root: Path, commit: Commit) -> dict[str, list[Path]]:
+    """Each table's parts, without the damaged ones of caches."""
+    parts = commit.parts(root)
+    for table in parts.keys() & CACHES:
+        parts[table] = [part for part in parts[table] if not _fault(part, table, commit)]
+    return parts
 
 
 def damaged_parts(root: Path, commit: Commit) -> dict[Path, str]:
-    """What is wrong with each part that is not as it was written."""
-    faults = {}
-    for name, size in (each for own in commit.tables.values() for each in own.items()):
-        part = root / PARTS / name
-        if not part.is_file():
-            faults[part] = "missing"
-        elif part.stat().st_size != size or commit.checksums.get(name) not in (None, crc(part)):
-            faults[part] = "damaged"
-    return faults
+    """What is wrong with each part that is not as it was written, and is no cache."""
+    return {
+        part: fault
+        for table, own in commit.parts(root).items()
+        for part in own
+        if table not in CACHES and (fault := _fault(part, table, commit))
+    }
+
+
+def _fault(part: Path, table: str, commit: Commit) -> str | None:
+    if not part.is_file():
+        return "missing"
+    whole = part.stat().st_size == commit.tables[table][part.name]
+    return None if whole and commit.checksums.get(part.name) in (None, crc(part)) else "damaged"
 
 
 def crc(path: Path) -> int:
@@ -98,10 +135,12 @@ def crc(path: Path) -> int:
 
 
 def write_commit(root: Path, commit: Commit) -> None:
-    content = {"tables": commit.tables, "checksums": commit.checksums}
+    content = {name: value for name, value in asdict(commit).items() if name != "number"}
     path = root / COMMITS / f"{commit.number:010d}.json"
     write_json(path, {"format_version": FORMAT_VERSION} | content)
-    for old in _commit_files(root)[:-_KEPT_COMMITS]:
+    # Commit 0 only marks a new warehouse, so that a first run's parts are not taken for lost ones.
+    mark = [path.with_stem("0" * 10)] if commit.number else []
+    for old in [*mark, *_commit_files(root)[:-_KEPT_COMMITS]]:
         with suppress(OSError):  # Windows refuses while a reader holds the file.
             old.unlink()
 
@@ -117,6 +156,11 @@ def write_json(path: Path, content: object) -> None:
 def flush_to_disk(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def _state(stored: dict) -> Commit:
+    tables = {table: dict(parts.items()) for table, parts in stored["tables"].items()}
+    return Commit(0, tables, dict(stored["checksums"]))
 
 
 def _commit_files(root: Path) -> list[Path]:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from dbcli.memory import memory_limit
 from dbcli.messages import say
 from dbcli.warehouse import catalog, commits
 from dbcli.warehouse.relations import relations
@@ -40,7 +41,10 @@ def publish(root: Path) -> None:
 def _publish(root: Path, target: Path, staged: Path) -> str | None:
     """Says what stood in the way. A ledger gives the commit of each copy, by its checksum."""
     commit, ledger = commits.latest_commit(root), root / commits.COMMITS / "published.json"
-    ours = json.loads(ledger.read_text(encoding="utf-8")) if ledger.exists() else {}
+    try:
+        ours = dict(json.loads(ledger.read_text(encoding="utf-8")))
+    except (FileNotFoundError, ValueError, TypeError):
+        ours = {}
     present = {}
     if target.exists():
         checksum = str(commits.crc(target))
@@ -50,7 +54,7 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
             return None
         present = {checksum: ours[checksum]}
     _discard(staged)
-    _build(staged, commit.parts(root))
+    _build(staged, commits.readable_parts(root, commit))
     # Both copies are entered before the swap, so that a kill on either side of it leaves ours.
     commits.write_json(ledger, present | {str(commits.crc(staged)): commit.number})
     try:
@@ -75,7 +79,8 @@ def _build(path: Path, parts: dict[str, list[Path]]) -> None:
 
 def _write(path: Path, parts: dict[str, list[Path]]) -> None:
     # This storage version also opens in DuckDB 1.2 to 1.5.
-    config = {"storage_compatibility_version": "v1.2.0", "memory_limit": "512MB", "threads": 2}
+    memory = f"{min(512 * 10**6, memory_limit() // 4)}B"
+    config = {"storage_compatibility_version": "v1.2.0", "memory_limit": memory, "threads": 2}
     with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
         db.execute("set enable_progress_bar = false; set enable_external_file_cache = false")
         catalog.create_with_comments(db, relations(), parts, tables_as="table")

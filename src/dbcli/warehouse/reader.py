@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from dbcli.memory import memory_limit
 from dbcli.warehouse import catalog
 from dbcli.warehouse.commits import existing_commit, warehouse_path, whole_parts
 from dbcli.warehouse.relations import in_creation_order, relations, used_by
@@ -28,11 +29,16 @@ def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     return db
 
 
+def most_query_memory() -> int:
+    return memory_limit() * 7 // 10
+
+
 def new_connection() -> duckdb.DuckDBPyConnection:
     # By default DuckDB spills into the working folder, and draws its progress on standard output.
     spill = Path(tempfile.gettempdir()) / f"dbcli-{uuid.uuid4().hex}"
     # Its eight threads for I/O would take 0.6 GB of address space, which clusters often cap.
     db = duckdb.connect(config={"temp_directory": str(spill), "async_threads": 1})
+    db.execute(f"set memory_limit = '{most_query_memory()}B'")
     db.execute("set enable_progress_bar = false")
     return db
 

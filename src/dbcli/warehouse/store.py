@@ -5,21 +5,22 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
-import psutil
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from dbcli.errors import UserError
+from dbcli.memory import memory_limit
 from dbcli.warehouse import commits
 from dbcli.warehouse.catalog import literal, read_parts, table_query
-from dbcli.warehouse.commits import Commit
-from dbcli.warehouse.reader import Row, Snapshot
+from dbcli.warehouse.commits import Commit, Undo
+from dbcli.warehouse.reader import Row, Snapshot, most_query_memory
 from dbcli.warehouse.relations import table_columns
 
 #: A notebook that is open on an older commit can read its parts for this long.
@@ -46,22 +47,31 @@ _ARROW_TYPES = {
 
 
 class Store(Snapshot):
-    def __init__(self, root: Path, workspace: Path):
-        """New files go under `workspace`: the warehouse itself, or a scratch folder."""
+    def __init__(self, root: Path, workspace: Path, mending: bool = False):
+        """New files go under `workspace`: the warehouse itself, or a scratch folder.
+
+        For `mending`, damaged parts are left out, and the caller must deal with their loss.
+        """
         self.committed = commits.latest_commit(root)
-        super().__init__(root, commits.whole_parts(root, self.committed))
+        self.damaged = commits.damaged_parts(root, self.committed) if mending else {}
+        read = commits.readable_parts if mending else commits.whole_parts
+        parts = read(root, self.committed).items()
+        super().__init__(root, {t: [p for p in own if p not in self.damaged] for t, own in parts})
+        #: What `dbcli undo` would take back, as of the next commit.
+        self.undo = self.committed.undo
+        self._remembering: str | None = None
         self.workspace = workspace
         # An older format may hold a table of statistics that views now work out.
         self.parts = {name: own for name, own in self.parts.items() if name in table_columns()}
         #: Parts that were written here and that no commit has named.
         self._unseen: set[Path] = set()
         self._db.execute("set enable_external_file_cache = false; set threads = 2")
-        self._limit_memory(_MEMORY_BYTES)
+        self._limit_memory(min(_MEMORY_BYTES, memory_limit() // 4))
         (workspace / commits.PARTS).mkdir(exist_ok=True)
 
     @property
     def changed(self) -> bool:
-        return self._state() != self.committed.tables
+        return self._state() != self.committed.tables or self.undo != self.committed.undo
 
     def append(self, table: str, rows: Iterable[Row] | pa.Table) -> None:
         """Columns that a row leaves out are null."""
@@ -71,6 +81,15 @@ class Store(Snapshot):
             self._db.register("incoming", batch)
             self._swap(table, [], f"select {casts} from incoming")
             self._db.unregister("incoming")
+
+    def insert(self, table: str, query: str) -> None:
+        """Add the rows of a query that has the table's columns."""
+        self._prepared(query)
+        self._swap(table, [], query)
+
+    def remember(self, what: str) -> None:
+        """Let `dbcli undo` take back the next commit."""
+        self._remembering = what
 
     def delete(self, table: str, *scopes: Mapping[str, Any]) -> None:
         """Remove the rows that equal any of the scopes in each of its columns."""
@@ -116,6 +135,10 @@ class Store(Snapshot):
         current, known = _paths(self.parts), self.committed.checksums
         checksums = {part.name: known.get(part.name) or commits.crc(part) for part in current}
         commit = Commit(self.committed.number + 1, self._state(), checksums)
+        if what := self._remembering:
+            before = replace(self.committed, undo=None)
+            self.undo = Undo(what, time.time() + commits.UNDO_SECONDS, before, commit)
+        commit, self._remembering = replace(commit, undo=self.undo), None
         for retired in _paths(self.committed.parts(self.root)) - current:
             with suppress(OSError):
                 os.utime(retired)
@@ -133,6 +156,8 @@ class Store(Snapshot):
     def sweep(self, older_than_s: float) -> None:
         """Delete the parts that have been out of use for so long."""
         used = _paths(self.parts) | _paths(self.committed.parts(self.root))
+        if undo := self.committed.undo:
+            used |= _paths(undo.before.parts(self.root)) | _paths(undo.after.parts(self.root))
         for part in (self.workspace / commits.PARTS).iterdir():
             if commits.PART_NAME.fullmatch(part.name) and part not in used:
                 with suppress(OSError):  # Windows refuses while a reader holds the file.
@@ -149,9 +174,9 @@ class Store(Snapshot):
             try:
                 return query()
             except duckdb.OutOfMemoryException:
-                if self._memory_bytes > psutil.virtual_memory().total:
+                if self._memory_bytes >= (most := most_query_memory()):
                     raise
-                self._limit_memory(self._memory_bytes * 3 // 2)
+                self._limit_memory(min(self._memory_bytes * 3 // 2, most))
 
     def _state(self) -> dict[str, dict[str, int]]:
         known = self.committed.tables
@@ -182,7 +207,7 @@ class Store(Snapshot):
 
 
 @contextmanager
-def open_store(root: Path) -> Iterator[Store]:
+def open_store(root: Path, mending: bool = False) -> Iterator[Store]:
     """The only writer of the warehouse at `root`, which is made where there is none."""
     _refuse_foreign(root)
     (root / commits.COMMITS).mkdir(parents=True, exist_ok=True)
@@ -194,10 +219,12 @@ def open_store(root: Path) -> Iterator[Store]:
             f"Another dbcli run is writing to {root}; wait for it, or set another --warehouse."
         ) from None
     try:
-        store = Store(root, root)
-        store.sweep(RETIRED_PART_SECONDS)
+        if not commits.latest_commit(root).number:
+            commits.write_commit(root, Commit())
+        store = Store(root, root, mending)
         try:
             yield store
+            store.sweep(RETIRED_PART_SECONDS)
         finally:
             store.close()
     finally:
@@ -217,6 +244,7 @@ def scratch_store(root: Path) -> Iterator[Store]:
 
 
 def _refuse_foreign(root: Path) -> None:
+    commits.latest_commit(root)  # It refuses parts without commits.
     if not root.exists() or (root / commits.COMMITS).is_dir():
         return
     if not root.is_dir() or {path.name for path in root.iterdir()} - _DESKTOP_LITTER:
@@ -227,6 +255,8 @@ def _batches(rows: Iterable[Row], columns: Mapping[str, str]) -> Iterator[pa.Tab
     schema = pa.schema((name, _ARROW_TYPES[kind]) for name, kind in columns.items())
     remaining = iter(rows)
     while batch := list(islice(remaining, _ROWS_PER_PART)):
+        if "key" in columns and "study" not in columns:
+            batch += remaining  # A result's rows share a part, so damage never takes half of it.
         if unknown := batch[0].keys() - columns.keys():
             raise ValueError(f"Undeclared columns: {sorted(unknown)}")
         yield pa.Table.from_pylist(batch, schema)

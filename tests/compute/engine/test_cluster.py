@@ -23,7 +23,7 @@ stages.features = { methods = ["blur", "tensor_l5"], measures = ["matches"] }
 stages.orb_cap.methods = ["blur", "fixed_l5"]
 """
 
-# The fourth frame that the method is given tells the test, and waits to be killed.
+# The eighth frame that the method is given tells the test, and waits to be killed.
 METHOD = """
 import os, pathlib, time
 
@@ -33,8 +33,8 @@ def restore(image):
     global calls
     calls += 1
     signal = os.environ.get("PAUSE_SIGNAL")
-    if signal and calls == 4 and not pathlib.Path(signal).exists():
-        pathlib.Path(signal).write_text(str(os.getpid()))
+    if signal and calls == 8 and not pathlib.Path(signal).exists():
+        pathlib.Path(signal).write_text(str(os.getppid()))
         time.sleep(300)
     return image ** 1.1
 """

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from dbcli.compute.engine.outcomes import Failure
-from dbcli.compute.methods.model import model_source
-from dbcli.compute.methods.models.restoration import Restoration, unpack
+from dbcli.compute.methods.models.calling import as_model
+from dbcli.compute.methods.models.loaded import Loaded
+from dbcli.compute.methods.records import model_source
 from dbcli.compute.registry.specs import parse_binding
+from dbcli.errors import UserError
 from tests.support import make_pair
 
 
@@ -30,14 +32,25 @@ def source_of(spec, folder=Path()):
     return model_source(parse_binding("ours", str(spec), folder, []).model_row())
 
 
+def describe(source, device):
+    return Loaded(source, device).details()
+
+
 def restored(source, image=None, device="auto"):
-    """The output, or the message that says why there is none."""
-    blurred = InMemory(frame() if image is None else image)
-    packed = Restoration("key", source, device, blurred, "set/g/0").run()
-    if isinstance(packed, Failure):
-        assert packed.in_input, packed.message
-        return packed.message
-    return unpack(packed)
+    """The output of a model's file or of a callable, or the message that says why there is none."""
+    live = None
+    if callable(source):
+        live = as_model("ours", source, {})
+        source = model_source(parse_binding("ours", source, Path(), []).model_row())
+    try:
+        loaded = Loaded(source, device, live)
+    except UserError as error:
+        return str(error)
+    output = loaded.restore(InMemory(frame() if image is None else image), "set/g/0")
+    if isinstance(output, Failure):
+        assert output.in_input, output.message
+        return output.message
+    return output
 
 
 def tiny_network(name):

@@ -7,8 +7,14 @@ from hypothesis import strategies as st
 
 from dbcli import UserError
 from dbcli.compute.methods.models import checkpoint, extras
-from dbcli.compute.methods.models.restoration import describe
-from tests.compute.methods.plugins import frame, restored, source_of, tiny_network, write_checkpoint
+from tests.compute.methods.plugins import (
+    describe,
+    frame,
+    restored,
+    source_of,
+    tiny_network,
+    write_checkpoint,
+)
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("spandrel")

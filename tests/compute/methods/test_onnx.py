@@ -60,7 +60,7 @@ def test_external_weights_are_part_of_the_identity(tmp_path):
     first = source_of(path)
     data.write_bytes(bytes(4))
     assert "has changed" in restored(first)
-    assert source_of(path).identity != first.identity
+    assert source_of(path).digest != first.digest
     assert not restored(source_of(path)).pixels.any()
     data.unlink()
     with pytest.raises(UserError, match=r"m\.onnx\.data, which is missing"):
@@ -79,7 +79,7 @@ def test_what_cannot_be_run_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "prefix"), [("dml", "Dml"), ("cuda", "CUDA")])
-def test_a_gpu_is_preferred_and_never_claimed_in_vain(tmp_path, monkeypatch, name, prefix):
+def test_a_gpu_is_preferred_and_never_claimed_in_vain(tmp_path, monkeypatch, capsys, name, prefix):
     """The runtime is a mock that offers a GPU, and then falls back to the CPU."""
     provider, asked = f"{prefix}ExecutionProvider", []
     session = onnxruntime.InferenceSession
@@ -91,8 +91,19 @@ def test_a_gpu_is_preferred_and_never_claimed_in_vain(tmp_path, monkeypatch, nam
     available = ["CPUExecutionProvider", provider]
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: available)
     monkeypatch.setattr(onnxruntime, "InferenceSession", on_cpu)
+    preloaded = []
+    monkeypatch.setattr(onnxruntime, "preload_dlls", lambda: preloaded.append(len(asked)))
     source = write_graph(tmp_path / "m.onnx")
     assert restored(source).device == "cpu"
+    assert "runs on the CPU" in capsys.readouterr().err
+    assert preloaded == {"cuda": [0], "dml": []}[name]
     assert "cannot use the device" in restored(source, device=f"{name}:1")
     assert [(each, own["device_id"]) for each, own in asked] == [(provider, 0), (provider, 1)]
     assert asked[0][1].get("use_tf32") == {"cuda": 0, "dml": None}[name]
+
+
+def test_a_slow_first_call_is_not_the_frames_time(tmp_path, monkeypatch):
+    ticks = iter([0, 5, 10, 10.2])
+    clock = type("Clock", (), {"perf_counter": lambda: next(ticks)})
+    monkeypatch.setattr("dbcli.compute.methods.models.loaded.time", clock)
+    assert restored(write_graph(tmp_path / "m.onnx")).restore_ms == pytest.approx(200)

@@ -1,6 +1,8 @@
 """The same tasks on a Dask cluster. Workers read the data from a shared path and write nothing."""
 
+from collections.abc import Callable
 from concurrent.futures import Executor
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
@@ -68,11 +70,18 @@ class ClusterWorkers:
             self.close()
             raise
         self.measuring: Executor = _CheckedExecutor(self._client.get_executor(pure=False))
-        self.restoring: Executor = _CheckedExecutor(self._model_executor())
+        self._restoring: Executor = _CheckedExecutor(self._model_executor())
 
     @property
     def size(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
+
+    def restoring(self, label: str) -> Executor:
+        return self._restoring
+
+    def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
+        with suppress(Exception):  # A cluster that has gone holds no model.
+            self._client.run(function, *args, on_error="ignore")
 
     def expect(self, pixels: int) -> None:
         """The cluster's owner has chosen its size."""

@@ -14,6 +14,11 @@ from dbcli.manifests.study import Stage, Study
 from dbcli.warehouse.reader import Row, Snapshot
 
 
+def stage_view(study: Study, stage: str) -> View:
+    view = study.stage(stage).view
+    return View(colour=view == "rgb", crop_px=study.pixels.crop_px if view == "crop" else None)
+
+
 @dataclass(frozen=True)
 class Context:
     warehouse: Snapshot
@@ -33,8 +38,7 @@ class Context:
 
     @cached_property
     def view(self) -> View:
-        crop_px = self.study.pixels.crop_px if self.stage.view == "crop" else None
-        return View(colour=self.stage.view == "rgb", crop_px=crop_px)
+        return stage_view(self.study, self.scope.stage)
 
     def clips(self, dataset: str | None = None) -> list[Clip]:
         """Those of the scope's data set, or of another."""

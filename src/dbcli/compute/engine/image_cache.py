@@ -1,6 +1,8 @@
 """Frames that users' models have restored, kept by content while a run may still want them."""
 
 import re
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 _NAME = re.compile(r"[0-9a-f]{32}\.(npz|tmp)")
@@ -9,20 +11,28 @@ MOST_BYTES = 4 * 2**30
 
 
 class ImageCache:
+    """Each file ends with a checksum. One that does not match it counts as absent."""
+
     def __init__(self, warehouse: Path):
         self._folder = warehouse / "restored"
         files = sorted(self._files(), key=lambda path: path.stat().st_mtime_ns)
+        #: From the least recently used to the most.
         self._sizes = {path: path.stat().st_size for path in files}
 
     def get(self, key: str) -> bytes | None:
         path = self._folder / f"{key}.npz"
-        return path.read_bytes() if path.exists() else None
+        with suppress(OSError):
+            content = path.read_bytes()
+            if (packed := content[:-4]) and content[-4:] == _checksum(key, packed):
+                self._sizes[path] = self._sizes.pop(path, len(content))
+                return packed
+        return None
 
     def put(self, key: str, packed: bytes) -> None:
         self._folder.mkdir(exist_ok=True)
         staged = self._folder / f"{key}.tmp"
-        staged.write_bytes(packed)
-        self._sizes[staged.replace(staged.with_suffix(".npz"))] = len(packed)
+        size = staged.write_bytes(packed + _checksum(key, packed))
+        self._sizes[staged.replace(staged.with_suffix(".npz"))] = size
         while sum(self._sizes.values()) > MOST_BYTES:
             oldest = next(iter(self._sizes))
             oldest.unlink(missing_ok=True)
@@ -35,3 +45,7 @@ class ImageCache:
 
     def _files(self) -> list[Path]:
         return [path for path in self._folder.glob("*") if _NAME.fullmatch(path.name)]
+
+
+def _checksum(key: str, packed: bytes) -> bytes:
+    return zlib.crc32(packed, zlib.crc32(key.encode())).to_bytes(4)

@@ -1,20 +1,25 @@
-"""Local worker processes that are replaced when they die, and never outlive their parent."""
+"""Local worker processes that are replaced when they die, and never outlive their parent.
 
-import multiprocessing
+They are plain interpreters. `multiprocessing` would run the user's script again in each of them,
+and so build a training script's model once for every core.
+"""
+
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
-
-from dbcli.errors import UserError
 
 T = TypeVar("T")
 _TRIES = 3
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 
 class WorkerDiedError(Exception):
@@ -22,59 +27,85 @@ class WorkerDiedError(Exception):
         return f"its worker died {_TRIES} times, as when memory runs out; try fewer --workers"
 
 
+class ProcessEndedError(Exception):
+    """Its text names the signal or the exit status."""
+
+
+class Process:
+    """Calls one function at a time in another process."""
+
+    def __init__(self, folder: Path | None = None):
+        command = [sys.executable, "-c", _START, *(str(Path(p).absolute()) for p in sys.path)]
+        if hasattr(signal, "pthread_sigmask"):
+            # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts up too.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        pipe = subprocess.PIPE
+        self._process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder)
+
+    def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
+        request = pickle.dumps((function, args, kwargs))
+        try:
+            _send(request, self._process.stdin)
+            answer = pickle.load(self._process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(5)  # For its own exit status.
+            self.end()
+            status = self._process.returncode
+            cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            raise ProcessEndedError(cause) from None
+        result, error = pickle.loads(answer)
+        if error:
+            raise error
+        return result
+
+    def end(self) -> None:
+        """At once, with whatever it is doing. Any thread may call this."""
+        self._process.kill()
+        self._process.wait()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                pipe.close()
+
+
 class Processes(Executor):
-    """Each worker is a pool of one, so that a death costs no other worker's task."""
+    """Each worker has a thread here, so that a death costs no other worker's task."""
 
     def __init__(self, workers: int):
         self._threads = ThreadPoolExecutor(workers)
-        self._own = threading.local()
-        self._pools: list[ProcessPoolExecutor] = []
-        self._spawn = multiprocessing.get_context("spawn")
-        # Only the parent holds the writing end. When it closes, for any reason, workers exit.
-        self._lifeline, self._held = self._spawn.Pipe(duplex=False)
+        self._processes: dict[int, Process] = {}
+        self._starting = threading.Lock()
+        self._closed = False
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         return self._threads.submit(self._call, fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Ends the workers at once, with whatever they are doing."""
-        self._held.close()
+        with self._starting:
+            self._closed = True
+            processes = list(self._processes.values())
+        for process in processes:
+            process.end()
         self._threads.shutdown(cancel_futures=True)
-        for pool in self._pools:
-            pool.shutdown()
-        self._lifeline.close()
 
     def _call(self, fn: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-        started = False
+        thread = threading.get_ident()
         for _ in range(_TRIES):
-            if self._held.closed:
-                break
+            with self._starting:
+                if self._closed:
+                    break
+                if thread not in self._processes:
+                    self._processes[thread] = Process()
             try:
-                if getattr(self._own, "pool", None) is None:
-                    self._own.pool = self._start()
-                    self._own.pool.submit(int).result()
-                started = True
-                return self._own.pool.submit(fn, *args, **kwargs).result()
-            except BrokenProcessPool:
-                self._own.pool = None
-        if not started:
-            raise UserError(
-                "Worker processes do not start; in a script, call dbcli.run under "
-                '`if __name__ == "__main__":`.'
-            )
+                return self._processes[thread].call(fn, *args, **kwargs)
+            except ProcessEndedError:
+                del self._processes[thread]
         raise WorkerDiedError
-
-    def _start(self) -> ProcessPoolExecutor:
-        pool = ProcessPoolExecutor(1, self._spawn, _watch, (self._lifeline,))
-        self._pools.append(pool)
-        if hasattr(signal, "pthread_sigmask"):
-            # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts up too.
-            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        return pool
 
 
 class InProcess(Executor):
-    """Runs each task at once in the calling thread, for debuggers and profilers."""
+    """Runs each task at once in the calling thread."""
 
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         future: Future[T] = Future()
@@ -85,11 +116,39 @@ class InProcess(Executor):
         return future
 
 
-def _watch(lifeline: Connection) -> None:
-    def exit_with_parent() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()
+def serve() -> None:
+    """A worker's whole life. What users' code prints goes to standard error."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
+    del sys.argv[1:]
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    requests: SimpleQueue[bytes] = SimpleQueue()
+
+    def listen() -> None:
+        """The pipe closes when the parent ends, for any reason."""
+        with suppress(Exception):
+            while True:
+                requests.put(pickle.load(incoming))
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
-    threading.Thread(target=exit_with_parent, daemon=True).start()
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        while True:
+            _send(_answer(requests.get()), outgoing)
+    finally:
+        os._exit(1)
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, args, kwargs = pickle.loads(request)
+        return pickle.dumps((function(*args, **kwargs), None))
+    except Exception as error:
+        return pickle.dumps((None, error))
+
+
+def _send(message: bytes, pipe: Any) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()

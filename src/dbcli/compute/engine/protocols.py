@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
@@ -27,12 +28,24 @@ class Output:
 
 
 class Restoration(Protocol):
-    """A frame that a user's model must restore, in the models' process, before it is scored."""
+    """A frame that a user's model must restore, in its own process, before it is scored."""
 
     @property
     def key(self) -> str: ...
 
-    def run(self) -> bytes | Failure: ...
+    #: The model's label and the frame's name, for messages.
+    @property
+    def label(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+
+class Restorer(Protocol):
+    def submit(self, restoration: Any) -> Future[bytes | Failure]: ...
+
+    def has_latecomer(self) -> bool:
+        """Whether a model that was too slow to be registered with the others is now ready."""
 
 
 class Method(ABC):

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.engine.outcomes import Failure, Outcome
-from dbcli.compute.engine.protocols import Restoration
+from dbcli.compute.engine.plan import Cell
+from dbcli.compute.engine.protocols import Restoration, Restorer
 from dbcli.compute.engine.schedule import PendingTask
 from dbcli.compute.engine.scoring import compute_cells
-from dbcli.compute.engine.workers import Workers
+from dbcli.compute.engine.turns import Turns
+from dbcli.compute.engine.workers import MOST_MODELS, Workers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.errors import UserError
 
@@ -20,34 +22,62 @@ class _Open:
     """A task, from the restoring of its frames until its outcome is back."""
 
     task: PendingTask
-    awaited: set[str] = field(default_factory=set)
+    awaited: dict[str, Restoration] = field(default_factory=dict)
     restored: dict[str, bytes | Failure] = field(default_factory=dict)
 
 
 class Runner:
-    def __init__(self, workers: Workers, cache: ImageCache, writer: ResultWriter):
-        self._workers, self._cache, self._writer = workers, cache, writer
+    """The cells of a model that is overdue, or one too many to hold, wait for a further pass."""
+
+    def __init__(
+        self, workers: Workers, restorer: Restorer, cache: ImageCache, writer: ResultWriter
+    ):
+        self._workers, self._restorer, self._cache, self._writer = workers, restorer, cache, writer
+        self._turns = Turns(restorer)
         self._open: list[_Open] = []
         self._measuring: dict[Future, _Open] = {}
-        self._restoring: dict[Future, Restoration] = {}
+        self._postponed: list[PendingTask] = []
+        #: The labels of the models that this pass runs.
+        self._models: set[str] = set()
 
     def run(self, tasks: Iterator[PendingTask], advance: Callable[[float], None]) -> bool:
         """Says whether any result came. `advance` is told the cost of each task that ends."""
         before = self._writer.computed
         try:
-            while self._admit(tasks):
-                futures = [*self._measuring, *self._restoring]
-                for future in wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done:
-                    if future in self._restoring:
-                        self._restored(self._restoring.pop(future), _result(future))
-                    else:
-                        advance(self._measured(self._measuring.pop(future), _result(future)))
-                self._writer.commit_if_due()
-        except (KeyboardInterrupt, UserError):
+            self._pass(tasks, advance)
+            while self._postponed:
+                waiting = {r.label for task in self._postponed for r in _needed(task.cells)}
+                while waiting <= self._turns.overdue:
+                    self._collect(advance)
+                tasks, self._postponed = iter(self._postponed), []
+                self._pass(tasks, advance)
+        except (KeyboardInterrupt, UserError, StartOverError):
             self._writer.commit()
             raise
         self._writer.commit()
         return self._writer.computed > before
+
+    def _pass(self, tasks: Iterator[PendingTask], advance: Callable[[float], None]) -> None:
+        self._models.clear()
+        while self._admit(tasks):
+            self._collect(advance)
+
+    def _collect(self, advance: Callable[[float], None]) -> None:
+        self._turns.hand_out()
+        futures = [*self._measuring, *self._turns.running]
+        for future in wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done:
+            if future in self._turns.running:
+                self._restored(self._turns.finished(future), _result(future))
+            else:
+                advance(self._measured(self._measuring.pop(future), _result(future)))
+        self._turns.watch()
+        for opened in list(self._open):
+            if late := {each.label for each in opened.awaited.values()} & self._turns.overdue:
+                self._postpone(opened, late)
+                self._measure_if_ready(opened)
+        self._writer.commit_if_due()
+        if self._restorer.has_latecomer():
+            raise StartOverError
 
     def _admit(self, tasks: Iterator[PendingTask]) -> bool:
         """Keep one task ready for each worker, beside the one that it is doing."""
@@ -55,28 +85,42 @@ class Runner:
         while len(self._open) < most and (task := next(tasks, None)):
             opened = _Open(task)
             self._open.append(opened)
-            outputs = [] if task.problem else [each for cell in task.cells for each in cell.outputs]
-            needed = {each.key: each for _, method in outputs for each in method.restorations()}
-            for restoration in needed.values():
-                self._request(opened, restoration)
+            if not task.problem:
+                self._request(opened)
             self._measure_if_ready(opened)
         return bool(self._open)
 
-    def _request(self, opened: _Open, restoration: Restoration) -> None:
-        if (packed := self._cache.get(restoration.key)) is not None:
-            opened.restored[restoration.key] = packed
-            return
-        if not any(restoration.key in other.awaited for other in self._open):
-            future = self._workers.restoring.submit(restoration.run)
-            self._restoring[future] = restoration
-        opened.awaited.add(restoration.key)
+    def _request(self, opened: _Open) -> None:
+        labels = {each.label for each in _needed(opened.task.cells)}
+        newcomers = sorted(labels - self._models - self._turns.overdue)
+        self._models.update(newcomers[: MOST_MODELS - len(self._models)])
+        if later := labels - (self._models - self._turns.overdue):
+            self._postpone(opened, later)
+        for key, restoration in {each.key: each for each in _needed(opened.task.cells)}.items():
+            if (packed := self._cache.get(key)) is not None:
+                opened.restored[key] = packed
+            else:
+                opened.awaited[key] = restoration
+                self._turns.add(restoration)
+
+    def _postpone(self, opened: _Open, labels: set[str]) -> None:
+        task = opened.task
+        keys = {each.key for each in _needed(task.cells) if each.label in labels}
+        keys |= {key for key, each in opened.awaited.items() if each.label in labels}
+        now: list[Cell] = []
+        later: list[Cell] = []
+        for cell in task.cells:
+            (later if any(each.key in keys for each in _needed([cell])) else now).append(cell)
+        share = task.cost_ms * len(later) / len(task.cells)
+        self._postponed.append(replace(task, cells=later, cost_ms=share))
+        opened.task = replace(task, cells=now, cost_ms=task.cost_ms - share)
+        opened.awaited = {key: each for key, each in opened.awaited.items() if key not in keys}
 
     def _restored(self, restoration: Restoration, packed: bytes | Failure) -> None:
         if isinstance(packed, bytes):
             self._cache.put(restoration.key, packed)
         for opened in self._open:
-            if restoration.key in opened.awaited:
-                opened.awaited.remove(restoration.key)
+            if opened.awaited.pop(restoration.key, None):
                 opened.restored[restoration.key] = packed
                 self._measure_if_ready(opened)
 
@@ -85,6 +129,8 @@ class Runner:
             future: Future = Future()
             future.set_result(Failure(opened.task.problem, in_input=True))
             self._measuring[future] = opened
+        elif not opened.task.cells:
+            self._open.remove(opened)
         elif not opened.awaited:
             cells = opened.task.cells
             future = self._workers.measuring.submit(compute_cells, cells, opened.restored)
@@ -97,6 +143,14 @@ class Runner:
             outcome.failures.add(failure)
         self._writer.add(opened.task.dataset, opened.task.name, outcome)
         return opened.task.cost_ms
+
+
+class StartOverError(Exception):
+    """A model that the run went on without is ready, so the run must be planned again."""
+
+
+def _needed(cells: list[Cell]) -> Iterator[Restoration]:
+    return (each for cell in cells for _, method in cell.outputs for each in method.restorations())
 
 
 def _result(future: Future) -> Any:

@@ -1,17 +1,24 @@
-"""Where tasks run: many workers that measure, and one process that holds the users' models."""
+"""Where tasks run: many workers that measure, and a thread that serves each user's model."""
 
 import os
-from concurrent.futures import Executor
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Protocol
 
 import psutil
 
 from dbcli.compute.engine.processes import InProcess, Processes
+from dbcli.memory import free_memory
 from dbcli.messages import count, say
+from dbcli.vision.warm_up import threads_kept
 
 #: A worker's memory: its libraries, and for each pixel mostly SIFT's pyramid.
 _BASE_BYTES, _BYTES_PER_PIXEL = 500 * 2**20, 400
+#: How many models are loaded at once, each in its process.
+MOST_MODELS = 4
 
 
 class Workers(Protocol):
@@ -22,8 +29,10 @@ class Workers(Protocol):
     @property
     def measuring(self) -> Executor: ...
 
-    @property
-    def restoring(self) -> Executor: ...
+    def restoring(self, label: str) -> Executor: ...
+
+    def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
+        """Take no more, and call this in each process that `restoring` may have used."""
 
     def expect(self, pixels: int) -> None:
         """Learn the largest frame's size, before anything is measured."""
@@ -32,31 +41,39 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    """Processes start on first use. With a size of 0, everything runs in this process."""
+    """Processes start on first use. With a size of 0, this process measures."""
 
     def __init__(self, size: int | None):
         self._chosen = size is not None
         cores = getattr(os, "process_cpu_count", _usable_cores)() or 1
         self.size = cores if size is None else size
+        self._restoring: dict[str, Executor] = defaultdict(lambda: ThreadPoolExecutor(1))
+        self._started = ExitStack()
 
     def expect(self, pixels: int) -> None:
-        fitting = psutil.virtual_memory().available // (_BASE_BYTES + _BYTES_PER_PIXEL * pixels)
+        fitting = free_memory() // (_BASE_BYTES + _BYTES_PER_PIXEL * pixels)
         if not self._chosen and max(fitting, 1) < self.size:
             self.size = max(fitting, 1)
             say(f"Memory allows {count(self.size, 'worker')} for frames of this size.")
 
     @cached_property
     def measuring(self) -> Executor:
-        return Processes(self.size) if self.size else InProcess()
+        if self.size:
+            return self._started.enter_context(Processes(self.size))
+        self._started.enter_context(threads_kept())
+        return InProcess()
 
-    @cached_property
-    def restoring(self) -> Executor:
-        return Processes(1) if self.size else InProcess()
+    def restoring(self, label: str) -> Executor:
+        return self._restoring[label]
+
+    def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
+        for threads in self._restoring.values():
+            threads.shutdown(wait=False, cancel_futures=True)
+        function(*args)
 
     def close(self) -> None:
-        for name in ("measuring", "restoring"):
-            if name in vars(self):
-                getattr(self, name).shutdown()
+        self._started.close()
+        vars(self).pop("measuring", None)
 
 
 def _usable_cores() -> int | None:

@@ -17,7 +17,7 @@ from dbcli.compute.matchers import Matcher
 from dbcli.compute.matchers.importing import imported
 from dbcli.digests import keyed
 from dbcli.errors import UserError
-from dbcli.ingest.files import file_digest
+from dbcli.filedigests import file_digest
 from dbcli.ingest.photographs import photograph
 
 #: The function's file, its name, and the module's name if it is imported by that.

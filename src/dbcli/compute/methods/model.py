@@ -1,15 +1,14 @@
 """A user's method as code or weights. It restores whole frames before any crop or measure."""
 
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.compute.engine.protocols import Method, Output
 from dbcli.compute.engine.samples import Scene
-from dbcli.compute.methods.models import ModelSource
-from dbcli.compute.methods.models.restoration import Restoration, unpack
+from dbcli.compute.methods.models.outputs import unpack
+from dbcli.compute.methods.models.pool import Restoration
+from dbcli.compute.methods.records import registered
 from dbcli.compute.methods.variants import ForFrame
 from dbcli.digests import result_key
 from dbcli.ingest.clips import Frame
@@ -42,24 +41,14 @@ class FromModel(Method):
 
 def model_method(context: Context, method: Row) -> ForFrame:
     """`method` is a row of the table `methods`."""
-    source = model_source(method)
+    model = context.shared(
+        ("model", method["method"], method["dataset"]),
+        lambda: registered(method, context.warehouse, context.clips, context.roots),
+    )
+    computation = f"{context.versions.algorithms}:{model.identity}"
 
     def for_frame(frame: Frame) -> tuple[Method, str]:
-        key = result_key(frame.input.digest, f"{context.versions.algorithms}:{source.identity}")
-        restoration = Restoration(key, source, context.device, frame.input, frame.input_name)
-        return FromModel(key, restoration), key
+        key = result_key(frame.input.digest, computation)
+        return FromModel(key, Restoration(key, model, frame.input, frame.input_name)), key
 
     return for_frame
-
-
-def model_source(row: Row) -> ModelSource:
-    details = json.loads(row["details"])
-    return ModelSource(
-        row["method"],
-        row["kind"],
-        Path(row["source"]),
-        row["digest"],
-        details.get("function"),
-        details.get("module"),
-        tuple(map(Path, details.get("companions", ()))),
-    )

@@ -33,6 +33,8 @@ def retire_demo(registry: Registry) -> None:
     """Real data never shares a warehouse with the demo, or with what was tried on it."""
     if any(row["simulated"] for row in registry.datasets().values()):
         drop_everything(registry)
+        registry.store.undo = None
+        registry.demo_retired = True
         say("Real data takes the place of the demo.")
 
 

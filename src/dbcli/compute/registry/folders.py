@@ -12,6 +12,7 @@ from dbcli.ingest.files import FileInfo, find_images
 from dbcli.ingest.outputs import InputFrame, match_outputs
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
+from dbcli.warehouse.stale import stale
 
 Matches = dict[str, list[PurePosixPath]]
 
@@ -50,12 +51,9 @@ def bind_folder(
             found = _match(registry, dataset, files)
             if found and not _shared(found, fits.values()):
                 fits[dataset] = found
-    for dataset in wanted:
-        if dataset not in fits and not (dataset in old and old[dataset]["pinned"]):
-            for table in ("methods", "method_files"):
-                store.delete(table, {"method": label, "dataset": dataset})
-            if dataset not in old:
-                say(f"{label} on {dataset}: absent, since {folder} has none of its frames.")
+    for dataset in sorted(set(wanted) - fits.keys()):
+        state = f"stays {old[dataset]['source']}" if dataset in old else "absent"
+        say(f"{label} on {dataset}: {state}, since {folder} has none of its frames.")
     for dataset, found in fits.items():
         stays_pinned = dataset not in wanted and dataset in old and old[dataset]["pinned"]
         _store(registry, label, dataset, folder, found, bool(binding.dataset or stays_pinned))
@@ -69,23 +67,27 @@ def follow_datasets(
     rows = registry.store.rows("from methods where kind = 'folder' order by method, dataset")
     bound = {(row["method"], row["dataset"]) for row in registry.store.rows("from methods")}
     joined = registry.store.column("select method from study_methods where study = $s", s=study)
+    changed = stale(registry.store, data=False) if rows and registry.changed_datasets else ()
+    # Such a folder may hold another model's outputs by now.
+    closed = {each.method for each in changed} | {row["method"] for row in rows if row["frozen"]}
     for row in rows:
         label, folder = row["method"], Path(row["source"])
+        usable = label not in closed and folder.is_dir()
         if row["dataset"] in registry.changed_datasets:
-            _follow_frames(registry, label, row["dataset"], folder)
-        spare = label in joined and label not in rebound and not row["pinned"] and folder.is_dir()
+            _follow_frames(registry, label, row["dataset"], folder if usable else None)
+        spare = label in joined and label not in rebound and not row["pinned"] and usable
         for dataset in sorted(set(named) & registry.changed_datasets) if spare else ():
             if (label, dataset) not in bound and _offer(registry, label, dataset, folder):
                 bound.add((label, dataset))
 
 
-def _follow_frames(registry: Registry, label: str, dataset: str, folder: Path) -> None:
+def _follow_frames(registry: Registry, label: str, dataset: str, folder: Path | None) -> None:
     """Take the outputs of new frames. The planner reports frames without a current output."""
     store, where = registry.store, {"method": label, "dataset": dataset}
     frames = {frame.frame_id: frame for frame in _frames(registry, dataset)}
     stored = store.rows("from method_files where method = $method and dataset = $dataset", **where)
     rows = [row for row in stored if row["frame_id"] in frames]
-    if (new := frames.keys() - {row["frame_id"] for row in rows}) and folder.is_dir():
+    if (new := frames.keys() - {row["frame_id"] for row in rows}) and folder:
         found = _match(registry, dataset, find_images(folder))
         added = [frames[name] for name in sorted(new) if len(found.get(name, ())) == 1]
         rows += _file_rows(registry, folder, added, found)

@@ -1,20 +1,22 @@
 """Binding users' methods to data sets. A label means the same method in every study."""
 
 import json
-from collections.abc import Callable, Sequence
-from typing import Any
+import uuid
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
-from dbcli.compute.methods.model import model_source
-from dbcli.compute.methods.models import ModelSource
+from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.records import identity, model_source, registered
 from dbcli.compute.registry.folders import bind_folder, follow_datasets
+from dbcli.compute.registry.freezing import freeze_predecessors
+from dbcli.compute.registry.functions import identify_function
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
 from dbcli.messages import listing, say
 from dbcli.warehouse.reader import Row
+from dbcli.warehouse.stale import changed_model_files
 
-Describe = Callable[[ModelSource], dict[str, Any]]
-
-_ADDRESS = ("function", "module", "companions")
+Bound = dict[tuple[str, str], Row]
 
 
 def register_methods(
@@ -22,14 +24,13 @@ def register_methods(
     study: str,
     bindings: Sequence[Binding],
     named: Sequence[str],
-    describe: Describe,
+    models: Models | None,
 ) -> set[str]:
     """Bind the methods, and give the data sets of the study that they reach.
 
-    `named` are the data sets that the run names, or all of the study's.
+    `named` are the data sets that the run names, or all of the study's. A dry run has no `models`.
     """
-    store, reached = registry.store, set()
-    before = {(row["method"], row["dataset"]): row for row in store.rows("from methods")}
+    store, reached, before = registry.store, set(), _bound(registry)
     for binding in sorted(bindings, key=lambda binding: binding.dataset is not None):
         pinned_now = {b.dataset for b in bindings if b.label == binding.label} - {binding.dataset}
         if binding.kind == "folder":
@@ -37,45 +38,15 @@ def register_methods(
             if not binding.dataset:
                 _retire_model(registry, binding.label)
         else:
-            reached |= _bind_model(registry, study, binding, named, describe)
+            reached |= _bind_model(registry, study, binding, named, pinned_now, models)
         if store.replace("study_methods", [{}], study=study, method=binding.label):
             registry.changed_studies.add(study)
+    labels = {binding.label for binding in bindings}
+    freeze_predecessors(registry, labels)
     extend_models(registry, study)
-    follow_datasets(registry, study, named, {binding.label for binding in bindings})
+    follow_datasets(registry, study, named, labels)
     _report_changes(registry, before)
     return reached & set(registry.datasets_of(study))
-
-
-def _bind_model(
-    registry: Registry, study: str, binding: Binding, named: Sequence[str], describe: Describe
-) -> set[str]:
-    """Without `@`, new code or weights replace the label's old ones on every data set."""
-    row = binding.model_row()
-    old = registry.store.rows("from methods where method = $label", label=binding.label)
-    same = [each["details"] for each in old if _identity(each) == _identity(row)]
-    described = json.loads(same[0]) if same else describe(model_source(row))
-    described = {key: value for key, value in described.items() if key not in _ADDRESS}
-    row["details"] = json.dumps(described | json.loads(row["details"]), sort_keys=True)
-    kept = {each["dataset"] for each in old if each["pinned"]} - set(named)
-    everywhere = {*registry.datasets_of(study), *(each["dataset"] for each in old)} - kept
-    roots = registry.roots()
-    targets = {binding.dataset} if binding.dataset else everywhere
-    for dataset in targets:
-        # A set whose files are gone cannot run the new model, and must not show the old one.
-        runnable = roots[dataset].is_dir() or any(
-            each["dataset"] == dataset and _identity(each) == _identity(row) for each in old
-        )
-        where = {"method": binding.label, "dataset": dataset}
-        registry.store.replace("methods", [row] if runnable else [], **where)
-        registry.store.delete("method_files", where)
-    return targets
-
-
-def _retire_model(registry: Registry, label: str) -> None:
-    """When a label passes from a model to a folder, tie the model to the sets that it is on."""
-    rows = registry.store.rows("from methods where method = $label", label=label)
-    pinned = [row | {"pinned": row["pinned"] or row["kind"] != "folder"} for row in rows]
-    registry.store.replace("methods", pinned, method=label)
 
 
 def extend_models(registry: Registry, study: str) -> None:
@@ -86,7 +57,7 @@ def extend_models(registry: Registry, study: str) -> None:
         study=study,
     )
     bound = {(row["method"], row["dataset"]) for row in rows}
-    general = {row["method"]: row for row in rows if row["kind"] != "folder" and not row["pinned"]}
+    general = {row["method"]: row for row in rows if not row["pinned"] and _can_be_loaded(row)}
     for label, row in general.items():
         for dataset in registry.datasets_of(study):
             if (label, dataset) not in bound and roots[dataset].is_dir():
@@ -94,19 +65,117 @@ def extend_models(registry: Registry, study: str) -> None:
                 registry.changed_datasets.add(dataset)
 
 
-def _identity(row: Row) -> tuple[str, str]:
-    return row["kind"], model_source(row).identity
+def renew_functions(registry: Registry, datasets: Collection[str], models: Models) -> None:
+    """Name again each function whose probe frames have all gone, so that none is mixed."""
+    before, roots = _bound(registry), registry.roots()
+    for (label, dataset), row in before.items():
+        wanted = row["probes"] == "[]" or (row["probes"] and dataset in registry.changed_datasets)
+        if not (wanted and dataset in datasets and _can_be_loaded(row)):
+            continue
+        model = registered(row, registry.store, registry.clips, roots)
+        if model.probes or model.identity in models.named or changed_model_files(row):
+            continue
+        if rows := identify_function(registry, models, row, [], [dataset]):
+            registry.store.replace("methods", [rows[dataset]], method=label, dataset=dataset)
+            models.named.add(identity(rows[dataset]))
+    _report_changes(registry, before)
 
 
-def _report_changes(registry: Registry, before: dict[tuple[str, str], Row]) -> None:
-    after = {(row["method"], row["dataset"]): row for row in registry.store.rows("from methods")}
+def _bind_model(
+    registry: Registry,
+    study: str,
+    binding: Binding,
+    named: Sequence[str],
+    pinned_elsewhere: Collection[str | None],
+    models: Models | None,
+) -> set[str]:
+    """Without `@`, new code or weights replace the label's old ones on every data set."""
+    rows = registry.store.rows("from methods where method = $m order by dataset", m=binding.label)
+    old = {row["dataset"]: row for row in rows}
+    kept = {dataset for dataset, row in old.items() if row["pinned"]} - set(named)
+    everywhere = {*registry.datasets_of(study), *old} - kept - set(pinned_elsewhere)
+    targets = [binding.dataset] if binding.dataset else sorted(everywhere)
+    own = [old[dataset] for dataset in targets if dataset in old]
+    if (new := _identify(registry, binding, own, targets, models)) is None:
+        return set()
+    roots = registry.roots()
+    for dataset, row in new.items():
+        # A set whose files are gone cannot run the new model, and must not show the old one.
+        same = dataset in old and identity(old[dataset]) == identity(row)
+        where = {"method": binding.label, "dataset": dataset}
+        runnable = same or roots[dataset].is_dir()
+        row = row | where | {"pinned": binding.dataset is not None, "frozen": None}
+        registry.store.replace("methods", [row] if runnable else [], **where)
+        registry.store.delete("method_files", where)
+        if models:
+            models.named.add(identity(row))
+    return set(targets)
+
+
+def _identify(
+    registry: Registry,
+    binding: Binding,
+    old: Sequence[Row],
+    datasets: Sequence[str],
+    models: Models | None,
+) -> dict[str, Row] | None:
+    row = binding.model_row()
+    if binding.kind != "function":
+        same = [json.loads(each["details"]) for each in old if identity(each) == identity(row)]
+        if models and not same:
+            if (seen := models.examine(model_source(row), [])) is None:
+                return None
+            same = [seen.details]
+        details = json.loads(row["details"])
+        for found in same[:1]:
+            details |= {k: v for k, v in found.items() if k not in ("companions", "options")}
+        return dict.fromkeys(datasets, row | {"details": json.dumps(details, sort_keys=True)})
+    if models is None:
+        return _guess(row, old, datasets)
+    if binding.live is not None:
+        models.hold(model_source(row), binding.live, binding.options)
+    return identify_function(registry, models, row, old, datasets)
+
+
+def _guess(row: Row, old: Sequence[Row], datasets: Sequence[str]) -> dict[str, Row]:
+    """A dry run calls no function, so it takes one with the same files for the same."""
+
+    def address(each: Row) -> tuple[object, ...]:
+        return each["source"], model_source(each).function, model_source(each).options
+
+    details = json.loads(row["details"]) | {"identity": uuid.uuid4().hex}
+    rows = dict.fromkeys(datasets, row | {"details": json.dumps(details), "files": "{}"})
+    return rows | {
+        each["dataset"]: each
+        for each in old
+        if _can_be_loaded(each) and address(each) == address(row) and not changed_model_files(each)
+    }
+
+
+def _can_be_loaded(row: Row) -> bool:
+    return row["kind"] != "folder" and not row["frozen"] and model_source(row).path is not None
+
+
+def _retire_model(registry: Registry, label: str) -> None:
+    """When a label passes from a model to a folder, tie the model to the sets that it is on."""
+    rows = registry.store.rows("from methods where method = $label", label=label)
+    pinned = [row | {"pinned": row["pinned"] or row["kind"] != "folder"} for row in rows]
+    registry.store.replace("methods", pinned, method=label)
+
+
+def _bound(registry: Registry) -> Bound:
+    return {(row["method"], row["dataset"]): row for row in registry.store.rows("from methods")}
+
+
+def _report_changes(registry: Registry, before: Bound) -> None:
+    after = _bound(registry)
     for label, dataset in sorted(before.keys() | after.keys()):
         old, new = before.get((label, dataset)), after.get((label, dataset))
-        if old and new and _identity(old) == _identity(new):
+        if old and new and identity(old) == identity(new):
             continue
         registry.changed_datasets.add(dataset)
         replaced = f" This replaces the earlier {old['kind']} {old['source']}." if old else ""
         now = f"{new['kind']} {new['source']}" if new else "absent"
-        if new and (others := model_source(new).companions):
-            now += f", with {listing((file.name for file in others), 6)}"
+        if new and (others := json.loads(new["files"] or "{}").keys() - {new["source"]}):
+            now += f", with {listing((Path(file).name for file in others), 6)}"
         say(f"{label} on {dataset}: {now}.{replaced}")

@@ -22,10 +22,16 @@ def drop_scopes(registry: Registry, scopes: Collection[Scope]) -> None:
         drop_rows(registry, study=study, stage=stage)
 
 
-def drop_unplanned_results(registry: Registry) -> None:
-    for table, columns in table_columns().items():
-        if "key" in columns and table != "plan":
-            registry.store.delete_where(table, "key not in (select key from plan)")
+def result_tables() -> list[str]:
+    return [
+        name for name, columns in table_columns().items() if "key" in columns and name != "plan"
+    ]
+
+
+def drop_results(registry: Registry, keys: str) -> None:
+    """Delete those of the query's keys that no plan asks for."""
+    for table in result_tables():
+        registry.store.delete_where(table, f"key in ({keys} except select key from plan)")
 
 
 def drop_everything(registry: Registry) -> None:

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
+from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
-from dbcli.compute.registry.methods import Describe, extend_models, register_methods
-from dbcli.compute.registry.specs import Spec, parse_binding
+from dbcli.compute.registry.methods import extend_models, register_methods
+from dbcli.compute.registry.specs import Spec, parse_binding, with_options
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study
 from dbcli.errors import UserError
@@ -32,15 +33,16 @@ class Request:
     stages: Sequence[str] = ()
     replace: bool = False
     matchers: Mapping[str, MatcherSpec] = field(default_factory=dict)
+    method_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
-def register(registry: Registry, request: Request, describe: Describe) -> tuple[str, set[Scope]]:
+def register(registry: Registry, request: Request, models: Models | None) -> tuple[str, set[Scope]]:
     """The study that the run is about, and the scopes to compute."""
     for stage in set(request.stages) - set(STAGES):
         raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
     names_something = request.study or request.data or request.data_options or request.methods
-    if names_something or request.matchers or not registry.scopes:
-        study, asked = _named(registry, request, describe)
+    if names_something or request.matchers or request.method_options or not registry.scopes:
+        study, asked = _named(registry, request, models)
     else:
         study, asked = _resumed(registry, request)
     for method, baseline in request.contrasts:
@@ -68,7 +70,7 @@ def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
     return study, asked
 
 
-def _named(registry: Registry, request: Request, describe: Describe) -> tuple[Study, set[Scope]]:
+def _named(registry: Registry, request: Request, models: Models | None) -> tuple[Study, set[Scope]]:
     if request.methods and not request.study:
         say(
             "Without --study, methods join the paper's full study, which takes long. To learn "
@@ -112,7 +114,8 @@ def _named(registry: Registry, request: Request, describe: Describe) -> tuple[St
         parse_binding(name, spec, folder, datasets)
         for name, (spec, folder) in (specs | given).items()
     ]
-    reached = register_methods(registry, study.name, bindings, named, describe)
+    bindings = with_options(bindings, request.method_options)
+    reached = register_methods(registry, study.name, bindings, named, models)
 
     stages = list(request.stages or study.stages)
     asked = registry.add_scopes(study.name, named, stages)

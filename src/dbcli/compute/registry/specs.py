@@ -2,18 +2,20 @@
 
 import inspect
 import json
+import os
 import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from dbcli.compute.methods.models.companions import (
-    content_digest,
-    function_companions,
-    onnx_companions,
-)
+import numpy as np
+
 from dbcli.compute.methods.models.function import module_file
+from dbcli.compute.methods.models.onnx_files import onnx_companions
+from dbcli.digests import digest
 from dbcli.errors import UserError
+from dbcli.filedigests import file_digest, file_stamp
 from dbcli.manifests.labels import is_built_in
 from dbcli.messages import suggestion
 from dbcli.warehouse.reader import Row
@@ -21,6 +23,8 @@ from dbcli.warehouse.reader import Row
 Spec = str | Path | Callable
 
 _KINDS = {".onnx": "onnx"} | dict.fromkeys((".pth", ".pt", ".ckpt", ".safetensors"), "checkpoint")
+#: What `--method-option` can set on a checkpoint or an ONNX file.
+_SETTINGS = ("device",)
 
 
 @dataclass(frozen=True)
@@ -29,31 +33,66 @@ class Binding:
     #: The one data set that it is for, if the user said so.
     dataset: str | None
     kind: str
+    #: For a live model, the file that defines it, or else a description.
     path: Path
     function: str | None = None
     module: str | None = None
+    live: Callable | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     def model_row(self) -> Row:
-        """The row of `methods` for code or weights, before the model has described itself."""
-        companions = self._companions()
-        address = {
-            "function": self.function,
-            "module": self.module,
-            "companions": list(map(str, companions)),
-        }
-        return {
-            "method": self.label,
-            "kind": self.kind,
-            "source": str(self.path),
-            "digest": content_digest(self.path, companions),
-            "details": json.dumps({key: value for key, value in address.items() if value}),
-            "pinned": self.dataset is not None,
-        }
+        """The row of `methods` for code or weights, before the model has been run."""
+        row: Row = {"method": self.label, "kind": self.kind, "source": str(self.path)}
+        details: Row = {"function": self.function, "module": self.module, "options": self.options}
+        if self.live is not None:
+            given_as = f"{self.label}@{self.dataset or ''}"
+            details = {"function": self.function, "given_as": given_as, "identity": "unknown"}
+            details["options"] = {k: v for k, v in self.options.items() if np.isscalar(v)}
+        elif self.kind == "function":
+            details |= {"folder": Path.cwd(), "identity": "unknown"}
+        else:
+            companions = onnx_companions(self.path) if self.kind == "onnx" else []
+            stamps = {file: file_stamp(file) for file in (self.path, *companions)}
+            files = {str(file): [file_digest(file), stamp] for file, stamp in stamps.items()}
+            own = [each for each, _ in files.values()]
+            row |= {"digest": digest(*own) if companions else own[0], "files": json.dumps(files)}
+            details["companions"] = companions
+        present = {key: value for key, value in details.items() if value}
+        return row | {"details": json.dumps(present, default=str)}
 
-    def _companions(self) -> list[Path]:
-        if self.kind == "function":
-            return function_companions(self.path, self.module)
-        return onnx_companions(self.path) if self.kind == "onnx" else []
+
+def with_options(
+    bindings: Sequence[Binding], options: Mapping[str, Mapping[str, Any]]
+) -> list[Binding]:
+    """`options` are by `LABEL` or `LABEL@DATASET`."""
+    names = [(each.label, f"{each.label}@{each.dataset}") for each in bindings]
+    for name in options.keys() - {name for both in names for name in both}:
+        raise UserError(
+            f"An option is for the method '{name}', which this run does not name; add "
+            f"--method {name}=SPEC."
+        )
+    return [
+        _with_options(binding, {**options.get(label, {}), **options.get(pinned, {})})
+        for binding, (label, pinned) in zip(bindings, names, strict=True)
+    ]
+
+
+def _with_options(binding: Binding, options: dict[str, Any]) -> Binding:
+    if options and binding.kind == "folder":
+        raise UserError(f"The method {binding.label} is a folder, which takes no option.")
+    for key in options.keys() - _SETTINGS if binding.kind != "function" else ():
+        raise UserError(f"{binding.path} has no setting '{key}'; {suggestion(key, _SETTINGS)}")
+    if binding.kind != "function":
+        options = {key: str(value) for key, value in options.items()}
+    elif binding.live is None:
+        try:
+            options = json.loads(json.dumps(options, default=os.fspath))
+        except (TypeError, ValueError):
+            raise UserError(
+                f"The options of {binding.label} must be numbers, text, paths or lists of them; "
+                "for other objects, give dbcli.run the function itself."
+            ) from None
+    return replace(binding, options=options)
 
 
 def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]) -> Binding:
@@ -67,7 +106,7 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
     if is_built_in(label):
         raise UserError(f"'{label}' is the label of a built-in method; give yours another.")
     if callable(spec):
-        return Binding(label, dataset, "function", *_address(label, spec))
+        return Binding(label, dataset, "function", *_address(spec), live=spec)
     path = (folder / Path(spec).expanduser()).absolute()
     if path.is_dir():
         return Binding(label, dataset, "folder", path)
@@ -88,13 +127,8 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
     )
 
 
-def _address(label: str, function: Callable) -> tuple[Path, str, str | None]:
-    """A function is identified by its file, and a worker imports it from there."""
-    module = inspect.getmodule(function)
-    name, file = getattr(function, "__name__", ""), getattr(module, "__file__", None)
-    if module is None or file is None or getattr(module, name, None) is not function:
-        raise UserError(f"The method {label} must be a top-level function of a .py file.")
-    path = Path(file).absolute()
-    place = path.parent if path.stem == "__init__" else path.with_suffix("")
-    importable = path.stem != "__main__" and place.match(module.__name__.replace(".", "/"))
-    return path, name, module.__name__ if importable else None
+def _address(live: Callable) -> tuple[Path, str]:
+    """A live model is never loaded from here. Format 1 knew a function by its file and name."""
+    name = getattr(live, "__name__", type(live).__name__)
+    file = getattr(inspect.getmodule(live), "__file__", None) if inspect.isfunction(live) else None
+    return Path(file).absolute() if file else Path(f"<{name.strip('<>')} in memory>"), name

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope, ScopeState, read_states, write_states
 from dbcli.compute.stages import planners
+from dbcli.ingest.clips import Clip
 from dbcli.ingest.files import FileIndex, FileInfo
+from dbcli.ingest.stored import read_clips
 from dbcli.manifests.study import Study
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.store import Store
@@ -21,6 +23,7 @@ class Registry:
         #: Whose plans may be out of date, because their inputs changed in this run.
         self.changed_datasets: set[str] = set()
         self.changed_studies: set[str] = set()
+        self.demo_retired = False
         self._index: FileIndex | None = None
 
     @property
@@ -46,6 +49,9 @@ class Registry:
         places = (self.store.workspace, self.store.root)
         home = next((place for place in places if (place / DEMO_FOLDER).is_dir()), places[0])
         return {name: home / row["root"] for name, row in self.datasets().items()}
+
+    def clips(self, dataset: str) -> list[Clip]:
+        return read_clips(self.store, dataset, self.roots()[dataset])
 
     def add_scopes(self, study: str, datasets: Sequence[str], stages: Sequence[str]) -> set[Scope]:
         """The scope of each stage on each data set that it fits, registered from now on."""

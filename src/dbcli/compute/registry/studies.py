@@ -33,13 +33,16 @@ def register_study(registry: Registry, study: Study, replace: bool) -> None:
     drop_scopes(registry, dropped)
     row = {"digest": digest(study.model_dump(mode="json")), "config": study.model_dump_json()}
     store.replace("studies", [row], study=name)
-    contrasts = [
+    store.replace("stage_contrasts", contrast_rows(study), study=name)
+    mark_changed(registry, name)
+
+
+def contrast_rows(study: Study) -> list[dict[str, str]]:
+    return [
         {"stage": stage_name, "method": method, "baseline": baseline}
         for stage_name, stage in study.stages.items()
         for method, baseline in dict.fromkeys(stage.contrasts)
     ]
-    store.replace("stage_contrasts", contrasts, study=name)
-    mark_changed(registry, name)
 
 
 def register_contrast(registry: Registry, study: Study, method: str, baseline: str) -> None:

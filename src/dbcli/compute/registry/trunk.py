@@ -13,7 +13,7 @@ from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.extras import how_to_install, lacks
 from dbcli.compute.registry.state import Registry
 from dbcli.errors import UserError
-from dbcli.ingest.files import file_digest
+from dbcli.filedigests import file_digest
 from dbcli.messages import say
 
 #: torchvision's file. Its name ends with the start of its SHA-256.

@@ -9,8 +9,8 @@ from functools import cache, partial
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope, Versions
 from dbcli.compute.measures.lpips import TRUNK
-from dbcli.compute.methods.model import model_source
-from dbcli.compute.registry.methods import Describe
+from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.records import registered
 from dbcli.compute.registry.missing_files import images_differ
 from dbcli.compute.registry.state import Registry
 from dbcli.errors import UserError
@@ -19,11 +19,11 @@ from dbcli.messages import listing, say
 _REMEDY = "mend that, forget what is affected, or compute into another --warehouse"
 
 
-def upgrade(registry: Registry, asked: Collection[Scope], describe: Describe) -> set[Scope]:
+def upgrade(registry: Registry, asked: Collection[Scope], models: Models | None) -> set[Scope]:
     """Move the asked scopes to the installed versions. Gives those that cannot move."""
     now = Versions.installed()
     outdated = [scope for scope in sorted(asked) if registry.scopes[scope].versions != now]
-    lost = cache(partial(_lost, registry, describe))
+    lost = cache(partial(_lost, registry, models))
     held: dict[Scope, str] = {}
     for scope in outdated:
         if reason := _obstacle(registry, scope, lost):
@@ -76,13 +76,16 @@ def _obstacle(
     return next(filter(None, (lost(name, owner) for name in datasets for owner in owners)), None)
 
 
-def _lost(registry: Registry, describe: Describe, dataset: str, method: str | None) -> str | None:
+def _lost(
+    registry: Registry, models: Models | None, dataset: str, method: str | None
+) -> str | None:
     if images_differ(registry, dataset, method):
         return f"files of {method or dataset} have changed or gone"
     sql = "from methods where dataset = $dataset and method = $method and kind != 'folder'"
-    for row in registry.store.rows(sql, dataset=dataset, method=method):
+    for row in registry.store.rows(sql, dataset=dataset, method=method) if models else ():
+        assert models
         try:
-            describe(model_source(row))
+            models.confirm(registered(row, registry.store, registry.clips, registry.roots()))
         except UserError as error:
-            return f"{method} does not load ({str(error).rstrip('.')})"
+            return f"{method} cannot be run ({str(error).rstrip('.')})"
     return None

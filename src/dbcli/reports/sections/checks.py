@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from dbcli.messages import count, listing
 from dbcli.quality import CheckResult, sound
+from dbcli.quality.runner import FILES_UNCHANGED
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Standing, Table
 from dbcli.reports.source import Source
@@ -31,6 +32,8 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
         stages = (f"{row['stage']} on {row['dataset']} ({_left(row)})" for row in unfinished)
         details.insert(0, f"Unfinished: {listing(stages, 6)}. Run dbcli compute to go on.")
     state = "are incomplete" if unfinished else "did not pass the checks"
+    for stale in (r for r in results if (r.name, r.status) == (FILES_UNCHANGED, "failed")):
+        state, details = "are stale", [stale.detail, *details]
     headline = f"These results {state}. Do not rely on them yet."
     return Standing(False, headline, [*details, *data], " ".join([headline, *data]))
 

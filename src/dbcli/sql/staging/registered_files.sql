@@ -25,4 +25,4 @@ select
     f.digest
 from methods as m
 left join method_files as f using (method, dataset)
-where f.problem is null
+where f.problem is null and (m.details ->> 'given_as') is null

@@ -1,9 +1,12 @@
 -- One row per user's method and data set that it is bound to.
 --   kind: `folder`, `function`, `onnx` or `checkpoint`.
 --   source: The folder, the file, or the function's address.
---   digest: SHA-256 of the weights, of the function's file, or of a folder's outputs.
+--   digest: SHA-256 of the weights, of a folder's outputs, or of a function's code and probes.
 --   details: What else is known of it, such as its architecture, as JSON.
 --   pinned: Whether the user bound it to this data set with `@`.
+--   files: The digest, size and times of each file that a model uses, as JSON.
+--   probes: A function's outputs on a few frames, in brief, as JSON.
+--   frozen: True where its results are kept whatever becomes of its files, else null.
 create table methods (
     method varchar,
     dataset varchar,
@@ -11,5 +14,8 @@ create table methods (
     source varchar,
     digest varchar,
     details varchar,
-    pinned boolean
+    pinned boolean,
+    files varchar,
+    probes varchar,
+    frozen boolean
 );

@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from dbcli.arrays import Array, Image
+from dbcli.vision.compiling import njit
 from dbcli.vision.deconvolution.kernel import wrap_angle
 
 

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from dbcli.arrays import Array
+from dbcli.vision.compiling import njit
 from dbcli.vision.processor import compiles_for
 
 #: As many pixels of a row as leave both rows' sums in the vector registers. It changes no digit.

@@ -1,4 +1,4 @@
-"""Users' methods that are code or weights. They run in a process of their own.
+"""Users' methods that are code or weights. Each from a file runs in a process of its own.
 
 Each kind is a module here that gives `load(source, device) -> Model`.
 """
@@ -15,23 +15,30 @@ from dbcli.arrays import Image
 
 @dataclass(frozen=True)
 class ModelSource:
-    """Where a model comes from, and the digest that its files had when it was registered."""
+    """Where a model comes from. Equal sources share one process."""
 
     label: str
     #: The module that loads it.
     kind: str
-    path: Path
-    digest: str
+    #: None for a live model, which is an object in the caller's process.
+    path: Path | None
     #: For a function: its name and, if it is imported by module name, that name.
     function: str | None = None
     module: str | None = None
-    #: Further files that the digest covers.
+    #: A function's keyword arguments, or another model's settings, as JSON.
+    options: str = "{}"
+    #: The working folder in which a function was named.
+    folder: Path | None = None
+    #: What `path` and its `companions` must come to, for a model that is known by its files.
+    digest: str | None = None
     companions: tuple[Path, ...] = ()
+    #: The name under which the caller gave a live model.
+    given_as: str | None = None
 
     @property
-    def identity(self) -> str:
-        """A function may read what lies beside it, so its copy elsewhere is another method."""
-        return f"{self.digest}:{self.path}:{self.function}" if self.function else self.digest
+    def file(self) -> Path:
+        assert self.path
+        return self.path
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ OFFICIAL = {
 
 
 def load(source: ModelSource, device: str) -> Model:
-    require(source.path, "torch", "spandrel", "safetensors")
+    require(source.file, "torch", "spandrel", "safetensors")
     with warnings.catch_warnings(action="ignore"):  # About architectures that are not in use.
         from dbcli.compute.methods.models import devices, networks
 
     chosen = devices.choose_device(device)
-    network = networks.build(source.path).to(chosen)
+    network = networks.build(source.file).to(chosen)
     details = {
         "architecture": network.architecture.name,
-        "official_weights": OFFICIAL.get(source.digest),
+        "official_weights": OFFICIAL.get(str(source.digest)),
     }
     restore = partial(networks.restore, network)
     return Model(restore, str(chosen), details, known_scale=True, setting=devices.full_precision)

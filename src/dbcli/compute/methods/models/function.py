@@ -1,18 +1,20 @@
-"""A Python function that takes and returns an RGB array."""
+"""A Python function in a file. Loading it changes the process, which is its own."""
 
 import importlib
 import importlib.util
+import json
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
-from importlib.machinery import PathFinder
+from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import Any
 
 from dbcli.compute.methods.models import Model, ModelSource
-from dbcli.compute.methods.models.companions import import_root, is_installed
-from dbcli.compute.methods.models.neighbours import Neighbours
+from dbcli.compute.methods.models.calling import as_model
+from dbcli.compute.methods.models.usage import is_users
 from dbcli.errors import UserError
+
+_CACHED_CODE = SourceFileLoader.get_code
 
 
 def module_file(module: str, folder: Path) -> Path | None:
@@ -31,32 +33,30 @@ def module_file(module: str, folder: Path) -> Path | None:
 
 
 def load(source: ModelSource, device: str) -> Model:
-    root = import_root(source.path, source.module)
-    if not is_installed(root):
-        _drop_bytecode([source.path, *source.companions])
-    neighbours = Neighbours(root)
-    with neighbours.importable():
-        function = getattr(_import(source), str(source.function), None)
+    path, module = source.file, source.module
+    root = path.parents[module.count(".") + (path.stem == "__init__") if module else 0]
+    if is_users(root):
+        sys.path.insert(0, str(root))
+    SourceFileLoader.get_code = _current_code  # type: ignore[method-assign, assignment]
+    function = getattr(_import(source), str(source.function), None)
     if not callable(function):
-        raise UserError(f"{source.path} has no function '{source.function}'; check the name.")
-    return Model(function, device="chosen by the function", setting=neighbours.importable)
+        raise UserError(f"{path} has no function '{source.function}'; check the name.")
+    return as_model(source.label, function, json.loads(source.options))
 
 
-def _drop_bytecode(files: Iterable[Path]) -> None:
+def _current_code(loader: Any, name: str) -> CodeType | None:
     """Python trusts cached bytecode of the same size and second, which a quick edit can fool."""
-    importlib.invalidate_caches()
-    for file in files:
-        with suppress(OSError):
-            Path(importlib.util.cache_from_source(str(file))).unlink()
+    if is_users(Path(loader.path)):
+        return loader.source_to_code(loader.get_data(loader.path), loader.path)
+    return _CACHED_CODE(loader, name)
 
 
 def _import(source: ModelSource) -> ModuleType:
     if source.module:
         return importlib.import_module(source.module)
-    name = f"dbcli_method_{source.digest}"
-    spec = importlib.util.spec_from_file_location(name, source.path)
+    spec = importlib.util.spec_from_file_location("dbcli_method", source.file)
     assert spec is not None
     assert spec.loader is not None
-    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -11,6 +11,7 @@ from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
 from dbcli.compute.methods.models.extras import require
 from dbcli.compute.methods.models.padding import reflect_to
 from dbcli.errors import UserError
+from dbcli.messages import say
 
 #: In the order that `auto` prefers them.
 _PROVIDERS = {
@@ -23,9 +24,9 @@ _LARGEST_MULTIPLE = 256
 
 
 def load(source: ModelSource, device: str) -> Model:
-    require(source.path, "onnxruntime")
-    session, used = _session(source.path, device)
-    return Model(_Graph(source.path, session).restore, used)
+    require(source.file, "onnxruntime")
+    session, used = _session(source.file, device)
+    return Model(_Graph(source.file, session).restore, used)
 
 
 def _session(path: Path, device: str) -> tuple[Any, str]:
@@ -39,6 +40,8 @@ def _session(path: Path, device: str) -> tuple[Any, str]:
     if not asked or asked[1] not in usable:
         raise refusal
     name, index = asked[1], int(asked[2] or 0)
+    if name == "cuda":
+        onnxruntime.preload_dlls()  # Otherwise it does not look for pip's CUDA libraries.
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4  # Errors come as exceptions too.
     options.enable_mem_pattern = name != "dml"  # DirectML does not support it.
@@ -52,6 +55,10 @@ def _session(path: Path, device: str) -> tuple[Any, str]:
         return session, asked[0]
     if device != "auto":
         raise refusal
+    say(
+        f"ONNX Runtime could not start {name}, so {path} runs on the CPU, which is far slower; "
+        "check the GPU's driver and libraries."
+    )
     return session, "cpu"
 
 

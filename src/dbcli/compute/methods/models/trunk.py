@@ -7,7 +7,7 @@ from pathlib import Path
 from dbcli.compute.methods.models.devices import choose_device
 from dbcli.compute.methods.models.weights import read_weights
 from dbcli.errors import UserError
-from dbcli.ingest.files import file_digest
+from dbcli.filedigests import file_digest
 from dbcli.vision.lpips import Network, is_trunk
 
 

@@ -15,8 +15,8 @@ from dbcli.compute.methods.variants import Variant
 from dbcli.compute.stages.cells import Cells, stage_measures
 from dbcli.compute.stages.pairs import frame_task, pairs_of
 from dbcli.digests import digest, keyed
+from dbcli.filedigests import file_digest
 from dbcli.ingest.clips import Frame, Reader, Source
-from dbcli.ingest.files import file_digest
 from dbcli.ingest.photographs import photograph, photograph_path
 from dbcli.manifests.labels import parse_label
 from dbcli.seeds import stable_seed

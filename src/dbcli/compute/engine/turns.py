@@ -1,0 +1,63 @@
+"""Users' models take turns to restore, so that none is timed under another's load.
+
+One that keeps us waiting is named, and loses its turn until it answers.
+"""
+
+import time
+from concurrent.futures import Future
+
+from dbcli.compute.engine.protocols import Restoration, Restorer
+from dbcli.messages import duration, say
+
+#: A model is overdue after this long, or after five times its slowest frame if that is longer.
+PATIENCE_S = 20.0
+
+
+class Turns:
+    def __init__(self, restorer: Restorer):
+        self._restorer = restorer
+        #: The restorations that have been handed to their models.
+        self.running: dict[Future, Restoration] = {}
+        #: The labels of the models that keep us waiting.
+        self.overdue: set[str] = set()
+        self._queued: dict[str, Restoration] = {}
+        self._since: dict[str, float] = {}
+        self._slowest: dict[str, float] = {}
+
+    def add(self, restoration: Restoration) -> None:
+        if all(each.key != restoration.key for each in self.running.values()):
+            self._queued.setdefault(restoration.key, restoration)
+
+    def finished(self, future: Future) -> Restoration:
+        restoration, now = self.running.pop(future), time.monotonic()
+        label = restoration.label
+        self._slowest[label] = max(self._slowest.get(label, 0), now - self._since[label])
+        self._since[label] = now
+        self.overdue.discard(label)
+        return restoration
+
+    def hand_out(self) -> None:
+        """A model keeps the turn while it has frames, unless another's has waited longer."""
+        if not self._queued:
+            return
+        label = next(iter(self._queued.values())).label
+        busy = {each.label for each in self.running.values()}
+        if busy - self.overdue - {label}:
+            return
+        if label not in busy:
+            self._since[label] = time.monotonic()
+        for restoration in [each for each in self._queued.values() if each.label == label]:
+            self.running[self._restorer.submit(self._queued.pop(restoration.key))] = restoration
+
+    def watch(self) -> None:
+        for future, restoration in self.running.items():
+            label = restoration.label
+            waited = time.monotonic() - self._since[label]
+            patience = max(PATIENCE_S, 5 * self._slowest.get(label, 0))
+            if waited > patience and label not in self.overdue and not future.done():
+                self.overdue.add(label)
+                say(
+                    f"The method {label} has not returned from {restoration.name} for "
+                    f"{duration(waited)}; the other methods go on meanwhile."
+                )
+        self._queued = {k: r for k, r in self._queued.items() if r.label not in self.overdue}

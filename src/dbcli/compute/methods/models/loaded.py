@@ -1,0 +1,136 @@
+"""A model in the process that runs it: one frame at a time, seeded, timed and checked."""
+
+import json
+import os
+import sys
+import time
+from contextlib import redirect_stdout
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dbcli.arrays import Array, Image
+from dbcli.compute.engine.outcomes import Failure
+from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
+from dbcli.compute.methods.models.outputs import RestoredFrame
+from dbcli.compute.methods.models.seeding import seeded
+from dbcli.compute.methods.models.usage import CodeRun, FilesRead
+from dbcli.errors import UserError
+from dbcli.filedigests import content_digest
+from dbcli.ingest.clips import Reader, Source
+from dbcli.ingest.images import to_unit_range
+
+#: A first call that takes longer may have spent its time on loading, and is timed again.
+WARM_UP_MS = 50
+
+
+class Loaded:
+    def __init__(self, source: ModelSource, device: str, live: Model | None = None):
+        self._source = source
+        self._usage = CodeRun() if live else FilesRead(source.file, source.module)
+        self._model = live or self._load(device)
+        self._warm = source.kind == "function"  # A function's probe frames come first.
+
+    def details(self) -> dict[str, Any]:
+        return self._model.details
+
+    def used(self) -> dict[str, str]:
+        """The digest of each file, or piece of code, that its probe frames needed."""
+        return self._usage.digests()
+
+    def restore(self, image: Source, name: str, probing: bool = False) -> RestoredFrame | Failure:
+        """`name` is the frame's in messages."""
+        try:
+            return self._restore(Reader()(image), image.digest, name, probing)
+        except Exception as error:
+            return Failure.of(error)
+
+    def _load(self, device: str) -> Model:
+        source = self._source
+        if source.kind != "function":
+            device = json.loads(source.options).get("device", device)
+        files = (source.file, *source.companions)
+        if not all(map(Path.is_file, files)) or (
+            source.digest and content_digest(files) != source.digest
+        ):
+            subject = f"{source.path}{' or a file that it uses' if source.companions else ''}"
+            raise UserError(
+                f"{subject} has changed or gone since {source.label} was registered; "
+                "name it again with --method."
+            )
+        # PyTorch's threads share the cores with the measuring workers, and must not spin on them.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+        loader = import_module(f"dbcli.compute.methods.models.{source.kind}")
+        try:
+            with self._usage.watching(source.kind == "function"), seeded("loading"):
+                return loader.load(source, device)
+        except UserError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise UserError(f"Cannot load {source.path}: {Failure.of(error).message}") from None
+
+    def _restore(self, blurred: Image, digest: str, name: str, probing: bool) -> RestoredFrame:
+        subject = f"The method {self._source.label}"
+        try:
+            output, restore_ms = self._timed(blurred, digest, probing)
+            if not self._warm and restore_ms > WARM_UP_MS:
+                output, restore_ms = self._timed(blurred, digest, probing)
+            self._warm = True
+        except (Exception, SystemExit) as error:
+            reason = Failure.of(error).message
+            if out_of_memory(error):
+                reason = (
+                    "it ran out of memory, and frames are never tiled; choose another --device."
+                )
+            raise UserError(f"{subject} failed on {name}: {reason}") from None
+        if fault := _fault(output, blurred, self._model.known_scale):
+            raise UserError(
+                f"{subject} returned {fault} for {name}; it must return a "
+                f"{blurred.shape} RGB array, as floats in [0, 1] or as uint8."
+            )
+        if output.dtype.kind == "u":
+            output = to_unit_range(output)
+        overshoot = max(0.0, -float(output.min()), float(output.max()) - 1)
+        pixels = np.rint(np.clip(output.astype(np.float32), 0, 1) * 65535).astype(np.uint16)
+        return RestoredFrame(pixels, restore_ms, overshoot, self._model.device)
+
+    def _timed(self, blurred: Image, digest: str, probing: bool) -> tuple[Array, float]:
+        given = blurred.copy()
+        with (
+            seeded(digest, opencv=self._source.path is not None),
+            self._model.setting(),
+            redirect_stdout(sys.stderr),
+            self._usage.watching(probing),
+        ):
+            start = time.perf_counter()
+            output = np.asarray(self._model.restore(given))
+            return output, (time.perf_counter() - start) * 1000
+
+
+def _fault(output: Array, blurred: Image, known_scale: bool) -> str | None:
+    if output.shape != blurred.shape:
+        return f"the shape {output.shape}"
+    if output.dtype in (np.uint8, np.uint16):
+        # Black is a poor result but a result. Levels far too low are floats that were not scaled.
+        top, scale = int(output.max()), np.iinfo(output.dtype).max
+        unscaled = 0 < top <= scale // 255 and blurred.max() > 0.25
+        return f"{output.dtype} values no larger than {top}" if unscaled else None
+    if output.dtype.kind != "f":
+        return f"{output.dtype} values"
+    if not np.isfinite(output).all():
+        return "NaN or infinite values"
+    return None if known_scale else _wrong_scale(output.astype(np.float32), blurred)
+
+
+def _wrong_scale(output: Array, blurred: Image) -> str | None:
+    # Ringing may overshoot at edges, but only a wrong scale makes the whole frame far brighter.
+    brighter = output.mean(dtype=np.float64) > 16 * blurred.mean()
+    if brighter and output.max() > 1.5:
+        return f"floats on a 0-255 scale (up to {output.max():.0f})"
+    if output.min() < -0.1:
+        errors = [np.abs(each - blurred).mean() for each in (output, (output + 1) / 2)]
+        if errors[1] < errors[0] / 4:
+            return "floats on a scale of -1 to 1"
+    return None

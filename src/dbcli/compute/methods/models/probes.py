@@ -1,0 +1,69 @@
+"""What a function gave for a few real frames, and whether it still gives that."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.ingest.clips import Frame
+
+#: The mean difference between outputs in [0, 1] that a device's rounding explains.
+ROUNDING = 1e-5
+_LEVEL = 1 / 255
+_SAMPLES, _BLOCKS = 2048, 8
+#: A prime step, so that the sample follows no row, column or channel.
+_STRIDE = 2_654_435_761
+
+
+class Expectation(Protocol):
+    def met_by(self, pixels: Array) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Mark:
+    """An output in a few kilobytes: the means of its blocks, and a sample of its values."""
+
+    text: str
+
+    @classmethod
+    def of(cls, pixels: Array) -> "Mark":
+        return cls(base64.b64encode(_summary(pixels).astype("<u2").tobytes()).decode())
+
+    def met_by(self, pixels: Array) -> bool:
+        """Where a function returns bytes, rounding moves a few values by a whole level."""
+        stored = np.frombuffer(base64.b64decode(self.text), "<u2")
+        errors = np.abs(_summary(pixels) - stored) / 65535
+        sample, blocks = errors[:_SAMPLES], errors[_SAMPLES:]
+        block_pixels = pixels.shape[0] * pixels.shape[1] / _BLOCKS**2
+        return bool(
+            sample.mean() <= ROUNDING
+            and sample.max() < 1.5 * _LEVEL
+            and blocks.max() <= 4 * ROUNDING + 2 * _LEVEL / block_pixels
+        )
+
+
+@dataclass(frozen=True)
+class Probe:
+    dataset: str
+    frame: Frame
+    expected: Expectation
+
+
+def behaves_alike(probes: Sequence[Probe], outputs: Mapping[str, Array]) -> bool | None:
+    """`outputs` are by their input's digest. None where nothing can be compared."""
+    met = [
+        probe.expected.met_by(outputs[probe.frame.input.digest])
+        for probe in probes
+        if probe.frame.input.digest in outputs
+    ]
+    return all(met) if met else None
+
+
+def _summary(pixels: Array) -> Array:
+    sample = pixels.ravel()[np.arange(_SAMPLES, dtype=np.int64) * _STRIDE % pixels.size]
+    blocks = cv2.resize(pixels.astype(np.float32), (_BLOCKS,) * 2, interpolation=cv2.INTER_AREA)
+    return np.concatenate([sample, np.rint(blocks).clip(0, 65535).ravel()])

@@ -1,0 +1,128 @@
+"""Remembering the state before a `forget` or a replacement, and going back to it.
+
+Only what that command removed or changed is put back, so the work of later runs stays.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from dbcli.compute.engine.scopes import Scope, ScopeState, Versions
+from dbcli.compute.registry.removal import drop_scopes, result_tables
+from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.studies import mark_changed
+from dbcli.errors import UserError
+from dbcli.messages import count, say
+from dbcli.warehouse.catalog import table_query
+from dbcli.warehouse.commits import Commit, Undo, damaged_parts
+from dbcli.warehouse.relations import table_columns
+from dbcli.warehouse.store import Store
+
+Parts = Mapping[str, Sequence[Path]]
+
+#: The columns that say whose a row is.
+_OWNERS = ("study", "dataset", "method", "baseline", "matcher", "resource")
+#: Tables whose `digest` changes when something is replaced.
+_DIGESTED = ("studies", "datasets", "methods", "matchers", "resources")
+_PART_OF = {"method_files": "methods", "stage_contrasts": "studies"}
+
+
+def note_replacement(registry: Registry) -> None:
+    """Call between planning and the commit. Says how many results leave the views."""
+    store = registry.store
+    before = store.committed.parts(store.root)
+    if registry.demo_retired or not before.get("plan") or before["plan"] == store.parts.get("plan"):
+        return
+    replaced = {
+        str(row[_owners(table)[-1]])
+        for table in _DIGESTED
+        for row in store.rows(
+            f"select {_listed(table)}, digest from {_at(before, table)} "
+            f"except select {_listed(table)}, digest from {table}"
+        )
+    }
+    [gone] = store.column(
+        f"with old as (from {_at(before, 'plan')} semi join results using (key)), "
+        "dropped as (from old anti join plan using (key)) "
+        # Later rounds are planned afresh, so they count only where their first round goes.
+        "select count(distinct key) from dropped semi join (from dropped where not follow_up) "
+        "using (study, stage, dataset, method)"
+    )
+    if gone and replaced:
+        store.remember(f"the replacement of {', '.join(sorted(replaced))}")
+        say(f"This replaces {count(gone, 'result')}; `dbcli undo` takes that back.")
+
+
+def take_back(registry: Registry, undo: Undo) -> None:
+    """The caller plans again, which rebuilds all that follows from the registrations."""
+    store = registry.store
+    before, after = (_whole(store, state) for state in (undo.before, undo.after))
+    _refuse_conflicts(store, before, after)
+    for table in _registrations():
+        old, new, owners = _at(before, table), _at(after, table), _listed(table)
+        removed, added = f"from {old} except all from {new}", f"from {new} except all from {old}"
+        # What the command added stays, unless it is part of something that was there before.
+        whole = _PART_OF.get(table, table)
+        changed = (
+            f"from (({removed}) union all ({added})) "
+            f"semi join {_at(before, whole)} using ({_listed(whole)})"
+        )
+        store.delete_where(table, f"({owners}) in (select ({owners}) from ({changed}))")
+        store.insert(table, f"from {old} semi join ({changed}) using ({owners})")
+    for table in sorted(result_tables(), key=lambda table: table == "results"):
+        store.insert(table, f"from {_at(before, table)} anti join results using (key)")
+    store.insert("runs", f"from {_at(before, 'runs')} anti join runs using (run_id)")
+    for row in store.rows(f"from {_at(before, 'enrolments')}"):
+        versions = Versions(row["algorithm_version"] or 1, row["opencv_version"])
+        registry.scopes.setdefault(Scope(*(row[n] for n in Scope._fields)), ScopeState(versions))
+    drop_scopes(
+        registry, [s for s in registry.scopes if s.stage not in registry.study(s.study).stages]
+    )
+    for study in store.column("select study from studies"):
+        mark_changed(registry, study)
+    store.delete("failures", {})
+    store.undo = None
+
+
+def _refuse_conflicts(store: Store, before: Parts, after: Parts) -> None:
+    for table in _DIGESTED:
+        owners = _listed(table)
+        for row in store.rows(
+            f"from {table} semi join {_at(before, table)} using ({owners}) "
+            f"anti join {_at(before, table)} using ({owners}, digest) "
+            f"anti join {_at(after, table)} using ({owners})"
+        ):
+            name = row[_owners(table)[-1]]
+            raise UserError(f"Another {name} has been registered since, so undo would lose that.")
+    kinds = f"select simulated from datasets union select simulated from {_at(before, 'datasets')}"
+    if len(store.column(kinds)) > 1:
+        raise UserError("The demo and real data never share a warehouse, so nothing is undone.")
+
+
+def _registrations() -> list[str]:
+    """The tables that say what is registered. They are found by their columns."""
+    return [
+        table
+        for table, columns in table_columns().items()
+        if _owners(table)
+        and "key" not in columns
+        and table != "failures"
+        and ("stage" not in columns or table == "stage_contrasts")
+    ]
+
+
+def _whole(store: Store, state: Commit) -> Parts:
+    for part, fault in damaged_parts(store.root, state).items():
+        raise UserError(f"{part} is {fault}, so nothing can be undone.")
+    return state.parts(store.root)
+
+
+def _owners(table: str) -> list[str]:
+    return [name for name in _OWNERS if name in table_columns()[table]]
+
+
+def _listed(table: str) -> str:
+    return ", ".join(_owners(table))
+
+
+def _at(parts: Parts, table: str) -> str:
+    return f"({table_query(table, parts.get(table, ()))})"

@@ -1,0 +1,26 @@
+"""Knowing a file by its content, and knowing cheaply that it has not changed."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from dbcli.digests import digest
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def content_digest(files: Sequence[Path]) -> str:
+    """For a file by itself, its SHA-256."""
+    return digest(*map(file_digest, files)) if len(files) > 1 else file_digest(files[0])
+
+
+def file_stamp(path: Path) -> str:
+    """Its size and times, or nothing where it is gone."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"

@@ -1,0 +1,92 @@
+"""Registered files that have changed since their results were computed.
+
+A file that is gone is no fault, and neither is any file of a frozen method.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from dbcli.filedigests import content_digest, file_digest, file_stamp
+from dbcli.warehouse.reader import Row, Snapshot
+
+
+@dataclass(frozen=True)
+class Stale:
+    dataset: str
+    #: None for the data set's own files.
+    method: str | None
+    files: list[Path]
+
+    def __str__(self) -> str:
+        others = f" and {len(self.files) - 1:,} more" if len(self.files) > 1 else ""
+        subject, remedy = self.dataset, f"name it again with --data {self.dataset}=PATH"
+        if self.method:
+            subject = f"{self.method} on {self.dataset}"
+            remedy = (
+                f"name it again with --method, or keep them with `dbcli freeze --method "
+                f"{self.method}`"
+            )
+        return (
+            f"The results of {subject} are stale, since {self.files[0]}{others} changed after "
+            f"they were registered; {remedy}."
+        )
+
+
+def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> list[Stale]:
+    """Of one study or all. Without `data`, only the methods' files are looked at."""
+    changed: dict[tuple[str, str | None], list[Path]] = defaultdict(list)
+    for row, path in _changed_images(warehouse, data):
+        changed[row["dataset"], row["method"]].append(path)
+    found: dict[tuple, list[Path]] = {}
+    for row in warehouse.rows("from methods where kind != 'folder' and frozen is not true"):
+        if (files := (row["source"], row["digest"], row["files"])) not in found:
+            found[files] = changed_model_files(row)
+        changed[row["dataset"], row["method"]] += found[files]
+    sql = "select {0} from study_{0}s where study = $study"
+    own = {n: warehouse.column(sql.format(n), study=study) for n in ("dataset", "method") if study}
+    return [
+        Stale(dataset, method, sorted(files))
+        for (dataset, method), files in sorted(changed.items(), key=lambda each: str(each[0]))
+        if files and (not own or (dataset in own["dataset"] and method in (None, *own["method"])))
+    ]
+
+
+def changed_model_files(row: Row) -> list[Path]:
+    """`row` is a function's, checkpoint's or ONNX file's in the table `methods`."""
+    if row["files"]:
+        known = json.loads(row["files"]).items()
+        return [Path(path) for path, stored in known if _differs(Path(path), *stored)]
+    # Format 1 has one digest for all of a model's files.
+    files = [*map(Path, [row["source"], *json.loads(row["details"]).get("companions", ())])]
+    if all(map(Path.is_file, files)) and content_digest(files) != row["digest"]:
+        return [max(files, key=lambda file: file.stat().st_mtime_ns)]
+    return []
+
+
+def _changed_images(warehouse: Snapshot, data: bool) -> Iterator[tuple[Row, Path]]:
+    roots = {r["dataset"]: warehouse.root / r["root"] for r in warehouse.rows("from datasets")}
+    known = warehouse.stream("select path, digest, stamp from file_digests")
+    stamps = {(row["path"], row["digest"]): row["stamp"] for row in known}
+    suspects = []
+    for row in warehouse.stream(
+        "select distinct * from registered_files anti join (from methods where frozen) "
+        "using (method, dataset) where digest is not null and ($data or method is not null)",
+        data=data,
+    ):
+        path = roots[row["dataset"]] / row["path"]
+        if file_stamp(path) not in ("", stamps.get((str(path), row["digest"]))):
+            suspects.append((row, path))
+    with ThreadPoolExecutor() as pool:
+        differ = pool.map(lambda each: _differs(each[1], each[0]["digest"]), suspects)
+        yield from (each for each, changed in zip(suspects, differ, strict=True) if changed)
+
+
+def _differs(path: Path, digest: str, stamp: str | None = None) -> bool:
+    try:
+        return file_stamp(path) != stamp and file_digest(path) != digest
+    except OSError:
+        return False
