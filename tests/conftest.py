@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.small import STUDY
+from tests.support import compute, write_pairs, write_study
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -42,3 +45,13 @@ def unpublished(monkeypatch):
 def unanalysed(unpublished, monkeypatch):
     """Runs skip the resampling too, for tests that read values and means only."""
     monkeypatch.setattr("dbcli.compute.planning.update_statistics", lambda registry: None)
+
+
+@pytest.fixture
+def small(tmp_path, monkeypatch, unanalysed):
+    """Runs `compute` into `w`, in a folder that holds the study of `tests.small` and a set `a`."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    write_pairs(tmp_path / "a", groups=2, frames=3, size=(48, 64))
+    write_study(tmp_path, STUDY)
+    return lambda line="": compute("w", "--study", "quick.toml", *line.split())

@@ -11,6 +11,7 @@ import duckdb
 from dbcli.memory import memory_limit
 from dbcli.messages import say
 from dbcli.warehouse import catalog, commits
+from dbcli.warehouse.reader import hide_progress
 from dbcli.warehouse.relations import relations
 
 PUBLISHED = "warehouse.duckdb"
@@ -82,7 +83,8 @@ def _write(path: Path, parts: dict[str, list[Path]]) -> None:
     memory = f"{min(512 * 10**6, memory_limit() // 4)}B"
     config = {"storage_compatibility_version": "v1.2.0", "memory_limit": memory, "threads": 2}
     with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
-        db.execute("set enable_progress_bar = false; set enable_external_file_cache = false")
+        hide_progress(db)
+        db.execute("set enable_external_file_cache = false")
         catalog.create_with_comments(db, relations(), parts, tables_as="table")
         db.execute(_IF)
         db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.

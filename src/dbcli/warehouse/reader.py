@@ -3,6 +3,7 @@
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,14 @@ def new_connection() -> duckdb.DuckDBPyConnection:
     # Its eight threads for I/O would take 0.6 GB of address space, which clusters often cap.
     db = duckdb.connect(config={"temp_directory": str(spill), "async_threads": 1})
     db.execute(f"set memory_limit = '{most_query_memory()}B'")
-    db.execute("set enable_progress_bar = false")
+    hide_progress(db)
     return db
+
+
+def hide_progress(db: duckdb.DuckDBPyConnection) -> None:
+    # In a notebook without ipywidgets there is no bar, and DuckDB refuses the setting.
+    with suppress(duckdb.InvalidInputException):
+        db.execute("set enable_progress_bar = false")
 
 
 class Snapshot:

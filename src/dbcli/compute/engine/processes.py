@@ -121,7 +121,10 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
     del sys.argv[1:]
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    if hasattr(os, "register_at_fork"):  # A fork that held the pipe would hide this one's death.
+        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, outgoing.fileno()))
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     requests: SimpleQueue[bytes] = SimpleQueue()

@@ -105,12 +105,12 @@ class Runner:
 
     def _postpone(self, opened: _Open, labels: set[str]) -> None:
         task = opened.task
-        keys = {each.key for each in _needed(task.cells) if each.label in labels}
-        keys |= {key for key, each in opened.awaited.items() if each.label in labels}
+        keys = {key for key, each in opened.awaited.items() if each.label in labels}
         now: list[Cell] = []
         later: list[Cell] = []
         for cell in task.cells:
-            (later if any(each.key in keys for each in _needed([cell])) else now).append(cell)
+            waits = any(each.label in labels or each.key in keys for each in _needed([cell]))
+            (later if waits else now).append(cell)
         share = task.cost_ms * len(later) / len(task.cells)
         self._postponed.append(replace(task, cells=later, cost_ms=share))
         opened.task = replace(task, cells=now, cost_ms=task.cost_ms - share)

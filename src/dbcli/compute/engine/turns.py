@@ -38,9 +38,9 @@ class Turns:
 
     def hand_out(self) -> None:
         """A model keeps the turn while it has frames, unless another's has waited longer."""
-        if not self._queued:
+        waiting = (each.label for each in self._queued.values() if each.label not in self.overdue)
+        if (label := next(waiting, None)) is None:
             return
-        label = next(iter(self._queued.values())).label
         busy = {each.label for each in self.running.values()}
         if busy - self.overdue - {label}:
             return
@@ -60,4 +60,3 @@ class Turns:
                     f"The method {label} has not returned from {restoration.name} for "
                     f"{duration(waited)}; the other methods go on meanwhile."
                 )
-        self._queued = {k: r for k, r in self._queued.items() if r.label not in self.overdue}

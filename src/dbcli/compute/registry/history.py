@@ -30,7 +30,9 @@ def note_replacement(registry: Registry) -> None:
     """Call between planning and the commit. Says how many results leave the views."""
     store = registry.store
     before = store.committed.parts(store.root)
-    if registry.demo_retired or not before.get("plan") or before["plan"] == store.parts.get("plan"):
+    if registry.demo_retired or store.damaged:
+        return
+    if not before.get("plan") or before["plan"] == store.parts.get("plan"):
         return
     replaced = {
         str(row[_owners(table)[-1]])

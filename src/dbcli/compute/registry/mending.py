@@ -22,7 +22,6 @@ def mend(registry: Registry) -> None:
         f"{count(len(store.damaged), 'stored part')} of {listing(tables)} cannot be read; what "
         "was in there is computed again."
     )
-    store.undo = store.undo if tables.isdisjoint(result_tables()) else None
     if "enrolments" in tables:
         _enrol_again(registry)
     _mend_registrations(registry, tables)
@@ -77,7 +76,10 @@ def _mend_registrations(registry: Registry, tables: set[str]) -> None:
     if any(_describes_data(table) for table in tables):
         _scan_again(registry)
     if lost:
-        say(f"The record of {listing(lost)} is lost; name that again, and its results return.")
+        say(
+            f"The record of {listing(lost)} is lost; name that again, with any methods, and the "
+            "stored results return."
+        )
 
 
 def _describes_data(table: str) -> bool:

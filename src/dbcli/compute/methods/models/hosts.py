@@ -20,8 +20,8 @@ from dbcli.ingest.clips import Frame, Source
 from dbcli.messages import duration, say
 
 #: A model is ended if loading or its first frame takes this long, or a later frame the shorter
-#: time and fifty times its slowest one.
-_FIRST_LIMIT_S, _LATER_LIMIT_S = 1800, 300
+#: time and so many times its slowest one.
+_FIRST_LIMIT_S, _LATER_LIMIT_S, _SLOWER = 1800, 300, 50
 _MOST_CRASHES_IN_A_ROW = 5
 
 
@@ -230,4 +230,4 @@ class Host:
             return int(chosen)
         if doing == "loading" or self._slowest_s is None:
             return _FIRST_LIMIT_S
-        return max(_LATER_LIMIT_S, 50 * self._slowest_s)
+        return max(_LATER_LIMIT_S, _SLOWER * self._slowest_s)
