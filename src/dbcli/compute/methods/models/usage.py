@@ -11,11 +11,11 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
-import dbcli
 from dbcli.digests import digest
 from dbcli.filedigests import file_digest, file_stamp
 
-_NOT_USERS = (sysconfig.get_path("stdlib"), Path(dbcli.__file__).parent)
+#: Python's own library, and dbcli.
+_NOT_USERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[3]))
 _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib")
 
 
