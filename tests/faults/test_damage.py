@@ -8,7 +8,7 @@ import pytest
 from dbcli.compute.engine import writer
 from dbcli.warehouse.commits import COMMITS, latest_commit
 from tests.faults.runs import state
-from tests.small import save_outputs, scores, write
+from tests.small import STUDY, save_outputs, scores, write
 from tests.support import cli, compute, query
 
 NAMED = "--data a=a --method ours=out"
@@ -46,6 +46,13 @@ def test_only_the_results_in_a_damaged_part_are_computed_again(run, table):
     assert f"Computed {held['n']} results" in compute("w").stdout
     assert state("w") == before
     assert not query("w", "from check_keys_unique")
+
+
+def test_results_that_never_had_values_are_not_taken_for_lost(run):
+    write("quick.toml", STUDY.replace('"psnr"', '"psnr", "estimates"'))
+    assert "Computed 12 results" in run().stdout
+    first_part("pictures").unlink()
+    assert "Computed 2 results" in compute("w").stdout
 
 
 def test_damage_to_any_other_table_costs_no_result(run):

@@ -205,7 +205,9 @@ def test_junit_never_replaces_another_file(warehouse, tmp_path):
 
 
 @pytest.mark.parametrize("harm", ["missing", "cut short", "one bit"])
-def test_a_harmed_part_fails_the_check_and_stops_every_other_command(harm, warehouse, tmp_path):
+def test_a_harmed_part_fails_the_check_and_stops_every_command_that_cannot_mend_it(
+    harm, warehouse, tmp_path
+):
     [part] = latest_commit(warehouse).parts(warehouse)["facts"]
     content = bytearray(part.read_bytes())
     content[len(content) // 2] ^= 1
@@ -220,7 +222,6 @@ def test_a_harmed_part_fails_the_check_and_stops_every_other_command(harm, wareh
     for command in (
         ("sql", "from effects"),
         ("status",),
-        ("compute",),
         ("compute", "--dry-run"),
         ("forget", "--method", "ours"),
         ("report", *out),

@@ -103,10 +103,10 @@ def _mend_results(registry: Registry, tables: set[str]) -> None:
     store, values = registry.store, [table for table in result_tables() if table != "results"]
     if not tables.isdisjoint(values):
         kept = [f"select key from {table}" for table in values]
-        # A folder reports nothing of its work, so these results never had values.
+        # The input and a folder report nothing of their work, so these never had values.
         kept.append(
-            "select key from plan semi join (from methods where kind = 'folder') "
-            "using (method, dataset) where measure = 'estimates'"
+            "select key from plan left join methods using (method, dataset) "
+            "where measure = 'estimates' and (kind = 'folder' or method in ('blur', 'sharp'))"
         )
         store.delete_where("results", f"key not in ({' union all '.join(kept)})")
     if "results" in tables:
