@@ -167,8 +167,11 @@ def test_a_built_in_branch_that_raises_falls_back_and_is_counted(data, tmp_path,
 FLAKY = """
 from pathlib import Path
 
+calls = []
+
 def restore(image):
-    if (marker := Path(__file__).with_name("fail")).exists():
+    calls.append(1)  # The first four are probes.
+    if len(calls) == 5 and (marker := Path(__file__).with_name("fail")).exists():
         marker.unlink()
         raise RuntimeError("the device is busy")
     return image

@@ -58,7 +58,7 @@ def _parts_whole(snapshot: Snapshot) -> CheckResult:
 def _files_unchanged(snapshot: Snapshot, study: str | None) -> CheckResult:
     if not (found := stale(snapshot, study)):
         return CheckResult(FILES_UNCHANGED, "passed", "No registered file has changed.")
-    return CheckResult(FILES_UNCHANGED, "failed", " ".join(map(str, found)))
+    return CheckResult(FILES_UNCHANGED, "failed", " ".join(s.without_folders for s in found))
 
 
 def _view_is_empty(snapshot: Snapshot, view: Relation, study: str | None) -> CheckResult:

@@ -22,6 +22,14 @@ class Stale:
     files: list[Path]
 
     def __str__(self) -> str:
+        return self._said(str(self.files[0]))
+
+    @property
+    def without_folders(self) -> str:
+        """For reports, which are passed on."""
+        return self._said(self.files[0].name)
+
+    def _said(self, file: str) -> str:
         others = f" and {len(self.files) - 1:,} more" if len(self.files) > 1 else ""
         subject, remedy = self.dataset, f"name it again with --data {self.dataset}=PATH"
         if self.method:
@@ -31,7 +39,7 @@ class Stale:
                 f"{self.method}`"
             )
         return (
-            f"The results of {subject} are stale, since {self.files[0]}{others} changed after "
+            f"The results of {subject} are stale, since {file}{others} changed after "
             f"they were registered; {remedy}."
         )
 

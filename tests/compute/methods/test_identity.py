@@ -15,6 +15,7 @@ from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.state import Registry
 from dbcli.filedigests import file_digest
 from dbcli.warehouse.store import open_store
+from tests.compute.methods.plugins import tiny_network, write_checkpoint
 from tests.small import psnr_of, scores, write
 from tests.support import cli, compute, query, write_pairs
 
@@ -124,6 +125,14 @@ def test_methods_share_no_modules_and_no_settings(small):
     done = small("--data a=a " + " ".join(f"--method m{n}=m{n}/run.py:f" for n in range(5)))
     assert done.stderr.count("with net.py.") == 5
     assert scores() == {(f"m{n}", "a"): scaled((n + 4) / 10) for n in range(5)}
+
+
+def test_a_functions_pytorch_setting_does_not_reach_a_checkpoint(small):
+    write_checkpoint("net.pth", tiny_network("nafnet"))
+    write("m.py", "import torch\ntorch.set_default_dtype(torch.float64)\ndef f(x): return x")
+    options = "--method-option net.device=cpu"
+    assert small(f"--data a=a --method f=m.py:f --method net=net.pth {options}").exit_code == 0
+    assert set(scores()) == {("f", "a"), ("net", "a")}
 
 
 def test_code_that_the_probes_do_not_reach_counts_and_a_move_does_not(small):

@@ -23,7 +23,9 @@ def test_an_overwritten_folder_is_named_by_every_command_until_it_is_frozen(smal
     for command, status in [("compute", 0), ("status", 0), ("report", 0), ("check", 1)]:
         done = cli(command, "--warehouse", "w")
         assert (done.exit_code, "ours on a are stale" in done.output) == (status, True), command
-    assert "These results are stale" in Path("reports/index.html").read_text(encoding="utf-8")
+    page = Path("reports/index.html").read_text(encoding="utf-8")
+    assert "These results are stale" in page
+    assert "since g0-0.png and 5 more changed" in page
     assert cli("freeze", "--method", "ours", "--warehouse", "w").exit_code == 0
     assert (cli("check", "--warehouse", "w").exit_code, scores()) == (0, before)
     small("--method ours=out")
