@@ -6,17 +6,20 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+import webencodings
+
 from dbcli.errors import UserError
 
 MAX_TEXT_BYTES = 256 * 2**20
 
 
 def read_text(path: Path) -> str:
-    """A UTF-8 file, with or without a byte-order mark, with any line ending."""
+    """UTF-8, or the encoding that a byte-order mark declares, with any line ending."""
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise UserError(f"{path} is larger than the limit of 256 MiB for a text file.")
-        return path.read_text(encoding="utf-8-sig")
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+        return io.StringIO(text, newline=None).read()
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
     except (OSError, ValueError) as error:

@@ -172,7 +172,9 @@ def gopro(run, samples, gopro_pairs, tmp_path_factory):
     )
     study = "seeds.placebo = [1]\n" + study + 'restoration.methods = ["blur", "placebo"]'
     data = {"gopro": samples / "GOPRO_Large"}
-    return run(folder, study, data=data, methods=methods | {"dmphn": given})
+    return run(
+        folder, study, data=data, methods=methods | {"dmphn": given}, confirm=["other.other_frames"]
+    )
 
 
 def test_a_trained_network_helps_on_the_real_pairs(gopro):

@@ -48,7 +48,7 @@ def files_of(warehouse):
 def test_running_again_decodes_and_writes_nothing(large_run, monkeypatch):
     warehouse, study, a, b = large_run
     before = files_of(warehouse)
-    monkeypatch.delattr(images, "decode")
+    monkeypatch.delattr(images, "decode_levels")
     for arguments in ((*study, *a, *b), ()):
         assert "Nothing to compute" in compute(warehouse, *arguments).stdout
     assert files_of(warehouse) == before

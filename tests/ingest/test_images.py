@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from dbcli.errors import UserError
+from dbcli.ingest.decoders.levels import TooLargeError
 from dbcli.ingest.files import FileIndex
-from dbcli.ingest.images import TooLargeError, decode_rgb, upright_size
+from dbcli.ingest.images import decode_rgb, read_header
 from tests.support import make_pair, write_pairs
 
 #: It peaks well below white, so that scaling by its maximum would show.
@@ -34,7 +35,7 @@ def read(tmp_path, content):
     """As a run does: the scan accepts the file, then a worker decodes it."""
     path = tmp_path / "frame.png"
     path.write_bytes(content)
-    size, pixels = upright_size(path), decode_rgb(content, path)
+    size, pixels = read_header(path)[:2], decode_rgb(content, path)
     assert size == pixels.shape[1::-1]
     return pixels
 
@@ -99,7 +100,7 @@ def test_one_transparent_pixel_is_named_before_any_work(mode, form, tmp_path):
     image.putpixel((3, 3), (9,) * len(mode))
     (path := tmp_path / "a.png").write_bytes(encoded(image, form))
     with pytest.raises(UserError, match=r"a\.png has transparent pixels"):
-        upright_size(path)
+        read_header(path)
 
 
 def test_a_transparent_palette_entry_counts_only_where_it_is_used(tmp_path):
@@ -110,11 +111,9 @@ def test_a_transparent_palette_entry_counts_only_where_it_is_used(tmp_path):
         read(tmp_path, encoded(image, "PNG", transparency=0))
 
 
-def test_a_tiny_image_and_one_of_floats_are_named(tmp_path):
+def test_a_tiny_image_is_named(tmp_path):
     with pytest.raises(UserError, match="is 56x31, too small for the measures"):
         read(tmp_path, encoded(Image.fromarray(PIXELS[:31]), "PNG"))
-    with pytest.raises(UserError, match="floating-point values"):
-        read(tmp_path, encoded(Image.fromarray(EXPECTED[..., 0]), "TIFF"))
 
 
 @given(

@@ -66,7 +66,6 @@ def test_a_listed_file_must_lie_within_the_sequence(file, name):
         ("1,5;0,1;0,1;0,1;0;0;0;1", "decimal points"),
         ("1 0 0 nan 0 0 0 1", "'nan' in place of a number"),
         ("1 0 0 0 0 0 0 0", "unit quaternion"),
-        ("# timestamp tx ty tz qw qx qy qz\n1 0 0 0 1 0 0 0", "another order"),
         ("# only a comment", "no line with a timestamp"),
     ],
 )

@@ -113,6 +113,8 @@ FAULTS = [
     ("match_facts_valid", edit("match_facts", "'surf' as detector"), "declared_detector"),
     ("odometry_steps_valid", edit("odometry_steps", "null as matches"), "both_counts"),
     ("note_absent_methods", drop("methods", "true"), "pairs"),
+    ("note_confirmed_findings", edit("audits", "'poses' as finding", "dataset = 'rgbd'"), "poses"),
+    ("note_lossy_outputs", edit("method_files", "true as lossy"), "ours"),
     ("note_stages_not_run", drop("enrolments", "stage = 'oracle'"), "oracle"),
     ("note_official_counts", edit("datasets", "'gopro' as dataset", "kind = 'pairs'"), "partial"),
 ]

@@ -59,6 +59,12 @@ _MOST_FAILURES = 20
 )
 @click.option("--replace", is_flag=True, help="Let changed settings replace the registered ones.")
 @click.option(
+    "--confirm",
+    multiple=True,
+    metavar="NAME.FINDING",
+    help="Go on despite this finding of the audit, in a data set or a method. Repeatable.",
+)
+@click.option(
     "--workers",
     type=click.IntRange(0, 1024),
     metavar="N",

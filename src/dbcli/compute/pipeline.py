@@ -18,11 +18,13 @@ from dbcli.compute.engine.writer import ResultWriter
 from dbcli.compute.matchers.function import release_matchers
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
+from dbcli.compute.registry.audits import audit
 from dbcli.compute.registry.history import note_replacement
 from dbcli.compute.registry.matchers import Matchers, matcher_specs
 from dbcli.compute.registry.mending import mend
 from dbcli.compute.registry.methods import renew_functions
 from dbcli.compute.registry.provenance import record_run
+from dbcli.compute.registry.readings import revise_readings
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
@@ -63,6 +65,7 @@ def run(
     contrasts: Sequence[tuple[str, str]] = (),
     stages: Sequence[str] = (),
     replace: bool = False,
+    confirm: Sequence[str] = (),
     workers: int | None = None,
     scheduler: str | None = None,
     device: str = "auto",
@@ -86,6 +89,7 @@ def run(
         replace,
         matcher_specs(matchers),
         method_options or {},
+        confirm,
     )
     if dry_run:
         return _dry_run(root, request, device, lpips_weights, LocalWorkers(workers).size)
@@ -100,7 +104,9 @@ def run(
         mend(registry)
         while True:  # Once more for each model that was too slow to be registered with the rest.
             name, asked = register(registry, request, models)
+            revise_readings(registry, name)
             renew_functions(registry, {scope.dataset for scope in asked}, models)
+            audit(registry, asked, request.confirm, models)
             register_trunk(registry, asked, lpips_weights, dry_run=False)
             asked -= upgrade(registry, asked, models)
             schedule = plan(registry, asked, device, models)
@@ -154,6 +160,8 @@ def _dry_run(
     with scratch_store(root) as store:
         registry = Registry(store)
         name, asked = register(registry, request, None)
+        revise_readings(registry, name)
+        audit(registry, asked, request.confirm, None)
         register_trunk(registry, asked, lpips_weights, dry_run=True)
         asked -= upgrade(registry, asked, None)
         schedule = plan(registry, asked, device)

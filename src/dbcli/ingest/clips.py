@@ -1,7 +1,7 @@
 """Every data set is read as clips of frames, whatever its format and whatever it lacks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from dbcli.arrays import Array
@@ -82,3 +82,5 @@ class Clip:
     frames: Sequence[Frame]
     #: Why the whole clip cannot be used. It then has no frames.
     problem: str | None = None
+    #: Reads the ground truth that the frames' poses come from, as rows of a time and a pose.
+    pose_rows: Callable[[], Array] | None = field(default=None, compare=False)

@@ -7,7 +7,8 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
-from dbcli.ingest.images import ImageFile, decode
+from dbcli.ingest.decoders.opencv import decode
+from dbcli.ingest.images import ImageFile
 
 
 @dataclass(frozen=True, slots=True)

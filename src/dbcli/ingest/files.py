@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath
 
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
-from dbcli.ingest.images import SUFFIXES, TooLargeError, upright_size
+from dbcli.ingest.decoders.levels import TooLargeError
+from dbcli.ingest.images import ARRAY_SUFFIX, SUFFIXES, read_header
 from dbcli.messages import count, say
 from dbcli.textfiles import refuse_unspellable
 from dbcli.warehouse.commits import COMMITS
@@ -25,6 +26,20 @@ class FileInfo:
     width: int | None
     height: int | None
     problem: str | None
+    #: These are as in `Header`, and None for a PNG that release 0.1.0 read.
+    lossy: bool | None = False
+    floats: bool | None = False
+    revised: bool | None = False
+
+    @property
+    def problem_as_data(self) -> str | None:
+        """Only a method's output may hold floats, since they declare no white."""
+        floats = f"{self.path} holds floating-point values; save it with 8 or 16 bits a channel."
+        return floats if self.floats else self.problem
+
+    def holds_for(self, stamp: str) -> bool:
+        whole = self.revised is not None or self.path.lower().endswith(".png")
+        return self.stamp == stamp and whole and not self.problem
 
 
 class FileIndex:
@@ -40,7 +55,7 @@ class FileIndex:
         stale = [
             path
             for path, stamp in stamps.items()
-            if (info := self.known.get(str(path))) is None or info.stamp != stamp or info.problem
+            if (info := self.known.get(str(path))) is None or not info.holds_for(stamp)
         ]
         if len(stale) > 500:
             say(f"Reading {count(len(stale), 'file')}.")
@@ -68,10 +83,13 @@ def subfolders(folder: Path) -> list[Path]:
     return sorted(path for path in found if not is_warehouse(path))
 
 
-def find_images(root: Path) -> list[PurePosixPath]:
+def find_images(root: Path, arrays: bool = False) -> list[PurePosixPath]:
     """Every image under a folder, relative to it and in order. Links are followed."""
     found = []
+    suffixes = SUFFIXES | {ARRAY_SUFFIX} if arrays else SUFFIXES
     for path in _walk(root, PurePosixPath(), frozenset()):
+        if path.suffix.lower() not in suffixes:
+            continue
         refuse_unspellable(f"{root}/{path}")
         found.append(path)
         if len(found) > MAX_FILES:
@@ -94,14 +112,14 @@ def _walk(folder: Path, relative: PurePosixPath, above: frozenset[Path]) -> Iter
             if entry.is_dir():
                 if not is_warehouse(folder / entry.name):
                     yield from _walk(folder / entry.name, relative / entry.name, above | {real})
-            elif (relative / entry.name).suffix.lower() in SUFFIXES:
+            else:
                 yield relative / entry.name
 
 
 def _inspect(path: Path, stamp: str) -> FileInfo:
     try:
-        width, height = upright_size(path)
-        return FileInfo(str(path), stamp, file_digest(path), width, height, None)
+        header = read_header(path)._asdict()
+        return FileInfo(str(path), stamp, file_digest(path), problem=None, **header)
     except TooLargeError:
         raise
     except UserError as error:

@@ -1,8 +1,10 @@
 """Which pairs belong together. Groups are the unit of inference, so none is guessed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
+
+from scipy.cluster.hierarchy import DisjointSet
 
 from dbcli.errors import UserError
 from dbcli.ingest.images import SUFFIXES
@@ -71,8 +73,21 @@ def _from_file(path: Path, names: Collection[Name]) -> Grouping:
             raise UserError(f"{path} puts the frame {name} in two groups; keep one.")
     if missing := [name for name in names if str(name) not in groups]:
         raise UserError(f"{path} gives no group for {listing(missing)}; add a row for each.")
+    refuse_near_twins(path, groups.values())
+    return {name: (groups[str(name)], str(name)) for name in names}
+
+
+def refuse_near_twins(path: Path, groups: Iterable[str]) -> None:
     spellings: dict[str, str] = {}
-    for group in groups.values():
+    for group in groups:
         if (other := spellings.setdefault(loosely(group), group)) != group:
             raise UserError(f"{path} has the groups '{other}' and '{group}'; spell them alike.")
-    return {name: (groups[str(name)], str(name)) for name in names}
+
+
+def merged_groups(frames: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """From each frame's group and content: every group, with the first of those linked to it."""
+    linked, owners = DisjointSet(), dict[str, str]()
+    for group, content in frames:
+        linked.add(group)
+        linked.merge(group, owners.setdefault(content, group))
+    return {group: min(groups) for groups in linked.subsets() for group in groups}

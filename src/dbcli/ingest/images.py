@@ -2,37 +2,73 @@
 
 import hashlib
 import io
-import warnings
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
+from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags
-from PIL import Image as Pillow
 
 from dbcli.arrays import Array, Image
+from dbcli.digests import digest, keyed
 from dbcli.errors import UserError
+from dbcli.ingest.decoders.levels import Header, Levels, damaged
 
 SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
-MAX_PIXELS = 100_000_000
+#: Only methods' outputs may be arrays. Beside a data set's images, these are kernels or events.
+ARRAY_SUFFIX = ".npy"
 MIN_SIDE_PX = 32
 
-_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM")
-#: The axes to reverse for each EXIF orientation, after 5 to 8 have been transposed.
-_FLIPS = {1: (), 2: (1,), 3: (0, 1), 4: (0,), 5: (), 6: (1,), 7: (0, 1), 8: (0,)}
-
-# Pillow warns of images that are within our limit.
-warnings.filterwarnings("ignore", category=Pillow.DecompressionBombWarning)
+#: By a file's first two bytes. OpenCV gets the rest.
+_DECODERS = {b"II": "tiff", b"MM": "tiff", b"\x93N": "npy"} | dict.fromkeys(
+    (b"P2", b"P3", b"P5", b"P6"), "netpbm"
+)
 
 
-class TooLargeError(UserError):
-    def __init__(self, path: Path):
-        super().__init__(
-            f"{path} has more than the limit of {MAX_PIXELS:,} pixels; scale it down or remove it."
-        )
+@keyed("Reading")
+class Reading:
+    """All that decides a file's pixels beside its bytes."""
+
+    #: See `Header.revised`.
+    revised: bool = False
+    #: The bits that are in use in a 16-bit file.
+    bit_depth: int | None = None
+    #: The value of white in a file of floats.
+    float_white: float = 1.0
+    bgr: bool = False
+
+    @classmethod
+    def of(cls, stored: str | None) -> "Reading":
+        return cls(**json.loads(stored)) if stored else PLAIN
+
+    def stored(self) -> str | None:
+        """For a table's column."""
+        changed = {key: each for key, each in asdict(self).items() if each != getattr(PLAIN, key)}
+        return json.dumps(changed) if changed else None
+
+    def key(self, sha256: str) -> str:
+        return sha256 if self == PLAIN else digest(sha256, self)
+
+    def apply(self, levels: Levels, name: object) -> Levels:
+        values, white = levels
+        if values.dtype.kind == "f":
+            white = self.float_white
+        elif self.bit_depth and white == 65535:
+            white = float(2**self.bit_depth - 1)
+            if (top := values.max()) > white:
+                raise UserError(
+                    f"{name} has values up to {top}, more than {self.bit_depth} bits hold; correct "
+                    "the option bit_depth."
+                )
+        return Levels(values[..., ::-1] if self.bgr else values, white)
+
+
+PLAIN = Reading()
 
 
 @dataclass(frozen=True)
@@ -40,7 +76,12 @@ class ImageFile:
     """A file as it was when it was registered."""
 
     path: Path
-    digest: str
+    sha256: str
+    reading: Reading = PLAIN
+
+    @property
+    def digest(self) -> str:
+        return self.reading.key(self.sha256)
 
     def read_bytes(self) -> bytes:
         remedy = "name it again with --data or --method"
@@ -48,58 +89,46 @@ class ImageFile:
             content = self.path.read_bytes()
         except OSError as error:
             raise UserError(f"Cannot read {self.path} ({error.strerror}); {remedy}.") from None
-        if hashlib.sha256(content).hexdigest() != self.digest:
+        if hashlib.sha256(content).hexdigest() != self.sha256:
             raise UserError(f"{self.path} has changed since it was registered; {remedy}.")
         return content
 
+    def levels(self) -> Levels:
+        return self.reading.apply(decode_levels(self.read_bytes(), self.path), self.path)
+
     def read(self, reader: object = None) -> Image:
-        return decode_rgb(self.read_bytes(), self.path)
+        return to_image(self.levels())
 
 
-def upright_size(path: Path) -> tuple[int, int]:
-    """Width and height after any EXIF rotation, of a file that is whole and opaque."""
-    with _opened(path, path) as image:
-        width, height = image.size[::-1] if _orientation(image) >= 5 else image.size
-        if min(width, height) < MIN_SIDE_PX:
-            raise UserError(
-                f"{path} is {width}x{height}, too small for the measures; "
-                f"each side needs {MIN_SIDE_PX} pixels."
-            )
-        if image.mode == "F":
-            raise _wrong_type(path, "floating-point")
-        if image.has_transparency_data:
-            if np.array(image.convert("RGBA").getchannel("A")).min() < 255:
-                raise UserError(f"{path} has transparent pixels; save it without transparency.")
-        elif image.format == "PNG":
-            image.verify()  # Its checksums tell, without decoding.
-        else:
-            # OpenCV would fill in a cut-off JPEG and say nothing.
-            image.draft("L", (1, 1))
-            image.load()
-    return width, height
+def read_header(path: Path) -> Header:
+    """Of a file that is whole, opaque and large enough."""
+    with _decoding(path), path.open("rb") as file:
+        header: Header = _decoder(file).header(file, path)
+    if min(header.width, header.height) < MIN_SIDE_PX:
+        raise UserError(
+            f"{path} is {header.width}x{header.height}, too small for the measures; "
+            f"each side needs {MIN_SIDE_PX} pixels."
+        )
+    return header
+
+
+def decode_levels(content: bytes, path: Path) -> Levels:
+    """`path` is for messages."""
+    with _decoding(path), io.BytesIO(content) as file:
+        return _decoder(file).levels(file, path)
 
 
 def decode_rgb(content: bytes, path: Path) -> Image:
-    """Upright float32 RGB, scaled by the type's range. `path` is for messages."""
-    with _opened(io.BytesIO(content), path) as image:
-        orientation = _orientation(image)
-        # Which formats OpenCV turns depends on its version, except for TIFF.
-        unturned = 0 if image.format == "TIFF" else cv2.IMREAD_IGNORE_ORIENTATION
-    pixels = decode(content, path, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | unturned)
-    if pixels.dtype not in (np.uint8, np.uint16):
-        raise _wrong_type(path, str(pixels.dtype))
-    upright = np.flip(pixels.swapaxes(0, 1) if orientation >= 5 else pixels, _FLIPS[orientation])
-    return to_unit_range(cv2.cvtColor(upright, cv2.COLOR_BGR2RGB))
+    """Upright float32 RGB, scaled by the range that the file declares."""
+    return to_image(decode_levels(content, path))
 
 
-def decode(content: bytes, path: Path, flags: int) -> Array:
-    try:
-        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
-    except cv2.error:
-        pixels = None
-    if pixels is None:
-        raise _damaged(path)
-    return pixels
+def to_image(levels: Levels) -> Image:
+    """Floats are clipped and rounded to 16 bits, as those that a function returns are."""
+    image = np.divide(levels.values, levels.white, dtype=np.float32, order="C")
+    if levels.values.dtype.kind == "f":
+        return to_unit_range(np.rint(np.clip(image, 0, 1) * 65535).astype(np.uint16))
+    return image
 
 
 def to_unit_range(pixels: Array) -> Image:
@@ -111,34 +140,17 @@ def encode_png(pixels: Array) -> bytes:
     return cv2.imencode(".png", pixels[..., ::-1] if pixels.ndim == 3 else pixels)[1].tobytes()
 
 
+def _decoder(file: BinaryIO) -> ModuleType:
+    name = _DECODERS.get(file.read(2), "opencv")
+    file.seek(0)
+    return import_module(f"dbcli.ingest.decoders.{name}")
+
+
 @contextmanager
-def _opened(source: Path | io.BytesIO, path: Path) -> Iterator[Pillow.Image]:
-    """Only the header has been read when the pixel limit is applied."""
+def _decoding(path: Path) -> Iterator[None]:
     try:
-        with Pillow.open(source, formats=_FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise TooLargeError(path)
-            yield image
-    except Pillow.DecompressionBombError:
-        raise TooLargeError(path) from None
-    except (UserError, MemoryError):
+        yield
+    except (UserError, MemoryError, ImportError):
         raise
-    except Exception:  # Pillow's parsers meet damage with errors of many types.
-        raise _damaged(path) from None
-
-
-def _orientation(image: Pillow.Image) -> int:
-    """The EXIF orientation that is ours to apply. Both libraries turn a TIFF themselves."""
-    # To look for EXIF after a PNG's pixels, Pillow would decode them.
-    if image.format == "TIFF" or (image.format == "PNG" and "exif" not in image.info):
-        return 1
-    tag = image.getexif().get(ExifTags.Base.Orientation)
-    return int(tag) if tag in _FLIPS else 1
-
-
-def _wrong_type(path: Path, kind: str) -> UserError:
-    return UserError(f"{path} holds {kind} values; save it with 8 or 16 bits a channel.")
-
-
-def _damaged(path: Path) -> UserError:
-    return UserError(f"{path} is empty, truncated or not an image; replace or remove it.")
+    except Exception:  # The parsers meet damage with errors of many types.
+        raise damaged(path) from None

@@ -1,52 +1,67 @@
 """From the folder that a user names to the files of one data set, matched by name."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from dbcli.errors import UserError
 from dbcli.ingest import realblur
 from dbcli.ingest.files import find_images, subfolders
 from dbcli.ingest.naming import BLURRED, SHARP, Name, names_dataset, side_and_name
+from dbcli.ingest.pairing import Pairing, UnrecognisedError, inside
 from dbcli.manifests.data import DataOptions
 from dbcli.messages import count, listing, say
+
+_LEVEL = "\\"
 
 #: The files of each side, by name.
 Sides = dict[str, dict[Name, list[PurePosixPath]]]
 
 
-@dataclass(frozen=True)
-class MatchedFiles:
-    root: Path
-    #: Each frame's blurred and sharp file, relative to the root.
-    files: dict[Name, tuple[PurePosixPath, PurePosixPath]]
-    details: dict[str, str]
-
-
-def match_files(dataset: str, path: Path, options: DataOptions) -> MatchedFiles:
-    root, split = _descend(dataset, path, options)
-    blurred = (options.blur_folder.lower(),) if options.blur_folder else BLURRED
+def match_files(dataset: str, path: Path, options: DataOptions) -> Pairing:
+    given = [
+        inside(path, each) if each else None for each in (options.blur_folder, options.sharp_folder)
+    ]
+    placed = any(folder and len(folder.parts) > 1 for folder in given)
+    root, split = (path, options.split) if placed else _descend(dataset, path, options)
+    blurred, references = (
+        (str(folder).lower().replace("/", _LEVEL),)
+        if folder
+        else tuple(w for w in usual if w != str(other).lower())
+        for folder, other, usual in zip(given, given[::-1], (BLURRED, SHARP), strict=True)
+    )
+    if blurred == references:
+        raise UserError(f"{dataset} has one folder for both sides; correct {dataset}.sharp_folder.")
     sides: Sides = {side: defaultdict(list) for side in ("blur", "sharp")}
     for file in find_images(root):
-        side, name = side_and_name(file, blurred)
+        side, name = side_and_name(_joined(file, given), blurred, references)
         if side:
             sides[side][name].append(file)
-    if split is None:
+    if split is None and not placed:
         sides, split = _inner_split(dataset, sides, options)
-    if options.split and split != options.split.lower():
+    if options.split and str(split).lower() != options.split.lower():
         raise UserError(f"{root} has no {options.split} folder; correct {dataset}.split.")
-    if not sides["blur"]:
-        raise UserError(
-            f"{root} holds no pairs for {dataset}; it needs blurred images in a folder named "
-            f"{' or '.join(blurred[:3])}, and references in one named {' or '.join(SHARP[:3])}."
-        )
+    for side, folder in zip(sides, given, strict=True):
+        if folder and not sides[side]:
+            raise UserError(
+                f"{root} has no images in a folder named {folder}; correct {dataset}.{side}_folder."
+            )
+    if not (sides["blur"] and sides["sharp"]):
+        raise UnrecognisedError
     names = _wanted(dataset, root, options, sides["blur"].keys() | sides["sharp"].keys())
     blur, sharp = ({n: f for n, f in sides[side].items() if n in names} for side in sides)
-    _refuse_unmatched(dataset, root, blur, sharp, spare_references=bool(options.blur_folder))
+    refuse_unmatched(dataset, root, blur, sharp, spare_references=bool(options.blur_folder))
     files = {name: (blur[name][0], sharp[name][0]) for name in blur}
     folders = {part for file, _ in files.values() for part in file.parent.parts}
-    details = {"blur_folder": listing({f.lower() for f in folders} & set(blurred))}
-    return MatchedFiles(root, files, details | ({"split": split} if split else {}))
+    details = {"blur_folder": listing({f.lower() for f in folders} & set(blurred)) or blurred[0]}
+    return Pairing(root, files, details | ({"split": split} if split else {}))
+
+
+def _joined(file: PurePosixPath, folders: list[PurePosixPath | None]) -> PurePosixPath:
+    """The file's path, in which a side's folder that lies several levels down is one level."""
+    for folder in filter(None, folders):
+        if len(folder.parts) > 1 and file.is_relative_to(folder):
+            return str(folder).replace("/", _LEVEL) / file.relative_to(folder)
+    return file
 
 
 def _descend(dataset: str, folder: Path, options: DataOptions) -> tuple[Path, str | None]:
@@ -120,7 +135,7 @@ def _wanted(dataset: str, root: Path, options: DataOptions, names: set[Name]) ->
     return realblur.test_frames(dataset, root, names)
 
 
-def _refuse_unmatched(
+def refuse_unmatched(
     dataset: str,
     root: Path,
     blur: dict[Name, list[PurePosixPath]],
@@ -131,11 +146,12 @@ def _refuse_unmatched(
         raise UserError(f"In {root}, two files stand for one frame ({listing(twins)}); keep one.")
     lone_blur = [blur[name][0] for name in blur.keys() - sharp.keys()]
     lone_sharp = [sharp[name][0] for name in sharp.keys() - blur.keys()]
-    if lone_blur or (lone_sharp and not spare_references):
-        lone = lone_blur if spare_references else lone_blur + lone_sharp
+    if lone_blur or (lone_sharp and not (spare_references and blur)):
+        lone = lone_blur if spare_references and blur else lone_blur + lone_sharp
         raise UserError(
             f"In {root}, no partner of the same name was found for {count(len(lone), 'file')} "
-            f"({listing(lone)}); add each partner or remove the file."
+            f"({listing(lone)}); add each partner, remove the file, or list the pairs with "
+            f"--data-option {dataset}.pairs=FILE."
         )
     if lone_sharp:
         say(

@@ -24,16 +24,18 @@ class Name:
         return "/".join([*self.folders, self.stem])
 
 
-def side_and_name(path: PurePosixPath, blurred: tuple[str, ...]) -> tuple[str | None, Name]:
+def side_and_name(
+    path: PurePosixPath, blurred: tuple[str, ...], sharp: tuple[str, ...] = SHARP
+) -> tuple[str | None, Name]:
     """`blur` or `sharp` by the innermost folder that says so, else None."""
     folders = [plain_name(part) for part in path.parent.parts]
-    side = None
+    side, words = None, BLURRED
     for index in reversed(range(len(folders))):
-        if (word := folders[index].lower()) in blurred or word in SHARP:
-            side = "sharp" if word in SHARP else "blur"
+        if (word := folders[index].lower()) in blurred or word in sharp:
+            side = "sharp" if word in sharp else "blur"
+            words = SHARP if word in SHARP or (side == "sharp" and word not in BLURRED) else BLURRED
             del folders[index]
             break
-    words = SHARP if side == "sharp" else BLURRED
     return side, Name(tuple(folders), without_side(plain_name(path.stem), words))
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from dbcli.ingest.files import plain_name
+from dbcli.ingest.images import ARRAY_SUFFIX
 from dbcli.ingest.naming import BLURRED, SHARP, names_dataset, side_and_name, without_side
 
 _OFFICIAL = ("gopro", "realblur_j", "realblur_r", "tum")
@@ -44,8 +45,19 @@ def match_outputs(
 ) -> dict[str, list[PurePosixPath]]:
     """Each frame's files: in the set's own layout, flattened, or with one suffix, as BasicSR adds.
 
-    A subfolder that is called after one of the `others` belongs to that data set.
+    A subfolder that is called after one of the `others` belongs to that data set. Arrays count
+    only where no image does, since they may be a method's by-products.
     """
+    images = [file for file in files if file.suffix.lower() != ARRAY_SUFFIX]
+    return _match(images, dataset, frames, others) or _match(files, dataset, frames, others)
+
+
+def _match(
+    files: Sequence[PurePosixPath],
+    dataset: str,
+    frames: Sequence[InputFrame],
+    others: Collection[str],
+) -> dict[str, list[PurePosixPath]]:
     aliases = _aliases(frames)
     groups = {folder for frame in frames for folder in frame.group_id.split("/")}
     bare = _bare_names(frames) | aliases
@@ -110,8 +122,13 @@ def _aliases(frames: Sequence[InputFrame]) -> dict[str, str]:
     claims = set()
     for frame in frames:
         names = {frame.frame_id, str(side_and_name(frame.path, BLURRED)[1])}
-        for own in (frame.stem, plain_name(frame.path.stem)):
+        names |= {frame.frame_id.replace("/", mark) for mark in "-_"}
+        stem = plain_name(frame.path.stem)
+        for own in (frame.stem, stem):
             names |= {f"{frame.group_id.replace('/', mark)}{mark}{own}" for mark in "-_"}
+        # A frame's number may be another sequence's too, unless it also names its group.
+        if not without_side(stem).isdigit() or stem == frame.group_id:
+            names.add(stem)
         claims |= {(name, frame.frame_id) for name in names}
     uses = Counter(name for name, _ in claims)
     return {name: frame_id for name, frame_id in claims if uses[name] == 1}

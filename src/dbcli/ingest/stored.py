@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,10 @@ import numpy as np
 from dbcli.ingest.clips import Clip, Frame
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.exposure import exposed
-from dbcli.ingest.images import ImageFile
+from dbcli.ingest.images import ImageFile, Reading
+from dbcli.ingest.pose_conventions import Convention
+from dbcli.ingest.tum_text import read_pose_rows
+from dbcli.manifests.data import DataOptions
 from dbcli.vision.geometry import Camera
 from dbcli.warehouse.reader import Row, Snapshot
 
@@ -18,8 +22,15 @@ from dbcli.warehouse.reader import Row, Snapshot
 def read_clips(warehouse: Snapshot, dataset: str, root: Path) -> list[Clip]:
     """In the order of their names. No file is opened."""
     rows = warehouse.rows("from sequences where dataset = $name order by item_id", name=dataset)
-    sequences = [_sequence(warehouse, row, root / row["folder"]) for row in rows]
-    return sequences or list(_groups_of_pairs(warehouse, dataset, root))
+    if not rows:
+        return list(_groups_of_pairs(warehouse, dataset, root))
+    options = read_options(warehouse, dataset)
+    return [_sequence(warehouse, row, root / row["folder"], options) for row in rows]
+
+
+def read_options(warehouse: Snapshot, dataset: str) -> DataOptions:
+    [stored] = warehouse.column("select options from datasets where dataset = $name", name=dataset)
+    return DataOptions.model_validate_json(stored)
 
 
 def _groups_of_pairs(warehouse: Snapshot, dataset: str, root: Path) -> Iterator[Clip]:
@@ -38,6 +49,10 @@ def _counting_order(name: str) -> str:
 
 def _pair(row: Row, place: int, root: Path) -> Frame:
     name = f"{row['dataset']}/{row['item_id']}"
+    blur, sharp = (
+        ImageFile(root / row[f"{s}_path"], row[f"{s}_digest"], Reading.of(row[f"{s}_reading"]))
+        for s in ("blur", "sharp")
+    )
     return Frame(
         name,
         name,
@@ -46,14 +61,14 @@ def _pair(row: Row, place: int, root: Path) -> Frame:
         place,
         (row["width"] or 0) * (row["height"] or 0),
         # All unusable files have one digest. Their names keep them apart, so each is reported.
-        name if row["problem"] else f"{row['blur_digest']}:{row['sharp_digest']}",
-        ImageFile(root / row["blur_path"], row["blur_digest"]),
-        ImageFile(root / row["sharp_path"], row["sharp_digest"]),
+        name if row["problem"] else f"{blur.digest}:{sharp.digest}",
+        blur,
+        sharp,
         problem=row["problem"],
     )
 
 
-def _sequence(warehouse: Snapshot, sequence: Row, folder: Path) -> Clip:
+def _sequence(warehouse: Snapshot, sequence: Row, folder: Path, options: DataOptions) -> Clip:
     dataset, item_id = sequence["dataset"], sequence["item_id"]
     camera = Camera(*(sequence[name] for name in Camera._fields))
     frames, renderings = [], []
@@ -62,6 +77,7 @@ def _sequence(warehouse: Snapshot, sequence: Row, folder: Path) -> Clip:
         dataset=dataset,
         item_id=item_id,
     ):
+        rgb = ImageFile(folder / row["rgb_path"], row["rgb_digest"], Reading.of(row["rgb_reading"]))
         frame = Frame(
             f"{dataset}/{item_id}/{row['frame_name']}",
             f"{dataset}/{row['frame_id']}",
@@ -69,8 +85,8 @@ def _sequence(warehouse: Snapshot, sequence: Row, folder: Path) -> Clip:
             item_id,
             row["frame"],
             sequence["width"] * sequence["height"],
-            row["rgb_digest"],
-            ImageFile(folder / row["rgb_path"], row["rgb_digest"]),
+            rgb.digest,
+            rgb,
             depth=DepthFile(
                 ImageFile(folder / row["depth_path"], row["depth_digest"]), sequence["depth_scale"]
             ),
@@ -80,5 +96,8 @@ def _sequence(warehouse: Snapshot, sequence: Row, folder: Path) -> Clip:
         )
         frames.append(frame)
         renderings.append((row["blur_digest"], np.reshape(row["sub_poses"], (-1, 7))))
-    clip = Clip(item_id, frames, sequence["problem"])
+    rows = partial(
+        read_pose_rows, folder / "groundtruth.txt", Convention.of(options), options.truth_run
+    )
+    clip = Clip(item_id, frames, sequence["problem"], rows)
     return exposed(clip, renderings) if sequence["exposure_ms"] else clip

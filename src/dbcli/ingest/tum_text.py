@@ -3,12 +3,16 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
+from dbcli.ingest.pose_columns import named_columns
+from dbcli.ingest.pose_conventions import Convention
+from dbcli.ingest.pose_runs import split_runs, tangled
 from dbcli.textfiles import read_text
 
 POSE_COLUMNS = "timestamp tx ty tz qx qy qz qw"
@@ -19,6 +23,7 @@ _PADDING = ' \t\xa0,;"'
 _LATEST_S = 1e11
 _LONGEST_USUAL_INTERVAL_S = 10
 _FARTHEST_M = 1e8
+_TUM = Convention()
 
 
 def read_image_list(path: Path) -> tuple[Array, list[PurePosixPath]]:
@@ -35,31 +40,47 @@ def read_image_list(path: Path) -> tuple[Array, list[PurePosixPath]]:
     return _in_seconds(np.array(times), path), [files[time] for time in times]
 
 
-def read_trajectory(path: Path) -> tuple[Array, Array]:
+def read_trajectory(
+    path: Path, convention: Convention = _TUM, run: int | None = None
+) -> tuple[Array, Array]:
     """Rising timestamps, and (n, 7) poses. Of a repeated timestamp, the first line counts."""
-    text, poses = read_text(path), dict[float, list[float]]()
-    for header in re.findall(r"(?im)^\W*time[^\d\n]*q[^\d\n]*$", text):
-        named = re.findall(r"\b[tq][xyzw]\b", header.lower())
-        if len(named) == 7 and named != POSE_COLUMNS.split()[1:]:
-            raise UserError(f"{path} has its columns in another order; it needs {POSE_COLUMNS}.")
-    for where, line in _data_lines(path, text):
-        stamp, *fields = _SEPARATOR.split(line)
-        if len(fields) != 7:
+    rows = read_pose_rows(path, convention, run)
+    times, firsts = np.unique(rows[:, 0], return_index=True)
+    return _in_seconds(times, path), rows[firsts, 1:]
+
+
+def read_pose_rows(path: Path, convention: Convention = _TUM, run: int | None = None) -> Array:
+    """(n, 8) rows of `POSE_COLUMNS` in the file's order. `run` picks one of several, from 1."""
+    text, rows = read_text(path), []
+    lines = list(_data_lines(path, text))
+    n_values = len(_SEPARATOR.split(lines[0][1]))
+    headings = takewhile(lambda line: _bare(line) != lines[0][1], text.split("\n"))
+    named = named_columns(list(headings), n_values)
+    places, n_values = (named, n_values) if named else (list(range(8)), 8)
+    for where, line in lines:
+        if len(fields := _SEPARATOR.split(line)) != n_values:
+            needed = f"{n_values} that the header names" if named else f"8 of `{POSE_COLUMNS}`"
             raise UserError(
-                f"{where} has {len(fields) + 1} values; it needs the 8 of `{POSE_COLUMNS}`, "
-                "with decimal points."
+                f"{where} has {len(fields)} values; it needs the {needed}, with decimal points."
             )
-        pose = [_number(field, where) for field in fields]
+        pose = [_number(fields[place], where) for place in places[1:]]
         if abs(math.hypot(*pose[3:]) - 1) > 0.02 or max(map(abs, pose)) > _FARTHEST_M:
             raise UserError(
                 f"{where} is no position in metres with a unit quaternion; correct or remove it."
             )
-        # A quaternion and its negative are one rotation. Adding zero turns -0.0 into 0.0.
-        sign = math.copysign(1, max(pose[3:], key=abs))
-        pose[3:] = [sign * value for value in pose[3:]]
-        poses.setdefault(_timestamp(stamp, where), [value + 0.0 for value in pose])
-    times = sorted(poses)
-    return _in_seconds(np.array(times), path), np.array([poses[time] for time in times])
+        rows.append([_timestamp(fields[places[0]], where), *pose])
+    if places[7] < places[4]:  # The header has said so already.
+        convention = convention._replace(quaternion_order="xyzw")
+    table = np.array(rows)
+    table[:, 1:] = convention.to_camera(table[:, 1:])
+    # A quaternion and its negative are one rotation. Adding zero turns -0.0 into 0.0.
+    turns = table[:, 4:]
+    turns *= np.sign(np.take_along_axis(turns, np.abs(turns).argmax(axis=1)[:, None], axis=1))
+    if run and len(runs := split_runs(table)) > 1 and tangled(table):
+        if run > len(runs):
+            raise UserError(f"{path} holds {len(runs)} runs; correct the option truth_run.")
+        table = runs[run - 1]
+    return table + 0.0
 
 
 def trajectory_text(times: Array, poses: Array) -> str:
@@ -72,12 +93,16 @@ def _data_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
     """Each line with its place, but for blank ones, comments and headings above the data."""
     started = False
     for number, raw in enumerate(text.split("\n"), start=1):
-        line = raw.strip().strip(_PADDING)
+        line = _bare(raw)
         if line and not line.startswith("#") and (started or re.search(r"\d", line)):
             started = True
             yield f"{path}, line {number},", line
     if not started:
         raise UserError(f"{path} has no line with a timestamp; restore the file.")
+
+
+def _bare(line: str) -> str:
+    return line.strip().strip(_PADDING)
 
 
 def _number(text: str, where: str) -> float:

@@ -1,10 +1,12 @@
 """What a user can say about a data set, in `[data.NAME]` or with `--data-option`."""
 
+import itertools
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from dbcli.errors import UserError
 from dbcli.manifests.explain import explain
@@ -12,13 +14,52 @@ from dbcli.manifests.study import Positive, Settings
 
 GROUPINGS = ("hyphen", "independent", "none")
 
+_DIRECTIONS = {
+    "right": (1, 0, 0), "down": (0, 1, 0), "forward": (0, 0, 1),
+    "left": (-1, 0, 0), "up": (0, -1, 0), "back": (0, 0, -1),
+}  # fmt: skip
+OPTICAL_AXES = "right,down,forward"
+#: The 24 right-handed frames, each with its x, y and z axes in the camera's coordinates.
+AXES = {
+    ",".join(names): axes
+    for names in itertools.permutations(_DIRECTIONS, 3)
+    if np.linalg.det(axes := [_DIRECTIONS[name] for name in names]) > 0.5
+}
+
+
+def _as_text(value: object) -> str:
+    """`10`, `[10, 16]` and `"10, 16"` are all written without spaces."""
+    parts = value if isinstance(value, list | tuple) else [value]
+    return ",".join(map(str, parts)).replace(" ", "").lower()
+
+
+def _axes(value: str) -> str:
+    if value not in AXES:
+        raise ValueError(
+            "must say where x, y and z of a right-handed frame point, as in forward,left,up, "
+            f"not {value}"
+        )
+    return value
+
+
+def _bit_depths(value: str) -> str:
+    depths = value.split(",")
+    if len(depths) > 2 or not set(depths) <= set(map(str, range(8, 17))):
+        raise ValueError(f"must be from 8 to 16, or one such number for each side, not {value}")
+    return value
+
 
 class DataOptions(Settings):
     """An option that is left out takes the layout's default."""
 
+    bit_depth: Annotated[str, BeforeValidator(_as_text), AfterValidator(_bit_depths)] | None = None
     # Pairs.
     split: str | None = None
     blur_folder: str | None = None
+    sharp_folder: str | None = None
+    pairs: str | None = None
+    sides: Literal["as_named", "exchanged"] | None = None
+    copies: Literal["keep", "merge"] | None = None
     groups: str | None = None
     list_file: str | None = None
     unaligned: bool | None = None
@@ -32,6 +73,16 @@ class DataOptions(Settings):
     exposure_samples: Annotated[int, Field(ge=3, le=99)] | None = None
     max_pairing_gap_s: Annotated[float, Field(gt=0, le=1)] | None = None
     max_truth_gap_s: Annotated[float, Field(gt=0, le=10)] | None = None
+    pose_direction: Literal["camera_to_world", "world_to_camera"] | None = None
+    quaternion_order: Literal["xyzw", "wxyz"] | None = None
+    pose_axes: Annotated[str, BeforeValidator(_as_text), AfterValidator(_axes)] | None = None
+    position_scale: Positive | None = None
+    truth_run: Annotated[int, Field(ge=1)] | None = None
+
+    def bit_depths(self) -> tuple[int | None, int | None]:
+        """Of the blurred and the sharp side. None where all 16 bits are in use."""
+        depths = [None if d == "16" else int(d) for d in (self.bit_depth or "16").split(",")]
+        return depths[0], depths[-1]
 
 
 def refuse_other_options(dataset: str, options: DataOptions, own: Collection[str], at: str) -> None:
@@ -54,7 +105,7 @@ def anchor_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The options with their file names made absolute, so that they hold from any folder."""
     files = {
         key: str((folder / Path(value).expanduser()).absolute())
-        for key in ("groups", "list_file")
-        if isinstance(value := values.get(key), str) and value not in ("", *GROUPINGS)
+        for key in ("groups", "list_file", "pairs")
+        if isinstance(value := values.get(key), str | Path) and value not in ("", *GROUPINGS)
     }
     return values | files

@@ -84,7 +84,7 @@ def test_options_make_labels_of_one_function_and_its_weights_are_watched(small):
     [
         ("--method x=m.py:f --method-option x.typo=1", "unexpected keyword argument 'typo'"),
         ("--method x=m.py:f --method-option y.gain=1", "does not name"),
-        ("--method x=a --method-option x.gain=1", "takes no option"),
+        ("--method x=a --method-option x.gain=1", "has no setting 'gain'"),
         ("--method x=w.pth --method-option x.devise=cpu", "did you mean 'device'"),
         ("--method x=m.py:f --method-option gain=1", "takes LABEL.KEY=VALUE"),
     ],

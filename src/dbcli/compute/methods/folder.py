@@ -8,7 +8,7 @@ from dbcli.compute.engine.protocols import Method, Output
 from dbcli.compute.engine.samples import Scene
 from dbcli.compute.methods.variants import ForFrame
 from dbcli.errors import UserError
-from dbcli.ingest.images import ImageFile
+from dbcli.ingest.images import ImageFile, Reading
 from dbcli.warehouse.reader import Row
 
 
@@ -29,7 +29,8 @@ def folder_method(context: Context, method: Row) -> ForFrame:
     """`method` is a row of the table `methods`."""
     label, folder = method["method"], Path(method["source"])
     files = context.warehouse.stream(
-        "select dataset, frame_id, f.path, f.digest, f.problem, f.input_digest = i.digest as fits "
+        "select dataset, frame_id, f.path, f.digest, f.reading, f.problem, "
+        "f.input_digest = i.digest as fits "
         "from input_frames as i left join (from method_files where method = $method) as f "
         "using (dataset, frame_id) where dataset = $dataset",
         method=label,
@@ -44,6 +45,6 @@ def folder_method(context: Context, method: Row) -> ForFrame:
         )
         problem = row["problem"] if row["fits"] else outdated
         # A file with a problem gets a key of its own, so that each one is reported.
-        file = ImageFile(folder / (row["path"] or ""), row["digest"])
-        outputs[name] = FromFile(problem or row["digest"], file, problem)
+        file = ImageFile(folder / (row["path"] or ""), row["digest"], Reading.of(row["reading"]))
+        outputs[name] = FromFile(problem or file.digest, file, problem)
     return lambda frame: (outputs[frame.input_name], outputs[frame.input_name].digest)

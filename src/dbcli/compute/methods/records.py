@@ -11,6 +11,7 @@ from dbcli.compute.engine.samples import Scene, View
 from dbcli.compute.methods.models import ModelSource
 from dbcli.compute.methods.models.hosts import Registered
 from dbcli.compute.methods.models.probes import Mark, Probe
+from dbcli.digests import digest
 from dbcli.ingest.clips import Clip, Frame, Reader
 from dbcli.ingest.images import to_unit_range
 from dbcli.manifests.study import Study
@@ -47,6 +48,10 @@ def identity(row: Row) -> str:
     details = json.loads(row["details"])
     if "function" in details and "identity" not in details:
         return f"{row['digest']}:{row['source']}:{details['function']}"
+    if row["kind"] in ("onnx", "checkpoint") and (
+        options := {k: v for k, v in details.get("options", {}).items() if k != "device"}
+    ):
+        return digest(row["digest"], options)
     return details.get("identity") or row["digest"]
 
 
@@ -70,7 +75,7 @@ def registered(
     if row["probes"] is None:
         probes = list(_stored_scores(row, warehouse, frames(row["dataset"])))
         return replace(without_probes(row), probes=probes)
-    marks = {digest: (dataset, Mark(text)) for dataset, digest, text in json.loads(row["probes"])}
+    marks = {each: (dataset, Mark(text)) for dataset, each, text in json.loads(row["probes"])}
     found = {
         frame.input.digest: Probe(dataset, frame, marks[frame.input.digest][1])
         for dataset in sorted({row["dataset"], *(dataset for dataset, _ in marks.values())})

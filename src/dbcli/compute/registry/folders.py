@@ -1,7 +1,9 @@
 """Binding a folder of restored images to the data sets that it fits."""
 
+import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from dbcli.compute.registry.specs import Binding
@@ -9,7 +11,9 @@ from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.ingest.files import FileInfo, find_images
+from dbcli.ingest.images import Reading
 from dbcli.ingest.outputs import InputFrame, match_outputs
+from dbcli.manifests.methods import ImageOptions
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import stale
@@ -29,7 +33,7 @@ def bind_folder(
     It is also used for the study's other sets, unless that would take one file for two frames.
     """
     label, folder, store = binding.label, binding.path, registry.store
-    files = find_images(folder)
+    files = find_images(folder, arrays=True)
     old = {row["dataset"]: row for row in store.rows("from methods where method = $m", m=label)}
     wanted = [binding.dataset] if binding.dataset else list(named)
     wanted = [dataset for dataset in wanted if dataset not in pinned_elsewhere]
@@ -56,7 +60,8 @@ def bind_folder(
         say(f"{label} on {dataset}: {state}, since {folder} has none of its frames.")
     for dataset, found in fits.items():
         stays_pinned = dataset not in wanted and dataset in old and old[dataset]["pinned"]
-        _store(registry, label, dataset, folder, found, bool(binding.dataset or stays_pinned))
+        pinned = bool(binding.dataset or stays_pinned)
+        _store(registry, label, dataset, folder, found, pinned, binding.options)
     return set(fits)
 
 
@@ -72,25 +77,28 @@ def follow_datasets(
     closed = {each.method for each in changed} | {row["method"] for row in rows if row["frozen"]}
     for row in rows:
         label, folder = row["method"], Path(row["source"])
+        options = json.loads(row["details"]).get("options", {})
         usable = label not in closed and folder.is_dir()
         if row["dataset"] in registry.changed_datasets:
-            _follow_frames(registry, label, row["dataset"], folder if usable else None)
+            _follow_frames(registry, label, row["dataset"], folder if usable else None, options)
         spare = label in joined and label not in rebound and not row["pinned"] and usable
         for dataset in sorted(set(named) & registry.changed_datasets) if spare else ():
-            if (label, dataset) not in bound and _offer(registry, label, dataset, folder):
+            if (label, dataset) not in bound and _offer(registry, label, dataset, folder, options):
                 bound.add((label, dataset))
 
 
-def _follow_frames(registry: Registry, label: str, dataset: str, folder: Path | None) -> None:
+def _follow_frames(
+    registry: Registry, label: str, dataset: str, folder: Path | None, options: Mapping
+) -> None:
     """Take the outputs of new frames. The planner reports frames without a current output."""
     store, where = registry.store, {"method": label, "dataset": dataset}
     frames = {frame.frame_id: frame for frame in _frames(registry, dataset)}
     stored = store.rows("from method_files where method = $method and dataset = $dataset", **where)
     rows = [row for row in stored if row["frame_id"] in frames]
     if (new := frames.keys() - {row["frame_id"] for row in rows}) and folder:
-        found = _match(registry, dataset, find_images(folder))
+        found = _match(registry, dataset, find_images(folder, arrays=True))
         added = [frames[name] for name in sorted(new) if len(found.get(name, ())) == 1]
-        rows += _file_rows(registry, folder, added, found)
+        rows += _file_rows(registry, folder, added, found, options)
     if any(row["input_digest"] == frames[row["frame_id"]].digest for row in rows):
         store.replace("method_files", rows, **where)
         return
@@ -102,13 +110,13 @@ def _follow_frames(registry: Registry, label: str, dataset: str, folder: Path | 
         store.delete(table, where)
 
 
-def _offer(registry: Registry, label: str, dataset: str, folder: Path) -> bool:
-    found = _match(registry, dataset, find_images(folder))
+def _offer(registry: Registry, label: str, dataset: str, folder: Path, options: Mapping) -> bool:
+    found = _match(registry, dataset, find_images(folder, arrays=True))
     taken = registry.store.column("select path from method_files where method = $m", m=label)
     if not found or _shared(found, [{"": list(map(PurePosixPath, taken))}]):
         say(f"{label} on {dataset}: absent; add it with --method {label}@{dataset}=FOLDER.")
         return False
-    _store(registry, label, dataset, folder, found, pinned=False)
+    _store(registry, label, dataset, folder, found, False, options)
     return True
 
 
@@ -144,7 +152,13 @@ def _refuse_ambiguous(label: str, folder: Path, fits: dict[str, Matches]) -> Non
 
 
 def _store(
-    registry: Registry, label: str, dataset: str, folder: Path, found: Matches, pinned: bool
+    registry: Registry,
+    label: str,
+    dataset: str,
+    folder: Path,
+    found: Matches,
+    pinned: bool,
+    options: Mapping,
 ) -> None:
     frames = _frames(registry, dataset)
     if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
@@ -157,7 +171,7 @@ def _store(
             f"In {folder}, two files stand for one frame ({listing(twins)}); keep one, or name "
             "a folder that holds only the outputs."
         )
-    rows = _file_rows(registry, folder, frames, found)
+    rows = _file_rows(registry, folder, frames, found, options)
     problems = [row["problem"] for row in rows if row["problem"]]
     if len(problems) == len(rows):
         raise UserError(problems[0])
@@ -166,14 +180,20 @@ def _store(
     where = {"method": label, "dataset": dataset}
     if registry.store.replace("method_files", rows, **where):
         registry.changed_datasets.add(dataset)
-    content = digest({row["frame_id"]: row["digest"] for row in rows})
-    method = {"kind": "folder", "source": str(folder), "digest": content, "details": "{}"}
+    content = digest(
+        {row["frame_id"]: Reading.of(row["reading"]).key(row["digest"]) for row in rows}
+    )
+    details = json.dumps({"options": options} if options else {})
+    method = {"kind": "folder", "source": str(folder), "digest": content, "details": details}
     registry.store.replace("methods", [method | {"pinned": pinned}], **where)
 
 
 def _file_rows(
-    registry: Registry, folder: Path, frames: Sequence[InputFrame], found: Matches
+    registry: Registry, folder: Path, frames: Sequence[InputFrame], found: Matches, options: Mapping
 ) -> list[Row]:
+    given = ImageOptions(**options)
+    bits = given.bit_depth if given.bit_depth < 16 else None
+    reading = Reading(False, bits, float(given.output_range), given.channel_order == "bgr")
     paths = [found[frame.frame_id][0] for frame in frames]
     infos = registry.files.inspect([folder / path for path in paths])
     return [
@@ -183,6 +203,8 @@ def _file_rows(
             "digest": info.digest,
             "input_digest": frame.digest,
             "problem": _problem(frame, info),
+            "reading": replace(reading, revised=bool(info.revised)).stored(),
+            "lossy": bool(info.lossy),
         }
         for frame, path, info in zip(frames, paths, infos, strict=True)
     ]

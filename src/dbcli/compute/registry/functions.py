@@ -18,6 +18,7 @@ from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.filedigests import file_stamp
 from dbcli.ingest.clips import Frame
+from dbcli.manifests.methods import without_defaults
 from dbcli.messages import say
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import changed_model_files
@@ -42,7 +43,8 @@ def identify_function(
     frames = probe_frames(registry, datasets, [model for _, model in earlier.values()])
     if (seen := models.examine(source, [frame for _, frame in frames.values()])) is None:
         return None
-    code = digest(source.function, source.options, source.given_as, sorted(seen.used.values()))
+    options = json.dumps(without_defaults(json.loads(source.options)), sort_keys=True)
+    code = digest(source.function, options, source.given_as, sorted(seen.used.values()))
     marks = {each: Mark.of(pixels).text for each, pixels in seen.outputs.items()}
     # Outputs that vary, or that cannot be compared later, are those of this run alone.
     new = digest(code, marks if marks and not seen.varies else uuid.uuid5(models.run, code).hex)

@@ -34,6 +34,7 @@ class Request:
     replace: bool = False
     matchers: Mapping[str, MatcherSpec] = field(default_factory=dict)
     method_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    confirm: Sequence[str] = ()
 
 
 def register(registry: Registry, request: Request, models: Models | None) -> tuple[str, set[Scope]]:

@@ -17,14 +17,22 @@ from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
 from dbcli.manifests.labels import is_built_in
+from dbcli.manifests.methods import FOLDER_OPTIONS, ImageOptions, image_options
 from dbcli.messages import suggestion
 from dbcli.warehouse.reader import Row
 
 Spec = str | Path | Callable
 
-_KINDS = {".onnx": "onnx"} | dict.fromkeys((".pth", ".pt", ".ckpt", ".safetensors"), "checkpoint")
-#: What `--method-option` can set on a checkpoint or an ONNX file.
-_SETTINGS = ("device",)
+_KINDS = {".onnx": "onnx"} | dict.fromkeys(
+    (".pth", ".pt", ".ckpt", ".safetensors", ".tar", ".bin", ".pkl", ".jit", ".torchscript"),
+    "checkpoint",
+)
+#: What `--method-option` can set on each kind but a function.
+_SETTINGS = {
+    "folder": FOLDER_OPTIONS,
+    "onnx": ("device", *ImageOptions.model_fields),
+    "checkpoint": ("device", "network", *ImageOptions.model_fields),
+}
 
 
 @dataclass(frozen=True)
@@ -78,12 +86,11 @@ def with_options(
 
 
 def _with_options(binding: Binding, options: dict[str, Any]) -> Binding:
-    if options and binding.kind == "folder":
-        raise UserError(f"The method {binding.label} is a folder, which takes no option.")
-    for key in options.keys() - _SETTINGS if binding.kind != "function" else ():
-        raise UserError(f"{binding.path} has no setting '{key}'; {suggestion(key, _SETTINGS)}")
-    if binding.kind != "function":
-        options = {key: str(value) for key, value in options.items()}
+    if known := _SETTINGS.get(binding.kind):
+        for key in options.keys() - known:
+            raise UserError(f"{binding.path} has no setting '{key}'; {suggestion(key, known)}")
+        others = {k: str(v) for k, v in options.items() if k not in ImageOptions.model_fields}
+        options = others | image_options(binding.label, options).changed()
     elif binding.live is None:
         try:
             options = json.loads(json.dumps(options, default=os.fspath))

@@ -2,57 +2,95 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from dbcli.errors import UserError
 from dbcli.ingest.files import FileIndex, FileInfo
-from dbcli.ingest.grouping import assign_groups
+from dbcli.ingest.grouping import assign_groups, merged_groups
+from dbcli.ingest.images import Reading
 from dbcli.ingest.layouts import match_files
+from dbcli.ingest.pair_list import read_pair_list
+from dbcli.ingest.pairing import Pairing, UnrecognisedError
+from dbcli.ingest.public_sets import recognise
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import DataOptions, refuse_other_options
 from dbcli.messages import listing
 
+LAYOUTS = (
+    "pairs in folders named blur and sharp, input and target, or lq and gt; GoPro, RealBlur, REDS, "
+    "HIDE, RSBlur, DPDD or LOL as downloaded; any other pairs, with the data options blur_folder "
+    "and sharp_folder, or pairs=FILE"
+)
 MAX_PAIRS = 100_000
 MAX_GROUPS = 5_000
-_OPTIONS = ("split", "blur_folder", "groups", "list_file", "unaligned")
+_OPTIONS = (
+    "split", "blur_folder", "sharp_folder", "pairs", "groups", "list_file",
+    "bit_depth", "sides", "copies", "unaligned",
+)  # fmt: skip
 
 #: Sides that differ by up to this are cropped to their overlap (section 3.5).
 MAX_SIZE_GAP_PX = 4
 
 
-def read(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Scan:
+def read(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Scan | None:
     found = f"{path} holds no RGB-D sequence (a folder with rgb.txt)"
     refuse_other_options(dataset, options, _OPTIONS, found)
-    matched = match_files(dataset, path, options)
-    if len(matched.files) > MAX_PAIRS:
+    if not (pairing := _pairing(dataset, path, options)):
+        return None
+    if len(pairing.files) > MAX_PAIRS:
         raise UserError(f"{path} holds more than the limit of {MAX_PAIRS:,} pairs; split it.")
-    layout, grouping = assign_groups(dataset, matched.files, options.groups)
+    if pairing.grouping and not options.groups:
+        layout, grouping = "", pairing.grouping
+    else:
+        layout, grouping = assign_groups(dataset, pairing.files, options.groups)
     if len({group for group, _ in grouping.values()}) > MAX_GROUPS:
         raise UserError(f"{path} holds more than the limit of {MAX_GROUPS:,} groups; split it.")
     ids = {name: "/".join(parts) for name, parts in grouping.items()}
     if clashes := [item_id for item_id, uses in Counter(ids.values()).items() if uses > 1]:
         raise UserError(f"In {path}, two pairs get the ID {listing(clashes)}; rename one.")
     names = sorted(ids, key=ids.__getitem__)
-    infos = index.inspect([matched.root / file for name in names for file in matched.files[name]])
-    rows = [
-        {
+    files = [pairing.files[name][:: -1 if options.sides == "exchanged" else 1] for name in names]
+    infos = index.inspect([pairing.root / file for both in files for file in both])
+    rows, contents = [], []
+    for name, paths, blur, sharp in zip(names, files, infos[::2], infos[1::2], strict=True):
+        row: dict[str, Any] = {
             "group_id": grouping[name][0],
             "item_id": ids[name],
-            "blur_path": str(matched.files[name][0]),
-            "sharp_path": str(matched.files[name][1]),
-            "blur_digest": blur.digest,
-            "sharp_digest": sharp.digest,
             "width": blur.width,
             "height": blur.height,
-            "problem": blur.problem or sharp.problem or _size_problem(blur, sharp),
+            "problem": blur.problem_as_data or sharp.problem_as_data or _size_problem(blur, sharp),
         }
-        for name, blur, sharp in zip(names, infos[::2], infos[1::2], strict=True)
-    ]
-    items = {
-        str(row["item_id"]): (str(row["group_id"]), f"{row['blur_digest']}:{row['sharp_digest']}")
-        for row in rows
-    }
-    problems = [str(row["problem"]) for row in rows if row["problem"]]
-    return Scan("pairs", matched.root, layout, matched.details, {"pairs": rows}, items, problems)
+        keys = []
+        for side, file, info, bits in zip(
+            ("blur", "sharp"), paths, (blur, sharp), options.bit_depths(), strict=True
+        ):
+            reading = Reading(bool(info.revised), bits)
+            row[f"{side}_path"], row[f"{side}_digest"] = str(file), info.digest
+            row[f"{side}_reading"] = reading.stored()
+            keys.append(reading.key(info.digest))
+        rows.append(row)
+        contents.append(":".join(keys))
+    if options.copies == "merge":
+        merged = merged_groups((r["group_id"], r["blur_digest"]) for r in rows if not r["problem"])
+        rows = [row | {"group_id": merged.get(row["group_id"], row["group_id"])} for row in rows]
+    items = {r["item_id"]: (r["group_id"], own) for r, own in zip(rows, contents, strict=True)}
+    problems = [row["problem"] for row in rows if row["problem"]]
+    layout = pairing.layout or layout
+    return Scan("pairs", pairing.root, layout, pairing.details, {"pairs": rows}, items, problems)
+
+
+def _pairing(dataset: str, path: Path, options: DataOptions) -> Pairing | None:
+    """A public set's own layout counts only where the usual one does not fit."""
+    if options.pairs:
+        return read_pair_list(dataset, path, options)
+    try:
+        return match_files(dataset, path, options)
+    except UnrecognisedError:
+        return recognise(dataset, path, options)
+    except UserError:
+        if pairing := recognise(dataset, path, options):
+            return pairing
+        raise
 
 
 def _size_problem(blur: FileInfo, sharp: FileInfo) -> str | None:

@@ -11,9 +11,11 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.digests import digest, keyed
 from dbcli.errors import UserError
+from dbcli.ingest.decoders.levels import TooLargeError
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.files import FileIndex, FileInfo, plain_name, subfolders
-from dbcli.ingest.images import ImageFile, TooLargeError
+from dbcli.ingest.images import ImageFile, Reading
+from dbcli.ingest.pose_conventions import Convention
 from dbcli.ingest.scan import Scan
 from dbcli.ingest.tum_text import read_image_list, read_trajectory
 from dbcli.ingest.tum_timing import covered, interpolate, pair_streams
@@ -21,12 +23,15 @@ from dbcli.manifests.data import DataOptions, refuse_other_options
 from dbcli.messages import count, listing, say
 from dbcli.textfiles import refuse_unspellable
 
+LAYOUTS = "RGB-D sequences in TUM's layout (rgb.txt, depth.txt and groundtruth.txt)"
 MAX_FRAMES = 100_000
 _PAIRED_SETS = ("gopro", "realblur_j", "realblur_r")
 
 _CAMERA = {"fx": 525.0, "fy": 525.0, "cx": 319.5, "cy": 239.5, "depth_scale": 5000.0}
 _PAPER: dict[str, Any] = _CAMERA | {"exposure_ms": 20.0}
 _PAPER_SIZE = (640, 480)
+#: These options enter keys through the poses and pixels that they give.
+_READING = ("bit_depth", "truth_run", *Convention._fields)
 
 Row = dict[str, Any]
 
@@ -66,8 +71,8 @@ def read(dataset: str, root: Path, options: DataOptions, index: FileIndex) -> Sc
     if dataset in _PAIRED_SETS or not (folders := find_sequences(root)):
         return None
     known = [field.name for field in fields(Recording)]
-    refuse_other_options(dataset, options, known, f"{root} holds RGB-D sequences")
-    given = options.model_dump(exclude_none=True)
+    refuse_other_options(dataset, options, [*known, *_READING], f"{root} holds RGB-D sequences")
+    given = options.model_dump(include=set(known), exclude_none=True)
     if dataset != "tum" and (missing := [key for key in _CAMERA if key not in given]):
         raise UserError(
             f"{dataset} holds RGB-D sequences, so it must state its camera; add --data-option "
@@ -83,7 +88,7 @@ def read(dataset: str, root: Path, options: DataOptions, index: FileIndex) -> Sc
     for name, folder in sorted(zip(names, folders, strict=True)):
         row = {"item_id": name, "folder": folder.relative_to(root).as_posix()} | asdict(recording)
         try:
-            counts, own, content = _read_sequence(name, folder, recording, index)
+            counts, own, content = _read_sequence(name, folder, recording, options, index)
             _check_intrinsics(dataset, folder, counts, recording, {"cx", "cy"} <= given.keys())
             _report_drops(dataset, name, counts)
         except TooLargeError:
@@ -95,16 +100,19 @@ def read(dataset: str, root: Path, options: DataOptions, index: FileIndex) -> Sc
         items[name] = (name, content)
     tables = {"sequences": sequences, "sequence_frames": frames}
     problems = [row["problem"] for row in sequences if "problem" in row]
-    return Scan("rgbd", root, "TUM RGB-D", asdict(recording), tables, items, problems)
+    details = asdict(recording) | options.model_dump(include=set(_READING), exclude_none=True)
+    return Scan("rgbd", root, "TUM RGB-D", details, tables, items, problems)
 
 
 def _read_sequence(
-    name: str, folder: Path, recording: Recording, index: FileIndex
+    name: str, folder: Path, recording: Recording, options: DataOptions, index: FileIndex
 ) -> tuple[Row, list[Row], str]:
     """The sequence's counts, its frames and its digest."""
     times, rgb_files = read_image_list(folder / "rgb.txt")
     depth_times, depth_files = read_image_list(folder / "depth.txt")
-    truth_times, truth = read_trajectory(folder / "groundtruth.txt")
+    truth_times, truth = read_trajectory(
+        folder / "groundtruth.txt", Convention.of(options), options.truth_run
+    )
     if len(times) > MAX_FRAMES:
         raise UserError(f"{folder} has more than the limit of {MAX_FRAMES:,} frames; split it.")
     partners, kept = _choose_frames(folder, times, depth_times, truth_times, recording)
@@ -117,12 +125,14 @@ def _read_sequence(
     poses = interpolate(truth_times, truth, times[kept], np.r_[0, recording.offsets_s()])
     truth_digest = hashlib.sha256(np.column_stack([truth_times, truth]).tobytes()).hexdigest()
     rendering = [truth_digest, *(getattr(recording, key) for key in (*_PAPER, "exposure_samples"))]
-    frames = []
+    frames, keys = [], []
     for frame, (rgb, depth) in enumerate(zip(infos[::2], infos[1::2], strict=True)):
         time, blurred, tag = float(times[kept[frame]]), rgb.digest, ""
+        reading = Reading(bool(rgb.revised), options.bit_depths()[0])
+        keys += [rgb_key := reading.key(rgb.digest), depth.digest]
         if recording.exposure_ms:
             # The tag ties a user's restored file to the very frame that it was made from.
-            blurred = digest(rendering, time, rgb.digest, depth.digest)
+            blurred = digest(rendering, time, rgb_key, depth.digest)
             tag = f"-{blurred[:8]}"
         frames.append(
             {
@@ -138,6 +148,7 @@ def _read_sequence(
                 "blur_digest": blurred,
                 "true_pose": poses[frame, 0],
                 "sub_poses": poses[frame, 1:].ravel(),
+                "rgb_reading": reading.stored(),
             }
         )
     counts = {
@@ -148,8 +159,7 @@ def _read_sequence(
         "dropped_without_truth": len(partners) - len(kept),
         "n_frames": len(kept),
     }
-    content = times[kept].tolist(), [info.digest for info in infos]
-    return counts, frames, digest(recording, truth_digest, content)
+    return counts, frames, digest(recording, truth_digest, (times[kept].tolist(), keys))
 
 
 def _choose_frames(
@@ -182,7 +192,7 @@ def _choose_frames(
 
 def _check_images(infos: list[FileInfo], recording: Recording) -> None:
     """`infos` has each frame's RGB file, then its depth file."""
-    if problems := [info.problem for info in infos if info.problem]:
+    if problems := [problem for info in infos if (problem := info.problem_as_data)]:
         more = f" The sequence has {count(len(problems), 'such file')}." * (len(problems) > 1)
         raise UserError(problems[0] + more)
     first = infos[0]

@@ -18,7 +18,7 @@ _TONES = {"failed": "hurts", "error": "hurts"}
 
 def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
     simulated = [_SIMULATED] * any(row["simulated"] for row in source.datasets.values())
-    data = [*simulated, *_unofficial_sizes(source)]
+    data = [*simulated, *_unofficial_sizes(source), *_audit_notes(source)]
     unfinished = source.query(
         "from progress where study = $study and not finished order by stage, dataset"
     ).rows
@@ -67,6 +67,22 @@ def _unofficial_sizes(source: Source) -> list[str]:
         f"{source.dataset_label(row['dataset'])} is not the official test set: it has "
         f"{source.size(row['dataset'])}, not {row['official_items']:,} in {row['official_groups']}."
         for row in source.query(f"{sql} order by dataset").rows
+    ]
+
+
+def _audit_notes(source: Source) -> list[str]:
+    confirmed, lossy = (
+        source.query(f"from {view} where study = $study order by all").rows
+        for view in ("note_confirmed_findings", "note_lossy_outputs")
+    )
+
+    def subject(row: Row) -> str:
+        method = f"{source.label(row['method'])} on " if row["method"] else ""
+        return method + source.dataset_label(row["dataset"])
+
+    return [
+        *(f"Confirmed as meant: in {subject(row)}, {row['cause']}." for row in confirmed),
+        *(f"The outputs of {subject(row)} are lossy files, which lowers scores." for row in lossy),
     ]
 
 

@@ -33,9 +33,10 @@ def section(source: Source) -> Section:
 def _table(source: Source, stage: str, result: Result, name: str) -> Table:
     cells = {(row["method"], row["dataset"], row["metric"]): row for row in result.rows}
     columns = {(row["dataset"], row["metric"]): _heading(source, row) for row in result.rows}
+    lossy = source.query("from note_lossy_outputs where study = $study").distinct("method")
     rows = [
         [
-            Cell(label),
+            Cell(label, ("(lossy files)",) if method in lossy else ()),
             *(
                 Cell("absent", tone="missing")
                 if (dataset, method) in source.absent

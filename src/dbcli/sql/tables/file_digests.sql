@@ -1,11 +1,16 @@
 -- One row per file that has been read, so that an unchanged file is not read again.
 --   path: The file's absolute path.
 --   stamp: Its size, and its times of modification and status change.
+--   floats: Whether it holds floating-point values.
+--   revised: Whether release 0.1.0 misread such files, so that their results have new keys.
 create table file_digests (
     path varchar,
     stamp varchar,
     digest varchar,
     width integer,
     height integer,
-    problem varchar
+    problem varchar,
+    lossy boolean,
+    floats boolean,
+    revised boolean
 );

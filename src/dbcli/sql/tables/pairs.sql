@@ -3,6 +3,8 @@
 --   sharp_path: The reference file, from the data set's root.
 --   blur_digest: SHA-256 of the blurred file.
 --   sharp_digest: SHA-256 of the reference file.
+--   blur_reading: How the blurred file is read, as JSON. Null where its bytes alone decide.
+--   sharp_reading: The same for the reference file.
 create table pairs (
     dataset varchar,
     group_id varchar,
@@ -13,5 +15,7 @@ create table pairs (
     sharp_digest varchar,
     width integer,
     height integer,
-    problem varchar
+    problem varchar,
+    blur_reading varchar,
+    sharp_reading varchar
 );

@@ -8,6 +8,7 @@
 --   blur_digest: SHA-256 of all that the blurred frame is made from.
 --   true_pose: The ground truth at the timestamp, as tx, ty, tz, qx, qy, qz, qw.
 --   sub_poses: The same seven numbers for each sample of the exposure. Empty without one.
+--   rgb_reading: How the RGB file is read, as JSON. Null where its bytes alone decide.
 create table sequence_frames (
     dataset varchar,
     item_id varchar,
@@ -21,5 +22,6 @@ create table sequence_frames (
     depth_digest varchar,
     blur_digest varchar,
     true_pose double[],
-    sub_poses double[]
+    sub_poses double[],
+    rgb_reading varchar
 );

@@ -7,17 +7,29 @@ import gc
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from dbcli.arrays import Image
 from dbcli.compute.methods.models import Model
+from dbcli.compute.methods.models.adapting import adapted
 from dbcli.errors import UserError
+from dbcli.manifests.methods import ImageOptions, image_options
 
 
 def as_model(label: str, function: Any, options: Mapping[str, Any]) -> Model:
+    """An image option is ours to apply, unless the function has an argument of that name."""
+    ours = options.keys() & ImageOptions.model_fields.keys()
+    if ours:
+        with suppress(ValueError, TypeError):
+            ours -= inspect.signature(getattr(function, "forward", function)).parameters.keys()
+    model = _called(label, function, {k: v for k, v in options.items() if k not in ours})
+    return adapted(model, image_options(label, {key: options[key] for key in ours}))
+
+
+def _called(label: str, function: Any, options: Mapping[str, Any]) -> Model:
     torch = sys.modules.get("torch")
     if torch and isinstance(function, torch.nn.Module):
         _refuse_other_arguments(label, function.forward, options)

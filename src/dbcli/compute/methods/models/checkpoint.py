@@ -1,10 +1,13 @@
-"""A PyTorch checkpoint of a known architecture."""
+"""A PyTorch checkpoint of a known architecture, or a TorchScript file."""
 
+import json
 import warnings
 from functools import partial
 
 from dbcli.compute.methods.models import Model, ModelSource
+from dbcli.compute.methods.models.adapting import adapted
 from dbcli.compute.methods.models.extras import require
+from dbcli.manifests.methods import image_options
 
 #: The paper's two controls, by SHA-256 (section 3.13).
 OFFICIAL = {
@@ -16,13 +19,18 @@ OFFICIAL = {
 def load(source: ModelSource, device: str) -> Model:
     require(source.file, "torch", "spandrel", "safetensors")
     with warnings.catch_warnings(action="ignore"):  # About architectures that are not in use.
-        from dbcli.compute.methods.models import devices, networks
+        from dbcli.compute.methods.models import devices, networks, torchscript, weights
 
     chosen = devices.choose_device(device)
-    network = networks.build(source.file).to(chosen)
+    options = json.loads(source.options)
+    images = image_options(source.label, options)
+    if weights.is_torchscript(source.file) and not networks.is_known(source.file):
+        return adapted(torchscript.load_graph(source.file, chosen), images)
+    network = networks.build(source.file, options.get("network")).to(chosen)
     details = {
         "architecture": network.architecture.name,
         "official_weights": OFFICIAL.get(str(source.digest)),
     }
     restore = partial(networks.restore, network)
-    return Model(restore, str(chosen), details, known_scale=True, setting=devices.full_precision)
+    model = Model(restore, str(chosen), details, known_scale=True, setting=devices.full_precision)
+    return adapted(model, images)

@@ -88,7 +88,8 @@ class Loaded:
         if fault := _fault(output, blurred, self._model.known_scale):
             raise UserError(
                 f"{subject} returned {fault} for {name}; it must return a "
-                f"{blurred.shape} RGB array, as floats in [0, 1] or as uint8."
+                f"{blurred.shape} RGB array, as floats in [0, 1] or as uint8"
+                + (_remedy(self._source.label, fault) or ".")
             )
         if output.dtype.kind == "u":
             output = to_unit_range(output)
@@ -107,6 +108,12 @@ class Loaded:
             start = time.perf_counter()
             output = np.asarray(self._model.restore(given))
             return output, (time.perf_counter() - start) * 1000
+
+
+def _remedy(label: str, fault: str) -> str | None:
+    options = {"floats on a 0-255": "output_range=255", "uint16 values no": "bit_depth=8"}
+    found = (option for start, option in options.items() if fault.startswith(start))
+    return next((f", or be given --method-option {label}.{option}." for option in found), None)
 
 
 def _fault(output: Array, blurred: Image, known_scale: bool) -> str | None:

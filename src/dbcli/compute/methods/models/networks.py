@@ -1,5 +1,6 @@
 """A network of a known architecture from its weights, through `spandrel`."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,17 @@ from dbcli.arrays import Array, Image
 from dbcli.compute.methods.models.extras import how_to_install, lacks
 from dbcli.compute.methods.models.local_pooling import localise
 from dbcli.compute.methods.models.padding import reflect_to
-from dbcli.compute.methods.models.weights import read_weights
+from dbcli.compute.methods.models.weights import flattened, read_weights
 from dbcli.errors import UserError
+from dbcli.messages import listing
+
+#: How many wrappers, such as `state_dict` and `module`, a network may lie within.
+_DEEPEST = 4
 
 
-def build(path: Path) -> spandrel.ImageModelDescriptor:
-    weights = read_weights(path)
-    # The official test scripts read `params`, where spandrel would prefer `params_ema`.
-    if isinstance(weights.get("params"), Mapping):
-        weights = weights["params"]
-    network = _recognise(path, spandrel.canonicalize_state_dict(dict(weights)))
+def build(path: Path, under: str | None = None) -> spandrel.ImageModelDescriptor:
+    """`under` is a part of the weights' names, for a file that holds several networks."""
+    network = _find(path, read_weights(path), under)
     shape = network.scale, network.input_channels, network.output_channels
     if not isinstance(network, spandrel.ImageModelDescriptor) or shape != (1, 3, 3):
         raise UserError(
@@ -30,6 +32,15 @@ def build(path: Path) -> spandrel.ImageModelDescriptor:
     if network.architecture.id == "NAFNet":
         localise(network.model)
     return network.eval()
+
+
+def is_known(path: Path) -> bool:
+    """Whether the weights are a known network's, with no wrapper that may compute something too."""
+    try:
+        weights = dict(read_weights(path))
+    except UserError:  # A frozen graph keeps its weights as constants.
+        return False
+    return _recognise(path, weights) is not None
 
 
 @torch.inference_mode()
@@ -44,7 +55,40 @@ def restore(network: spandrel.ImageModelDescriptor, image: Image) -> Array:
     return output[0, :, :height, :width].permute(1, 2, 0).cpu().numpy()
 
 
-def _recognise(path: Path, weights: dict[str, Any]) -> spandrel.ModelDescriptor:
+def _find(path: Path, content: Mapping[str, Any], under: str | None) -> spandrel.ModelDescriptor:
+    """Training frameworks keep a network under names of their own, beside other tensors."""
+    # The official test scripts read `params`, where spandrel would prefer `params_ema`.
+    params = content.get("params")
+    usual = spandrel.canonicalize_state_dict(dict(params if isinstance(params, dict) else content))
+    for part in [content] if under else [usual, content]:
+        named = ((key.replace("_orig_mod.", ""), value) for key, value in flattened(part))
+        found = _networks(path, {k: v for k, v in named if not under or f".{under}." in f".{k}"})
+        if len(found) > 1:
+            raise UserError(
+                f"{path} holds several networks ({listing(found)}); choose one with "
+                f"--method-option LABEL.network={min(found)}."
+            )
+        if found:
+            return found.popitem()[1]
+    raise UserError(
+        f"{path} {f'has under {under} weights' if under else 'is'} of no known architecture; "
+        "export it to ONNX, or give --method a function that runs it."
+    )
+
+
+def _networks(path: Path, weights: dict[str, Any]) -> dict[str, spandrel.ModelDescriptor]:
+    """Those under the shortest prefixes that hold any."""
+    for depth in range(_DEEPEST + 1):
+        parts: dict[str, dict[str, Any]] = defaultdict(dict)
+        for key, value in weights.items():
+            if len(names := key.split(".", depth)) > depth:
+                parts[".".join(names[:-1])][names[-1]] = value
+        if found := {name: each for name, own in parts.items() if (each := _recognise(path, own))}:
+            return found
+    return {}
+
+
+def _recognise(path: Path, weights: dict[str, Any]) -> spandrel.ModelDescriptor | None:
     if not lacks("spandrel_extra_arches"):
         import spandrel_extra_arches
 
@@ -57,7 +101,4 @@ def _recognise(path: Path, weights: dict[str, Any]) -> spandrel.ModelDescriptor:
     try:
         return spandrel.MAIN_REGISTRY.load(weights)
     except spandrel.UnsupportedModelError:
-        raise UserError(
-            f"{path} is of no known architecture; export it to ONNX, or give --method a "
-            "function that runs it."
-        ) from None
+        return None

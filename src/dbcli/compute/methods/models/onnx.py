@@ -1,16 +1,19 @@
 """An ONNX file that takes one RGB image and gives one, through ONNX Runtime."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from dbcli.arrays import Array, Image
-from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
+from dbcli.arrays import Array
+from dbcli.compute.methods.models import Model, ModelSource
+from dbcli.compute.methods.models.adapting import adapted
 from dbcli.compute.methods.models.extras import require
-from dbcli.compute.methods.models.padding import reflect_to
+from dbcli.compute.methods.models.padding import Padded
 from dbcli.errors import UserError
+from dbcli.manifests.methods import image_options
 from dbcli.messages import say
 
 #: In the order that `auto` prefers them.
@@ -20,13 +23,13 @@ _PROVIDERS = {
     "cpu": "CPUExecutionProvider",
 }
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
-_LARGEST_MULTIPLE = 256
 
 
 def load(source: ModelSource, device: str) -> Model:
     require(source.file, "onnxruntime")
     session, used = _session(source.file, device)
-    return Model(_Graph(source.file, session).restore, used)
+    options = image_options(source.label, json.loads(source.options))
+    return adapted(Model(_Graph(source.file, session).restore, used), options)
 
 
 def _session(path: Path, device: str) -> tuple[Any, str]:
@@ -74,37 +77,11 @@ class _Graph:
         self._session, self._name, self._type = session, inputs[0].name, _TYPES[inputs[0].type]
         self._channels_last = shape[3] == 3 and shape[1] != 3
         sides = shape[1:3] if self._channels_last else shape[2:]
-        self._fixed = [side if isinstance(side, int) and side > 0 else None for side in sides]
-        self._multiple = 1
-
-    def restore(self, image: Image) -> Array:
-        """A graph does not say which sizes it takes, so ever larger multiples are tried."""
-        height, width = sides = image.shape[:2]
-        if any(fixed and fixed < side for fixed, side in zip(self._fixed, sides, strict=True)):
-            raise UserError(
-                f"it takes {self._fixed[1]}x{self._fixed[0]} pixels, the frame has "
-                f"{width}x{height}, and frames are never tiled; export it with dynamic sizes."
-            )
-        multiple = self._multiple
-        while True:
-            own = zip(self._fixed, sides, strict=True)
-            padded = reflect_to(image, *(fixed or side + -side % multiple for fixed, side in own))
-            last = multiple == _LARGEST_MULTIPLE or all(self._fixed)
-            try:
-                output = self._run(padded)
-            except Exception as error:
-                if last or out_of_memory(error):
-                    raise
-            else:
-                if output.shape == padded.shape:
-                    self._multiple = multiple
-                    return output[:height, :width]
-                if last or output.size > 2 * padded.size:
-                    return output  # The caller refuses its shape.
-            multiple *= 2
+        fixed = [side if isinstance(side, int) and side > 0 else None for side in sides]
+        self.restore = Padded(self._run, fixed).restore
 
     def _run(self, image: Array) -> Array:
-        image = np.rint(image * 255) if self._type == np.uint8 else image
+        image = np.rint(image * 255).clip(0, 255) if self._type == np.uint8 else image
         batch = (image if self._channels_last else image.transpose(2, 0, 1))[None]
         [output] = self._session.run(None, {self._name: np.ascontiguousarray(batch, self._type)})
         return output[0] if self._channels_last else np.moveaxis(output[0], 0, -1)

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
+from dbcli.arrays import Array
 from dbcli.compute.engine import turns
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.engine.processes import InProcess
@@ -73,6 +74,12 @@ class Models:
             self.late[source] = future
             return None
         return future.result()
+
+    def outputs_so_far(self, source: ModelSource) -> dict[str, Array]:
+        """Those of this run's finished examinations, by the input's digest."""
+        own = [future for (each, _), future in self._examining.items() if each == source]
+        seen = [future.result() for future in own if future.done() and not future.exception()]
+        return {digest: pixels for each in seen for digest, pixels in each.outputs.items()}
 
     def confirm(self, model: Registered) -> None:
         """Raises a `UserError` unless it can be run, and is as it was registered."""

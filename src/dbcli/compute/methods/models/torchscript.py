@@ -1,0 +1,59 @@
+"""A TorchScript file of any architecture. Like an ONNX file, it may hold only tensor operations."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from dbcli.arrays import Array
+from dbcli.compute.methods.models import Model
+from dbcli.compute.methods.models.devices import full_precision
+from dbcli.compute.methods.models.padding import Padded
+from dbcli.errors import UserError
+
+#: These reach files, Python, or code that the graph does not show.
+_BEYOND_TENSORS = (
+    "aten::save", "aten::from_file", "prim::PythonOp", "prim::Call", "prim::Enter", "prim::fork",
+    "prim::awaitable", "prim::rpc", "prim::Closure",
+)  # fmt: skip
+
+
+def load_graph(path: Path, device: torch.device) -> Model:
+    with zipfile.ZipFile(path) as archive:
+        sources = (name for name in archive.namelist() if name.lower().endswith(".py"))
+        # Unpickling would call it, before the graph could be looked at.
+        if any(b"__setstate__" in archive.read(name) for name in sources):
+            raise _refusal(path, "__setstate__")
+    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        module = torch.jit.load(file, map_location=device).eval()
+    for kind in _operations(module.inlined_graph):
+        if kind.startswith(_BEYOND_TENSORS) or not kind.startswith(("aten::", "prim::")):
+            raise _refusal(path, kind)
+    restore = Padded(partial(_run, module, device)).restore
+    return Model(restore, str(device), {"architecture": "TorchScript"}, setting=full_precision)
+
+
+@torch.no_grad()
+def _run(module: Any, device: torch.device, image: Array) -> Array:
+    output = module(torch.from_numpy(image).permute(2, 0, 1)[None].contiguous().to(device))
+    if not isinstance(output, torch.Tensor):
+        raise UserError("it returns more than one tensor; give a function that picks the image.")
+    return output[0].permute(1, 2, 0).cpu().numpy()
+
+
+def _operations(block: Any) -> Iterator[str]:
+    for node in block.nodes():
+        yield node.kind()
+        for inner in node.blocks():
+            yield from _operations(inner)
+
+
+def _refusal(path: Path, what: str) -> UserError:
+    return UserError(
+        f"{path} holds {what}, which is more than a network, and such code is never run; if you "
+        "trust the file, give --method a function that loads it."
+    )

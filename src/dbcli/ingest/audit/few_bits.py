@@ -1,0 +1,89 @@
+"""Images that use only the lowest few bits of their type."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dbcli.ingest.audit.evidence import Data, Finding, Glance
+
+_DEPTHS = (8, 10, 12, 14)
+
+
+def check_data(data: Data) -> Finding | None:
+    if not data.recorded:
+        return None
+    blurred = [seen.input for seen in data.recorded]
+    sharp = [seen.reference for seen in data.recorded if seen.reference]
+    if only_zero_and_one(blurred) or only_zero_and_one(sharp):
+        cause = "the sampled 8-bit images of one side hold only 0 and 1"
+        return Finding(cause, advice="save them again, multiplied by 255 before rounding")
+    sides = [blurred, sharp] if sharp else [blurred]
+    found = [bits_in_use(side) for side in sides]
+    if len(set(found)) > 1 or not any(found):
+        # One side alone may come near a limit by chance. Brightness then tells of the other side.
+        found = [
+            bits if bits and (bits == 8 or _top(side) == 2**bits - 1) else None
+            for side, bits in zip(sides, found, strict=True)
+        ]
+        scaled = [_at_depth(side, bits) for side, bits in zip(sides, found, strict=True)]
+        found = (
+            [found[i] or bits_to_match(sides[i], scaled[1 - i]) for i in (0, 1)] if sharp else found
+        )
+    if not any(found):
+        return None
+    top = max(each.top for side, bits in zip(sides, found, strict=True) if bits for each in side)
+    stated = data.options.bit_depths()
+    depths = [
+        bits or given or 16
+        for side, bits, given in zip(sides, found, stated, strict=False)
+        if bits or given or any(each.white == 65535 for each in side)
+    ]
+    value = ",".join(map(str, dict.fromkeys(depths)))
+    cause = f"the sampled 16-bit images hold no value above {top:.0f}"
+    return Finding(cause, {"bit_depth": value})
+
+
+def only_zero_and_one(images: Sequence[Glance]) -> bool:
+    return all(each.white == 255 for each in images) and _top(images) == 1
+
+
+def bits_to_match(images: Sequence[Glance], brightness: float) -> int | None:
+    """The depth at which these 16-bit images have that mean brightness."""
+    for bits in _DEPTHS if _deep(images) else ():
+        if _top(images) < 2**bits:
+            # Four times as dark may well be meant, unless the values stop at the very limit.
+            near = 0.8 < _at_depth(images, bits) / (brightness + 1e-12) < 1.25
+            if near and (bits < 14 or _top(images) == 2**bits - 1):
+                return bits
+    return None
+
+
+def bits_in_use(images: Sequence[Glance]) -> int | None:
+    """The depth whose limit the values come up to, and do not pass. Dark images end elsewhere."""
+    if not _deep(images):
+        return None
+    top = _top(images)
+    clipped = any(each.top == top and each.share_at_top > 1e-3 for each in images)
+    for bits, least in zip(_DEPTHS, (0, 0.9, 0.95, 1), strict=True):
+        limit = 2**bits - 1
+        if top == limit or (least * limit < top < limit and (bits == 8 or not clipped)):
+            return bits
+    return None
+
+
+def _at_depth(images: Sequence[Glance], bits: int | None) -> float:
+    """Their mean brightness, if only so many bits are in use."""
+    mean = float(np.mean([each.small.mean() for each in images]))
+    return mean * images[0].white / (2**bits - 1) if bits else mean
+
+
+def _deep(images: Sequence[Glance]) -> bool:
+    return (
+        _top(images) > 0
+        and all(each.white > 255 and not each.floats for each in images)
+        and (_top(images) < images[0].white / 3)
+    )
+
+
+def _top(images: Sequence[Glance]) -> float:
+    return max((each.top for each in images), default=0)

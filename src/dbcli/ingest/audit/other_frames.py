@@ -1,0 +1,107 @@
+"""Outputs that belong to another frame of the data set, or show another scene."""
+
+from collections.abc import Iterator
+
+import cv2
+
+from dbcli.ingest.audit import value_range
+from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, overlap, spread
+from dbcli.ingest.clips import Frame
+from dbcli.vision.likeness import (
+    correlation,
+    has_details,
+    is_picture,
+    same_scene,
+    shifted_correlation,
+)
+
+#: Each of these frames has its neighbours read too.
+_FRAMES_WITH_NEIGHBOURS = 6
+#: An output that is nearer than this to its own frame is taken to be of that frame.
+_SURELY_OWN = 1e-3
+_LEAST_CORRELATION = 0.45
+_ADVICE = "name each output after the frame that it was made from"
+
+
+def check_outputs(outputs: Outputs) -> Finding | None:
+    found = _find(outputs)
+    # On the wrong scale, an output may be past recognition.
+    return found if found and not value_range.check_outputs(outputs) else None
+
+
+def _find(outputs: Outputs) -> Finding | None:
+    if len(outputs.sample) < 2 and not outputs.from_files:  # It may be frozen.
+        return None
+    sample = [(o, seen) for o, seen in outputs.sample if is_picture(o.patch)]
+    some = spread(sample, _FRAMES_WITH_NEIGHBOURS)
+    moved = [(s.frame, twin) for o, s in some if (twin := _true_frame(outputs, o, s))]
+    if moved and len(moved) >= max(min(2, len(outputs.sample)), len(some) / 3):
+        frame, twin = moved[0]
+        cause = (
+            f"{len(moved)} of {len(some)} sampled outputs fit another frame than their own, such "
+            f"as that of {frame.name}, which fits {twin.name}"
+        )
+        return Finding(cause, advice=_ADVICE)
+    foreign = [
+        seen.frame
+        for output, seen in sample
+        if is_picture(seen.sides[-1].patch)
+        and has_details(seen.sides[-1].grey)
+        and has_details(output.grey)
+        and not any(same_scene(output.grey, side.grey, _LEAST_CORRELATION) for side in seen.sides)
+        and not _frozen(outputs, output, seen)
+    ]
+    # Frames of one group may all be hard to recognise for one reason.
+    groups = {frame.group_id for frame in foreign}
+    if len(groups) > 1 or 3 * len(foreign) > max(len(outputs.sample), 3 * (len(sample) > 1)):
+        cause = (
+            f"{len(foreign)} of {len(outputs.sample)} sampled outputs show another scene than "
+            f"their frames, such as that of {foreign[0].name}"
+        )
+        return Finding(cause, advice=_ADVICE if outputs.from_files else "check what it returns")
+    return None
+
+
+def _true_frame(outputs: Outputs, output: Glance, seen: Seen) -> Frame | None:
+    """A model is handed each frame, so only files can have the wrong names."""
+    if not outputs.from_files or (own := _distance(output, seen)) < _SURELY_OWN:
+        return None
+    others = filter(None, map(outputs.data.see, _mistakable(outputs, seen.frame)))
+    best = min(others, key=lambda other: _distance(output, other), default=None)
+    if not best or _distance(output, best) > min(0.4 * own, 0.1) or _frozen(outputs, output, seen):
+        return None
+    # In a pan, an output that is merely shifted resembles a neighbour too, but less than its own.
+    margin = min(output.patch.shape) // 8
+    shifted = max(shifted_correlation(*overlap(output.patch, s.patch), margin) for s in seen.sides)
+    other = max(correlation(*overlap(output.patch, side.patch)) for side in best.sides)
+    return best.frame if 1 - other < 1.5 * (1 - shifted) + 1e-4 else None
+
+
+def _mistakable(outputs: Outputs, frame: Frame) -> Iterator[Frame]:
+    """Its neighbours, the frames that sorting 10 before 2 puts in its place, and the sample."""
+    frames = outputs.data.frames
+    place, as_text = frames.index(frame), sorted(frames, key=lambda each: each.name)
+    near = [frames[(place + step) % len(frames)] for step in (1, -1, 2, -2)]
+    near += [as_text[place], frames[as_text.index(frame)], *(s.frame for _, s in outputs.sample)]
+    return (each for each in dict.fromkeys(near) if each is not frame)
+
+
+def _frozen(outputs: Outputs, output: Glance, seen: Seen) -> bool:
+    """A method that gives one image for different frames is merely bad."""
+    frames = outputs.data.frames
+    place = frames.index(seen.frame)
+    beside = frames[max(place - 1, 0) : place + 2]
+    for frame in [*(other.frame for _, other in outputs.sample), *beside]:
+        if (theirs := outputs.of(frame)) and (other := outputs.data.see(frame)):  # noqa: SIM102
+            if _gap(output, theirs) < min(1e-3, _gap(seen.input, other.input) / 20 - 1e-9):
+                return True
+    return False
+
+
+def _distance(output: Glance, seen: Seen) -> float:
+    return min(_gap(output, side) for side in seen.sides)
+
+
+def _gap(first: Glance, second: Glance) -> float:
+    """A negative is as near to an image as its copy is."""
+    return 1 - abs(correlation(first.grey, cv2.resize(second.grey, first.grey.shape[::-1])))

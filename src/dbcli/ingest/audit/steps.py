@@ -1,0 +1,89 @@
+"""A few of a clip's steps as its images show them, and how far given poses are from those."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from dbcli.arrays import Array
+from dbcli.errors import UserError
+from dbcli.ingest.audit.evidence import as_recorded, spread
+from dbcli.ingest.clips import Clip, Frame, Reader
+from dbcli.vision.conversion import to_grey
+from dbcli.vision.features import Keypoints, detect
+from dbcli.vision.geometry import relative, to_matrices
+from dbcli.vision.pnp import estimate_motion
+
+_STEPS = 6
+#: Over one frame, the motion is hardly larger than the error of its estimate.
+_SPAN_S = 0.25
+_KEYPOINTS = 1000
+_PNP = {"ratio": 0.8, "threshold_px": 3.0, "confidence": 0.999}
+
+
+class Steps(NamedTuple):
+    #: (n, 4, 4): the later camera as the earlier one sees it, from the images.
+    seen: Array
+    #: (n,): the median depth in the earlier frame.
+    depth_m: Array
+    #: (2n, 7): the given poses of the earlier and the later frame, in turn.
+    poses: Array
+
+    def given(self, poses: Array) -> Array:
+        matrices = to_matrices(poses)
+        return relative(matrices[::2], matrices[1::2])
+
+    def errors(self, given: Array) -> Array:
+        """In radians: the turn between two steps, and their distance as seen from the scene."""
+        gaps = relative(self.seen, given)
+        turns = Rotation.from_matrix(gaps[:, :3, :3]).magnitude()
+        return turns + np.linalg.norm(gaps[:, :3, 3], axis=1) / self.depth_m
+
+    @property
+    def sizes(self) -> Array:
+        return self.errors(np.tile(np.eye(4), (len(self.seen), 1, 1)))
+
+
+def estimate_steps(clip: Clip) -> Steps | None:
+    """None where the clip lacks depth, a camera or poses, or where no step can be tracked."""
+    frames = [as_recorded(f) for f in clip.frames if {"depth", "camera", "pose"} <= f.has]
+    if len(frames) < 2:
+        return None
+    interval_s = np.median(np.diff([frame.time_s or 0 for frame in frames])) or _SPAN_S
+    span = max(1, min(round(_SPAN_S / interval_s), len(frames) // 2))
+    found = []
+    for first in spread(range(len(frames) - span), _STEPS):
+        later = [frames[first + each] for each in dict.fromkeys([span, -(-span // 3)])]
+        try:
+            found += _step(frames[first], later)
+        except UserError:
+            continue
+    if not found:
+        return None
+    seen, depths, poses = zip(*found, strict=True)
+    return Steps(to_matrices(np.array(seen)), np.array(depths), np.vstack(poses))
+
+
+def _step(earlier: Frame, later: list[Frame]) -> list[tuple[tuple[float, ...], float, Array]]:
+    """To the first of the later frames that can be tracked."""
+    assert earlier.depth and earlier.camera  # noqa: PT018
+    if not (depth := Reader()(earlier.depth)).any():
+        return []
+    # At unit depth, PnP behaves alike whatever unit the depth was read in.
+    usual, start = float(np.median(depth[depth > 0])), _keypoints(earlier)
+    for frame in later:
+        motion = estimate_motion(
+            start, depth / usual, _keypoints(frame), earlier.camera,
+            iterations=300, min_inliers=25, **_PNP,
+        )  # fmt: skip
+        if motion.status == "ok":
+            pose = (*np.multiply(motion.pose[:3], usual), *motion.pose[3:])
+            return [(pose, usual, np.array([earlier.pose, frame.pose]))]
+    return []
+
+
+def _keypoints(frame: Frame) -> Keypoints:
+    grey = to_grey(Reader()(frame.input))
+    stretched = cv2.convertScaleAbs(grey, alpha=255 / max(float(grey.max()), 1e-6))
+    return detect(cv2.ORB.create(_KEYPOINTS), stretched)

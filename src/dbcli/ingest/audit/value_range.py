@@ -1,0 +1,74 @@
+"""Outputs on another scale than their type declares, and models that expect another of inputs."""
+
+import cv2
+import numpy as np
+
+from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, most
+from dbcli.ingest.audit.few_bits import bits_to_match, only_zero_and_one
+
+#: The whites that floats are scaled to.
+_WHITES = (1, 255, 65535)
+
+
+def check_outputs(outputs: Outputs) -> Finding | None:
+    sample = outputs.sample
+    if most([_error(output, seen, 1) < 0.5 for output, seen in sample]):
+        return None
+    if found := _tried_on_other_inputs(outputs):
+        return found
+    images = [output for output, _ in sample]
+    if only_zero_and_one(images) and max(seen.input.small.max() for _, seen in sample) > 0.25:
+        cause = "the sampled 8-bit outputs hold only 0 and 1"
+        return Finding(cause, advice="multiply them by 255 before rounding")
+    if not outputs.from_files and _fit(sample, 255):
+        stated = outputs.options.get("output_range", 1)
+        mending = {"input_range": 255} if stated == 1 else {"output_range": 1}
+        return Finding("the outputs are 255 times too dark", mending)
+    for side in (0, -1) if sample else ():
+        brightness = float(np.mean([seen.sides[side].small.mean() for _, seen in sample]))
+        if bits := bits_to_match(images, brightness):
+            top = max(image.top for image in images)
+            return Finding(
+                f"the sampled 16-bit outputs hold no value above {top:.0f}", {"bit_depth": bits}
+            )
+    return _of_floats(sample) if sample and all(image.floats for image in images) else None
+
+
+def _of_floats(sample: list[tuple[Glance, Seen]]) -> Finding | None:
+    for white in _WHITES:
+        if _fit(sample, sample[0][0].white / white):
+            cause = f"the outputs are floats on a scale of 0 to {white}"
+            return Finding(cause, {"output_range": white})
+    if most([_signed(output, seen) for output, seen in sample]):
+        cause = "the outputs are floats on a scale of -1 to 1"
+        return Finding(cause, advice="save them as (x + 1) / 2")
+    return None
+
+
+def _tried_on_other_inputs(outputs: Outputs) -> Finding | None:
+    if not outputs.with_options:
+        return None
+    given = 1 if outputs.options.get("input_range") == 255 else 255
+    for white in (1, 255):
+        options = {"input_range": given, "output_range": white}
+        if _fit(outputs.with_options(options).sample, 1):
+            changed = {k: v for k, v in options.items() if v != outputs.options.get(k, 1)}
+            return Finding(f"the outputs fit only for inputs on a scale of 0 to {given}", changed)
+    return None
+
+
+def _fit(sample: list[tuple[Glance, Seen]], factor: float) -> bool:
+    return most([_error(output, seen, factor) < 0.25 for output, seen in sample])
+
+
+def _signed(output: Glance, seen: Seen) -> bool:
+    return _error(output, seen, 0.5, 0.5) < min(0.25, _error(output, seen, 1) / 4) and (
+        bool(output.small.min() < -0.1)
+    )
+
+
+def _error(output: Glance, seen: Seen, factor: float, offset: float = 0) -> float:
+    """From the nearer side, in parts of that side's brightness."""
+    scaled = output.small * factor + offset
+    sides = (cv2.resize(side.small, scaled.shape[1::-1]) for side in seen.sides)
+    return min(float(np.abs(scaled - side).mean() / (side.mean() + 1e-9)) for side in sides)

@@ -1,0 +1,55 @@
+"""The ways in which a file can write a camera's pose, and how each becomes ours."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.manifests.data import AXES, OPTICAL_AXES, DataOptions
+from dbcli.vision.geometry import to_matrices, to_rows
+
+
+class Convention(NamedTuple):
+    """The fields are the data options of the same names. The defaults are TUM's."""
+
+    pose_direction: str = "camera_to_world"
+    quaternion_order: str = "xyzw"
+    #: Where the x, y and z axes of the posed frame point, as the camera sees it.
+    pose_axes: str = OPTICAL_AXES
+    #: The file's units per metre.
+    position_scale: float = 1.0
+
+    @classmethod
+    def of(cls, options: DataOptions) -> "Convention":
+        return cls(**options.model_dump(include=set(cls._fields), exclude_none=True))
+
+    def to_camera(self, rows: Array) -> Array:
+        """From (n, 7) rows as the file has them to the camera in the world, in metres."""
+        if self.quaternion_order == "wxyz":
+            rows = rows[:, [0, 1, 2, 4, 5, 6, 3]]
+        if self.pose_direction == "world_to_camera" or self.pose_axes != OPTICAL_AXES:
+            poses = to_matrices(rows)
+            poses = np.linalg.inv(poses) if self.pose_direction == "world_to_camera" else poses
+            rows = to_rows(poses @ _axes(self.pose_axes))
+        return np.column_stack([rows[:, :3] / self.position_scale, rows[:, 3:]])
+
+    def to_file(self, rows: Array) -> Array:
+        """The reverse of `to_camera`."""
+        poses = to_matrices(rows) @ _axes(self.pose_axes).T
+        rows = to_rows(np.linalg.inv(poses) if self.pose_direction == "world_to_camera" else poses)
+        rows[:, :3] *= self.position_scale
+        return rows[:, [0, 1, 2, 6, 3, 4, 5]] if self.quaternion_order == "wxyz" else rows
+
+
+def conventions() -> list[Convention]:
+    """All that differ in more than their unit."""
+    directions, orders = ("camera_to_world", "world_to_camera"), ("xyzw", "wxyz")
+    return list(itertools.starmap(Convention, itertools.product(directions, orders, AXES)))
+
+
+def _axes(name: str) -> Array:
+    """Takes the camera's coordinates to those of the posed frame."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = AXES[name]
+    return matrix

@@ -1,0 +1,45 @@
+"""DPDD (Abuolaim and Brown, ECCV 2020): `test_c/source/1P0A0917.png` and `test_c/target/`.
+
+Each pair is a scene of its own. Its two shots were taken one after the other, and each keeps the
+camera's number, so the sides pair up in order. `_l` and `_r` hold the dual-pixel views.
+"""
+
+import re
+
+from dbcli.errors import UserError
+from dbcli.ingest.naming import Name
+from dbcli.ingest.pairing import Pairing
+from dbcli.ingest.public_sets.download import Download
+
+#: The largest in the authors' lists of file names.
+_MOST_SHOTS_APART = 2
+
+
+def find(download: Download) -> Pairing | None:
+    found = download.matching(r"(train|val|test)_c/(source|target)/([^/]+)")
+    if not found:
+        return None
+    download.refuse_folders("DPDD", "blur_folder", "sharp_folder")
+    split = download.split({match[1].lower() for match, _ in found})
+    blurred, sharp = (
+        sorted((m[3], file) for m, file in found if (m[1].lower(), m[2].lower()) == (split, side))
+        for side in ("source", "target")
+    )
+    lone = [own for (own, _), (other, _) in zip(blurred, sharp, strict=False) if _apart(own, other)]
+    if lone or len(blurred) != len(sharp):
+        first = lone[0] if lone else max(blurred, sharp, key=len)[-1][0]
+        raise UserError(
+            f"In {download.root}, the {len(blurred)} sources and {len(sharp)} targets of {split}_c "
+            f"stop being consecutive shots at {first}; restore the missing file, or list the pairs "
+            f"with --data-option {download.dataset}.pairs=FILE."
+        )
+    names = [Name((), stem) for stem, _ in blurred]
+    sides = (zip(names, (file for _, file in side), strict=True) for side in (blurred, sharp))
+    return download.pairing("DPDD", {"split": split}, *sides, independent=True)
+
+
+def _apart(source: str, target: str) -> bool:
+    first, second = (re.findall(r"\d+", stem) for stem in (source, target))
+    if not (first and second):
+        return source != target
+    return abs(int(first[-1]) - int(second[-1])) > _MOST_SHOTS_APART

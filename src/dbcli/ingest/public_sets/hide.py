@@ -1,0 +1,34 @@
+"""HIDE (Shen et al., ICCV 2019): `test/test-long-shot/1fromGOPR0950.png`, `train/` and `GT/`.
+
+`GT` holds the references of both splits. A frame's group is the video that its name gives.
+"""
+
+import re
+
+from dbcli.ingest.naming import Name
+from dbcli.ingest.pairing import Pairing
+from dbcli.ingest.public_sets.download import Download
+
+
+def find(download: Download) -> Pairing | None:
+    sharp = download.matching(r"GT/(?:[^/]+/)?([^/]+)")
+    splits = {
+        "test": download.matching(r"test-(?:close-ups|long-shot)/([^/]+)"),
+        "train": download.matching(r"train/(\d+from[^/]+)"),
+    }
+    splits = {
+        name: [(m, f) for m, f in found if "gt" not in str(f.parent).lower().split("/")]
+        for name, found in splits.items()
+    }
+    if not sharp or not (present := [name for name, found in splits.items() if found]):
+        return None
+    download.refuse_folders("HIDE", "blur_folder", "sharp_folder")
+    split = download.split(present)
+    sides = ([(_name(match[1]), file) for match, file in side] for side in (splits[split], sharp))
+    return download.pairing("HIDE", {"split": split}, *sides, spare_references=True)
+
+
+def _name(stem: str) -> Name:
+    """Some names keep the video's `.MP4`."""
+    video = re.fullmatch(r"(?i)(\d+from([^.]+))(?:\.mp4)?", stem)
+    return Name((video[2],), video[1]) if video else Name((), stem)

@@ -1,0 +1,43 @@
+"""What a user can say about how a method's images are written, with `--method-option`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from dbcli.errors import UserError
+from dbcli.manifests.explain import explain
+from dbcli.manifests.study import Positive, Settings
+
+
+class ImageOptions(Settings):
+    # Of the outputs.
+    channel_order: Literal["rgb", "bgr"] = "rgb"
+    #: The bits that are in use in 16-bit values.
+    bit_depth: Annotated[int, Field(ge=8, le=16)] = 16
+    #: The value of white in floats.
+    output_range: Positive = 1
+    # Of what a model is given.
+    input_order: Literal["rgb", "bgr"] = "rgb"
+    input_range: Positive = 1
+
+    def changed(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+
+FOLDER_OPTIONS = ("channel_order", "bit_depth", "output_range")
+
+
+def image_options(label: str, options: Mapping[str, Any]) -> ImageOptions:
+    """Those among a method's options."""
+    own = {key: value for key, value in options.items() if key in ImageOptions.model_fields}
+    try:
+        return ImageOptions.model_validate(own)
+    except ValidationError as error:
+        raise UserError(f"In the options of {label}, {explain(error, ImageOptions)}") from None
+
+
+def without_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
+    """An image option at its default changes no key."""
+    defaults = ImageOptions().model_dump()
+    return {k: v for k, v in options.items() if k not in defaults or v != defaults[k]}
