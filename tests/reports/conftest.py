@@ -20,7 +20,7 @@ statistics.confidence.replicates = 100
 statistics.feature_confidence.replicates = 100
 only_stages = [
     "calibration", "restoration", "boundary", "length", "features", "stopping", "distortion",
-    "odometry", "wiener",
+    "odometry", "wiener", "pixels",
 ]
 [features]
 detectors = ["orb"]
@@ -38,6 +38,7 @@ features.contrasts = [["tensor_printed_l5", "random_l5"]]
 stopping.methods = ["blur", "tv_l5"]
 distortion.methods = ["blur", "fixed_l5"]
 odometry.methods = ["blur", "fixed_l5"]
+pixels.methods = ["blur", "placebo"]
 """
 SIZE = (128, 160)
 GROUPS = 7
@@ -75,7 +76,7 @@ def made(tmp_path_factory):
         },
         stages=[
             *("calibration", "restoration", "boundary", "length", "features", "stopping"),
-            *("distortion", "odometry"),
+            *("distortion", "odometry", "pixels"),
         ],
         workers=0,
     )

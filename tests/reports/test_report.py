@@ -29,10 +29,12 @@ def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
-def test_the_terminal_gives_the_verdicts_the_headline_table_and_the_page(made):
+def test_the_terminal_gives_the_answers_the_headline_table_and_the_page(made):
     better, worse, same = (line_of(made.stdout, label).split() for label in made.labels[:3])
     assert (better[1], worse[1], same[1:3]) == ("helps", "hurts", ["?", "+0.00"])
-    assert "On <b>walk, =1+1 is absent." in made.stdout
+    assert "On a: =1+1 hurts at pixels (7 of 7 scenes got worse)." in made.stdout
+    assert "No answer at trajectory on <b>walk: the study has no stage tracking." in made.stdout
+    assert line_of(made.stdout.split("Verdicts on <b>walk")[1], "=1+1").split()[1] == "absent"
     assert "Table 4. Restoration over all pairs" in made.stdout
     assert "Every check passed" in made.stdout
     *lines, last = made.stdout.splitlines()
@@ -168,11 +170,12 @@ def test_a_part_of_an_official_set_is_named_as_such_on_every_table(tmp_path):
         assert label in (tmp_path / "out" / name).read_text(encoding="utf-8")
 
 
-def test_psnr_of_another_protocol_and_times_on_crops_are_marked(made):
-    for text in (made.stdout, made.read("index.html")):
-        assert "† Measured on whole grey frames" in text
-    assert "†" in line_of(made.stdout, "placebo")
-    assert "†" not in line_of(made.stdout, "tensor_l13")
+def test_a_column_has_one_protocol_and_times_on_crops_are_marked(made):
+    # The placebo has a PSNR of whole frames only, and the other methods one of crops too.
+    psnr = [row for row in csv_rows(made, "verdicts-a") if row["metric"] == "psnr"]
+    assert {row["stage"] for row in psnr} == {"restoration"}
+    assert "tensor_l13" in (methods := {row["method"] for row in psnr})
+    assert "placebo" not in methods
     assert "on a crop" in line_of(made.stdout, "tensor_l13")
     assert "on a crop" not in line_of(made.stdout, "placebo")
 

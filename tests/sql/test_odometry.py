@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import key, study_row, view_rows
 
-STREAM = {"study": "s", "dataset": "d", "item_id": "a", "method": "m"}
+STREAM = {"study": "s", "dataset": "d", "item_id": "a", "method": "m", "setting": "primary"}
 
 
 def stored(frames, n_poses=4):

@@ -90,7 +90,11 @@ def test_it_takes_up_a_stage_and_a_measure_and_says_what_needs_its_files(version
 
 def test_the_built_in_screen_takes_up_the_three_questions_without_replace(tmp_path):
     warehouse = unpack(tmp_path, "1-screen")
-    sql = "select * exclude (endpoint_order) from verdicts order by all"
+    # The stage `pixels` gets its values from `rgb`, so it has verdicts without the files.
+    sql = (
+        "select * exclude (endpoint_order, p_adjusted) from verdicts "
+        "where stage != 'pixels' order by all"
+    )
     verdicts = query(warehouse, sql)
     assert "helps" in {row["verdict"] for row in verdicts}
     assert "has not run" in query(warehouse, "from answers where question = 'matches'")[0]["reason"]
@@ -99,8 +103,12 @@ def test_the_built_in_screen_takes_up_the_three_questions_without_replace(tmp_pa
     assert "Left out of two_view on pairs, since the files of pairs are gone" in done.stderr
     assert_recorded(warehouse, {"pairs", "rgbd"})
     assert query(warehouse, sql) == verdicts
-    [row] = query(warehouse, "from answers where dataset = 'pairs' and question = 'matches'")
-    assert (row["verdict"], row["reason"]) == (None, "the files of pairs are gone")
+    rows = query(warehouse, "from answers where dataset = 'pairs' and method = 'ours'")
+    assert {row["question"]: (row["verdict"], row["reason"]) for row in rows} == {
+        "pixels": ("helps", "7 of 7 scenes got better"),
+        "matches": (None, "the files of pairs are gone"),
+        "trajectory": (None, "the data has no poses"),
+    }
     assert cli("check", "--warehouse", warehouse).exit_code == 0
 
 

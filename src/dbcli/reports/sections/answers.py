@@ -72,7 +72,7 @@ def in_short(source: Source, answers: Answers) -> Iterator[str]:
                 if (row := rows[question])["verdict"]
             ]
             scope = f", {RECORDINGS}" * (answers.on_recordings and bool(said))
-            otherwise = f"has no answer: {rows['matches']['reason']}"
+            otherwise = f"has no answer: {rows[next(iter(answers.headings))]['reason']}"
             yield f"On {where}{scope}: {source.label(method)} {'; '.join(said) or otherwise}."
 
 
