@@ -146,7 +146,7 @@ class Source(Snapshot):
             return count(row["n_items"], "RGB-D sequence")
         return f"{count(row['n_items'], 'pair')} in {count(row['n_groups'], 'group')}"
 
-    def protocol(self, name: str) -> str:
+    def protocol(self, name: str, dataset: str | None = None) -> str:
         """What a stage measured, in words, from the settings that ran."""
         settings, stage = self.settings, self.settings.stage(name)
         side = settings.pixels.crop_px
@@ -159,7 +159,10 @@ class Source(Snapshot):
         if name == "odometry":
             view += f" (one in {every} for pixels and features)"
         pairs = "all pairs" if stage.sample == "all" else "the fixed subset"
-        kinds = {row["kind"] == "pairs" for row in self.datasets.values()}
+        kinds = {
+            self.datasets[each]["kind"] == "pairs"
+            for each in ([dataset] if dataset else self.datasets)
+        }
         frames = {
             "pixels": f"one in {every} frames of a sequence",
             "two_view": f"a sequence's frames {settings.two_view.gap_s:g} s apart",

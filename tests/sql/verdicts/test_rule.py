@@ -41,7 +41,7 @@ def test_each_reason_and_direction():
         "more": ("helps", "7 of 7 scenes got better"),
         "fewer": ("hurts", "7 of 7 scenes got worse"),
         "nearer": ("helps", "6 of 6 scenes got better"),
-        "one tie": ("inconclusive", "too few groups changed the same way"),
+        "one tie": ("inconclusive", "too few groups changed alike, beyond noise"),
         "noise": ("inconclusive", "no group changed by more than noise"),
         "disaster": ("inconclusive", "the losses outweigh the gains"),
         "windfall": ("inconclusive", "the gains outweigh the losses"),

@@ -111,9 +111,10 @@ def _table(source: Source, answers: Answers) -> Table:
         for contrast, own in answers.rows.items()
     ]
     protocols = " ".join(
-        f"{question.capitalize()}: {source.protocol(_STAGES[question])}."
+        f"{question.capitalize()}: {source.protocol(_STAGES[question], answers.dataset)}."
         for question in answers.headings
     )
+    exposure = source.exposure() * (source.datasets[answers.dataset]["kind"] != "pairs")
     footnotes = [
         "Net matches are correct minus wrong matches between two different frames, by optical "
         "flow. Net anchored is that count between an output and its own sharp frame. Step accuracy "
@@ -129,7 +130,7 @@ def _table(source: Source, answers: Answers) -> Table:
         file_stem("answers", answers.dataset),
         f"Answers on {source.dataset_label(answers.dataset)}",
         f"{source.size(answers.dataset)}. The median group's change from the blurred input, unless "
-        f"a row names another baseline, with its interval. {protocols} {source.exposure()}".strip(),
+        f"a row names another baseline, with its interval. {protocols} {exposure}".strip(),
         answers.result.sql,
         answers.result.data,
         [Heading("Method"), *map(Heading, answers.headings.values())],
@@ -144,11 +145,7 @@ def _cell(row: Row | None) -> Cell:
         return Cell("no answer", (row["reason"],) if row else (), "missing")
     median, ends = effect(row)
     scope = f" {RECORDINGS}" * (row["scope"] == "recordings")
-    share = f"; recovers {number(row['recovered'], '.0%')} of the sharp frames' gain"
-    notes = (
-        " ".join([median, *ends])
-        + share * (row["recovered"] is not None and row["method"] != "sharp"),
-        row["reason"],
-        f"worst: {row['worst_group']}",
-    )
-    return Cell(MARKS[row["verdict"]] + scope, notes, row["verdict"])
+    notes = [" ".join([median, *ends]), row["reason"], f"worst: {row['worst_group']}"]
+    if row["verdict"] == "helps" and row["recovered"] is not None and row["method"] != "sharp":
+        notes.append(f"recovers {number(row['recovered'], '.0%')} of the sharp frames' gain")
+    return Cell(MARKS[row["verdict"]] + scope, tuple(notes), row["verdict"])

@@ -148,7 +148,7 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
     for stage in stages:
         own = ", ".join(dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage))
         matching = f" ({source.matching})" * (stage == "features")
-        protocols += f" {own}{matching}: {source.protocol(stage)}."
+        protocols += f" {own}{matching}: {source.protocol(stage, dataset)}."
     return (
         f"{source.size(dataset)}. The median group's change from the blurred input, with its "
         f"interval.{protocols} " + source.exposure() * ("odometry" in stages)

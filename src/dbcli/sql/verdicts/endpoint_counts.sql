@@ -25,8 +25,9 @@ compared as (
         e.direction,
         p.overall,
         e.direction * c.mean as gain,
-        count(*) over (partition by c.study, c.stage, c.dataset, c.method, c.baseline, c.metric) >= 6
-            as enough,
+        c.mean as change,
+        count(*) over (partition by c.study, c.stage, c.dataset, c.method, c.baseline, c.metric)
+        >= 6 as enough,
         -- Without a placebo, only a rounding error is a tie.
         coalesce(if(enough, p.overall, p.in_group), 0) + 1e-12 as tie
     from changes as c
@@ -46,8 +47,8 @@ select
     sum(n_items)::bigint as n_items,
     count(*) as n_groups,
     list(gain order by gain) as gains,
-    quantile_cont(compared.mean, 0.5) as effect,
-    exact_mean(compared.mean) as mean,
+    quantile_cont(change, 0.5) as effect,
+    exact_mean(change) as mean,
     count(*) filter (where gain > tie) as better_groups,
     count(*) filter (where gain < -tie) as worse_groups,
     first(group_id order by gain, group_id) as worst_group,

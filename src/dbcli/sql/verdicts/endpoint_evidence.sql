@@ -26,7 +26,7 @@ with judged as materialized (
             when t.scope = 'recordings' and greatest(t.better_groups, t.worse_groups) < t.n_groups
                 then 'not every recording changed the same way'
             when t.scope = 'recordings' and not t.significant then 'within the noise between runs'
-            when not t.significant then 'too few groups changed the same way'
+            when not t.significant then 'too few groups changed alike, beyond noise'
             when t.side * t.direction * t.mean < 0
                 then
                     if(t.side > 0, 'the losses outweigh the gains', 'the gains outweigh the losses')
@@ -61,7 +61,37 @@ vetoes as (
 )
 
 select
-    j.* exclude (doubt),
+    j.study,
+    j.stage,
+    j.dataset,
+    j.method,
+    j.baseline,
+    j.metric,
+    j.direction,
+    j.scope,
+    j.n_items,
+    j.n_groups,
+    j.effect,
+    j.mean,
+    j.better_groups,
+    j.worse_groups,
+    j.worst_group,
+    j.jitter,
+    j.groups_needed,
+    j.n_runs,
+    j.p_value,
+    j.significant,
+    j.ci_low,
+    j.ci_high,
+    j.mde,
+    j.runs_needed,
+    j.endpoint,
+    j.endpoint_order,
+    j.question,
+    j.detector,
+    j.quantity,
+    j.truth_checked,
+    j.complete,
     case
         when coalesce(j.doubt, v.veto) is not null then 'inconclusive'
         when j.side > 0 then 'helps'

@@ -51,9 +51,26 @@ tested as (
 )
 
 select
-    * exclude (gains, majority, share, alpha, least_gain, most_gain) replace (
-        coalesce(significant, false) as significant
-    ),
+    study,
+    stage,
+    dataset,
+    method,
+    baseline,
+    metric,
+    direction,
+    scope,
+    n_items,
+    n_groups,
+    effect,
+    mean,
+    better_groups,
+    worse_groups,
+    worst_group,
+    jitter,
+    groups_needed,
+    n_runs,
+    p_value,
+    coalesce(significant, false) as significant,
     if(better_groups > worse_groups, 1, -1) as side,
     least(direction * least_gain, direction * most_gain) + 0 as ci_low,
     greatest(direction * least_gain, direction * most_gain) + 0 as ci_high,

@@ -23,7 +23,9 @@ inputs as (
     from plan as p
     inner join facts as f using (key)
     inner join metrics as m using (metric)
-    where p.stage in ('pixels', 'two_view', 'tracking') and p.method = 'blur' and p.setting = 'primary'
+    where
+        p.stage in ('pixels', 'two_view', 'tracking')
+        and p.method = 'blur' and p.setting = 'primary'
     group by all
 ),
 
