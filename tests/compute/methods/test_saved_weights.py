@@ -105,12 +105,26 @@ class SavingOnLoad(Saving):
         torch.save(torch.zeros(1), state[0])
 
 
+def saving_hook(module, given: tuple[torch.Tensor], output: torch.Tensor) -> torch.Tensor:
+    torch.save(output, module.path)
+    return output
+
+
+class SavingInHook(Saving):
+    def __init__(self, path):
+        super().__init__(path)
+        self.register_forward_hook(saving_hook)
+
+    def forward(self, x):
+        return x
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_other_torchscript_runs_if_it_holds_only_tensor_operations(tmp_path):
     torch.jit.script(Halving()).save(tmp_path / "w.pt")
     output = restored(source_of(tmp_path / "w.pt")).pixels
     np.testing.assert_allclose(output / 65535, frame() / 2, atol=1e-5)
-    for module in (Saving, SavingOnLoad):
+    for module in (Saving, SavingOnLoad, SavingInHook):
         torch.jit.script(module(tmp_path / "made")).save(tmp_path / "w.pt")
         assert "such code is never run" in restored(source_of(tmp_path / "w.pt"))
         assert not (tmp_path / "made").exists()
