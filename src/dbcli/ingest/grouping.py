@@ -80,8 +80,9 @@ def _from_file(path: Path, names: Collection[Name]) -> Grouping:
 def refuse_near_twins(path: Path, groups: Iterable[str]) -> None:
     spellings: dict[str, str] = {}
     for group in groups:
-        if (other := spellings.setdefault(loosely(group), group)) != group:
-            raise UserError(f"{path} has the groups '{other}' and '{group}'; spell them alike.")
+        visible = "".join(filter(str.isprintable, loosely(group)))
+        if (other := spellings.setdefault(visible, group)) != group:
+            raise UserError(f"{path} has the groups {other!r} and {group!r}; spell them alike.")
 
 
 def merged_groups(frames: Iterable[tuple[str, str]]) -> dict[str, str]:

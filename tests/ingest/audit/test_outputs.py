@@ -75,6 +75,23 @@ def test_a_folders_slip_is_named_and_its_option_gives_the_clean_value(
     assert_clean(tmp_path, sides)
 
 
+@pytest.mark.parametrize(
+    ("save", "expected"),
+    [
+        (np.float32, [{"output_range": 255}]),
+        (np.uint16, [{"bit_depth": 8}]),
+        (lambda im: im / 127.5 - 1, [{}]),
+        (np.uint8, []),
+        (lambda im: im / 255, []),
+        (lambda im: np.uint16(im * 257), []),
+    ],
+)
+def test_a_wrong_scale_is_found_though_the_brightness_fits_neither_side(save, expected, sides):
+    dark = data_of([(blurred // 8, sharp) for blurred, sharp in zip(*sides[:2], strict=True)])
+    found = output_findings(dark, [save(0.65 * each) for each in sides[2]])
+    assert [each.options for each in found.values()] == expected
+
+
 def test_an_option_changes_keys_unless_it_is_the_default(sides, pairs, tmp_path):
     method = as_files(tmp_path, [each[..., ::-1] for each in sides[2]])
     assert score(tmp_path, pairs, *method, "--confirm=ours.channel_order").exit_code == 0

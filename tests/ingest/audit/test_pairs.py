@@ -1,5 +1,6 @@
 """Slips in pairs, through the command. The clean value is PSNR worked out with NumPy."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -60,6 +61,28 @@ def test_two_pairs_in_eight_groups_are_two_groups(sides, tmp_path):
     option = offered(score(tmp_path, tmp_path / "data"), "the frames of 8 groups")
     assert "8 pairs in 2 groups" in score(tmp_path, tmp_path / "data", *option).stderr
     assert mean_psnr(tmp_path) == pytest.approx(plain_psnr(sides[0][:2], sides[1][:2]), abs=1e-3)
+
+
+def test_kernels_on_the_same_sharp_images_are_no_groups(sides, tmp_path):
+    rows = ["blurred,sharp"]
+    for image, sharp in enumerate(sides[1][:2]):
+        write_image(tmp_path / f"data/truth/{image}.png", sharp)
+        for kernel in range(3, 9):
+            file = f"blurred/k{kernel}/{image}.png"
+            write_image(tmp_path / "data" / file, cv2.blur(sharp, (kernel, 3)))
+            rows.append(f"{file},truth/{image}.png")
+    (tmp_path / "pairs.csv").write_text("\n".join(rows))
+    listed = tmp_path / "data", f"--data-option=set.pairs={tmp_path / 'pairs.csv'}"
+    option = offered(score(tmp_path, *listed), "the frames of 6 groups")
+    done = score(tmp_path, *listed, *option, "--data-option=set.groups=independent")
+    assert "12 pairs in 2 groups" in done.stderr
+
+
+def test_groups_that_differ_only_invisibly_are_refused(pairs, tmp_path):
+    rows = "".join(f"g{i // 2}-{i % 2},a{chr(0x200B) * (i % 2)}\n" for i in range(8))
+    (tmp_path / "g.csv").write_text(f"frame,group\n{rows}", encoding="utf-8")
+    done = score(tmp_path, pairs, f"--data-option=set.groups={tmp_path / 'g.csv'}")
+    assert "'a' and 'a\\u200b'; spell them alike" in done.stderr
 
 
 def test_a_copy_in_another_format_is_found_and_black_frames_are_not(sides, tmp_path):

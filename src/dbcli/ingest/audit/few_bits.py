@@ -58,6 +58,13 @@ def bits_to_match(images: Sequence[Glance], brightness: float) -> int | None:
     return None
 
 
+def bits_far_below(images: Sequence[Glance], brightness: float) -> int | None:
+    """The least depth that holds these 16-bit images, if they have under a tenth of that."""
+    if not _deep(images) or _at_depth(images, None) > brightness / 10:
+        return None
+    return next((bits for bits in _DEPTHS[:-1] if _top(images) < 2**bits), None)
+
+
 def bits_in_use(images: Sequence[Glance]) -> int | None:
     """The depth whose limit the values come up to, and do not pass. Dark images end elsewhere."""
     if not _deep(images):

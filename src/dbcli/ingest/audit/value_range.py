@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, most
-from dbcli.ingest.audit.few_bits import bits_to_match, only_zero_and_one
+from dbcli.ingest.audit.few_bits import bits_far_below, bits_to_match, only_zero_and_one
+from dbcli.vision.likeness import is_picture
 
 #: The whites that floats are scaled to.
 _WHITES = (1, 255, 65535)
@@ -24,21 +25,30 @@ def check_outputs(outputs: Outputs) -> Finding | None:
         stated = outputs.options.get("output_range", 1)
         mending = {"input_range": 255} if stated == 1 else {"output_range": 1}
         return Finding("the outputs are 255 times too dark", mending)
-    for side in (0, -1) if sample else ():
-        brightness = float(np.mean([seen.sides[side].small.mean() for _, seen in sample]))
-        if bits := bits_to_match(images, brightness):
-            top = max(image.top for image in images)
-            return Finding(
-                f"the sampled 16-bit outputs hold no value above {top:.0f}", {"bit_depth": bits}
-            )
-    return _of_floats(sample) if sample and all(image.floats for image in images) else None
+    if not sample:
+        return None
+    if all(image.floats for image in images):
+        return _of_floats(sample)
+    sides = [float(np.mean([seen.sides[i].small.mean() for _, seen in sample])) for i in (0, -1)]
+    bits = bits_to_match(images, sides[0]) or bits_to_match(images, sides[1])
+    # A method may change the brightness too, as one for low light does.
+    if not bits and outputs.from_files and most([is_picture(image.patch) for image in images]):
+        bits = bits_far_below(images, min(sides))
+    if not bits:
+        return None
+    top = max(image.top for image in images)
+    return Finding(f"the sampled 16-bit outputs hold no value above {top:.0f}", {"bit_depth": bits})
 
 
 def _of_floats(sample: list[tuple[Glance, Seen]]) -> Finding | None:
-    for white in _WHITES:
-        if _fit(sample, sample[0][0].white / white):
-            cause = f"the outputs are floats on a scale of 0 to {white}"
-            return Finding(cause, {"output_range": white})
+    stated = sample[0][0].white
+    whites = [white for white in _WHITES if _fit(sample, stated / white)]
+    # Whatever a method does to the brightness, these would be clipped to white.
+    if not whites and (mean := np.median([output.small.mean() for output, _ in sample])) > 2:
+        whites = [white for white in _WHITES if mean * stated <= white]
+    if whites:
+        cause = f"the outputs are floats on a scale of 0 to {whites[0]}"
+        return Finding(cause, {"output_range": whites[0]})
     if most([_signed(output, seen) for output, seen in sample]):
         cause = "the outputs are floats on a scale of -1 to 1"
         return Finding(cause, advice="save them as (x + 1) / 2")
@@ -62,9 +72,8 @@ def _fit(sample: list[tuple[Glance, Seen]], factor: float) -> bool:
 
 
 def _signed(output: Glance, seen: Seen) -> bool:
-    return _error(output, seen, 0.5, 0.5) < min(0.25, _error(output, seen, 1) / 4) and (
-        bool(output.small.min() < -0.1)
-    )
+    nearer = _error(output, seen, 0.5, 0.5) < _error(output, seen, 1) / 3
+    return nearer and bool(output.small.min() < -0.1)
 
 
 def _error(output: Glance, seen: Seen, factor: float, offset: float = 0) -> float:

@@ -71,7 +71,12 @@ def read(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Sc
         rows.append(row)
         contents.append(":".join(keys))
     if options.copies == "merge":
-        merged = merged_groups((r["group_id"], r["blur_digest"]) for r in rows if not r["problem"])
+        merged = merged_groups(
+            (row["group_id"], row[column])
+            for row in rows
+            for column in ("blur_digest", "sharp_digest")
+            if not row["problem"]
+        )
         rows = [row | {"group_id": merged.get(row["group_id"], row["group_id"])} for row in rows]
     items = {r["item_id"]: (r["group_id"], own) for r, own in zip(rows, contents, strict=True)}
     problems = [row["problem"] for row in rows if row["problem"]]
