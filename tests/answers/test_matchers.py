@@ -66,6 +66,14 @@ def test_a_matcher_that_behaves_otherwise_is_never_mixed_with_its_old_results(sm
     assert query(tmp_path / "w", sql) == [{"value": 8}]
 
 
+def test_an_upgrade_keeps_the_results_of_a_matcher_that_is_gone(small, tmp_path, monkeypatch):
+    small(f"--matcher=mine={write_matcher(tmp_path / 'm', 5)}")
+    (tmp_path / "m/match.py").unlink()
+    monkeypatch.setattr("dbcli.compute.engine.scopes.ALGORITHM_VERSION", 99)
+    assert "the matcher mine cannot be run" in compute(tmp_path / "w").stderr
+    assert net(tmp_path, "mine") == 2
+
+
 @pytest.mark.parametrize(
     ("option", "code", "words"),
     [

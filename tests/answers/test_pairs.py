@@ -139,7 +139,12 @@ def test_small_gains_on_80_pairs(ruined, run, tmp_path):
         assert row["verdict"] == "helps"
 
 
-def test_unaligned_pairs_are_aligned_and_a_failed_alignment_still_counts(run, tmp_path):
+@pytest.mark.parametrize(
+    ("folder", "said"), [("a", {"unaligned": "true"}), ("RealBlur_J/test", {})]
+)
+def test_unaligned_pairs_are_aligned_and_a_failed_alignment_still_counts(
+    folder, said, run, tmp_path
+):
     views = {f"{name}/0": panned(name, 0) for name in PHOTOGRAPHS[:6]}
     pairs = {
         name: (blurred[:96, 5:133], sharp[:96, :128]) for name, (blurred, sharp) in views.items()
@@ -148,8 +153,8 @@ def test_unaligned_pairs_are_aligned_and_a_failed_alignment_still_counts(run, tm
         name: (blurred[:96, 5:133], sharp[:96, 5:133]) for name, (blurred, sharp) in views.items()
     }
     outputs = write_outputs(tmp_path, inputs, good=cheats.good, black=cheats.black)
-    options = {"data_options": {"a": {"unaligned": "true"}}, "stages": ["pixels"]}
-    data = write_set(tmp_path / "a", pairs)
+    options = {"data_options": {"a": said}, "stages": ["pixels"]}
+    data = write_set(tmp_path / folder, pairs)
     found = answers(
         run(tmp_path, "seeds.placebo = [1]\n" + STUDY, data=data, methods=outputs, **options)
     )

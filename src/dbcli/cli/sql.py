@@ -10,7 +10,8 @@ from dbcli.cli.terminal import print_table
 from dbcli.errors import UserError
 
 
-@click.command()
+# A query may start with a comment, which looks like an option.
+@click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("query")
 @click.option(
     "--format",

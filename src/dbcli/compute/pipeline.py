@@ -16,6 +16,7 @@ from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.compute.matchers.function import release_matchers
+from dbcli.compute.matchers.registered import matcher_devices
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.audits import audit
@@ -112,7 +113,7 @@ def run(
             schedule = plan(registry, asked, device, models)
             note_replacement(registry)
             _say_what_is_left_out(registry, name)
-            pool.expect(schedule.most_pixels())
+            pool.expect(schedule.most_pixels(), matcher_devices(store, asked, device))
             store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
             size = None if scheduler else pool.size
             writer = ResultWriter(store, record_run(store, name, device, size, store.changed))

@@ -11,8 +11,9 @@ from dbcli.arrays import Array
 LEAST_GROUPS = 6
 
 
-def stratified_rank_p(recordings: Sequence[tuple[Array, Array]]) -> float:
-    """The exact two-sided p-value of the sum of the method's ranks within each recording.
+def stratified_rank_test(recordings: Sequence[tuple[Array, Array]]) -> tuple[float, bool]:
+    """The exact two-sided p-value of the sum of the method's ranks within each recording, and
+    whether that sum is high.
 
     Each recording gives the method's runs and the baseline's. Under the null, every way of dealing
     a recording's runs out to the two is equally likely. Equal values share their mean rank.
@@ -22,7 +23,8 @@ def stratified_rank_p(recordings: Sequence[tuple[Array, Array]]) -> float:
         ranks = np.rint(2 * rankdata(np.r_[method, baseline])).astype(int)
         observed += int(ranks[: len(method)].sum())
         chances = np.convolve(chances, _sum_chances(ranks, len(method)))
-    return float(min(1, 2 * min(chances[: observed + 1].sum(), chances[observed:].sum())))
+    below, above = chances[: observed + 1].sum(), chances[observed:].sum()
+    return float(min(1, 2 * min(below, above))), bool(above < below)
 
 
 def _sum_chances(ranks: Array, drawn: int) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from dbcli.stats.runs import stratified_rank_p
+from dbcli.stats.runs import stratified_rank_test
 from tests.support import study_row, with_inputs
 
 SCOPE = {"study": "s", "stage": "features", "dataset": "d"}
@@ -40,7 +40,8 @@ def judge(values, view="verdicts", **inputs):
         tests = db.sql("from run_contrasts").to_arrow_table().to_pylist()
         for row in tests:
             sides = zip(row.pop("method_runs"), row.pop("baseline_runs"), strict=True)
-            row["p_value"] = stratified_rank_p([tuple(map(np.array, each)) for each in sides])
+            recordings = [tuple(map(np.array, each)) for each in sides]
+            row["p_value"], row["ranks_higher"] = stratified_rank_test(recordings)
         if tests:
             db.register("tested", pa.Table.from_pylist(tests))
             db.execute("insert into run_tests by name from tested")

@@ -1,11 +1,16 @@
 """The verdict rule against SciPy, cases worked by hand, and simulated nulls."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from dbcli.compute.registry.declarations import declarations
 from tests.sql.verdicts.rule import SCOPE, by_method, changed, judge, repeated
-from tests.support import key
+from tests.support import key, view_rows
+
+UNCHECKED = ", with no truth to check it"
 
 
 def test_p_values_and_intervals_are_scipys():
@@ -38,9 +43,9 @@ def test_each_reason_and_direction():
     values += changed("nearer", [-1] * 6, "orb_ate_rmse_m", stage="odometry")
     rows = by_method(values)
     assert {name: (row["verdict"], row["reason"]) for name, row in rows.items()} == {
-        "more": ("helps", "7 of 7 scenes got better"),
+        "more": ("helps", "7 of 7 scenes got better" + UNCHECKED),
         "fewer": ("hurts", "7 of 7 scenes got worse"),
-        "nearer": ("helps", "6 of 6 scenes got better"),
+        "nearer": ("helps", "6 of 6 scenes got better" + UNCHECKED),
         "one tie": ("inconclusive", "too few groups changed alike, beyond noise"),
         "noise": ("inconclusive", "no group changed by more than noise"),
         "disaster": ("inconclusive", "the losses outweigh the gains"),
@@ -89,7 +94,7 @@ def test_few_groups_need_the_runs_and_every_recording_to_agree():
     values += repeated("tiny", np.full((2, 5), 2.2))
     rows = by_method(values)
     assert {name: (row["verdict"], row["reason"]) for name, row in rows.items()} == {
-        "up": ("helps", "2 of 2 recordings got better"),
+        "up": ("helps", "2 of 2 recordings got better" + UNCHECKED),
         "down": ("hurts", "2 of 2 recordings got worse"),
         "split": ("inconclusive", "not every recording changed the same way"),
         "lost": ("inconclusive", "within the noise between runs"),
@@ -99,6 +104,55 @@ def test_few_groups_need_the_runs_and_every_recording_to_agree():
     up = rows["up"]
     assert (up["scope"], up["effect"], up["ci_low"]) == ("recordings", 9, None)
     assert up["p_value"] == pytest.approx(2 / 252**2)
+
+
+def test_one_diverged_run_never_turns_better_ranks_into_a_loss():
+    noise = np.tile([0.0, 1, 2, 3, 4], (4, 1))
+    row = by_method(repeated("m", noise + np.array([9, 9, 9, 9, -900])) + repeated("blur", noise))
+    assert (row["m"]["p_value"] < 0.05, row["m"]["effect"] < 0) == (True, True)
+    assert row["m"]["verdict"] == "inconclusive"
+
+
+def test_no_method_loses_to_one_that_wins_by_shifting_its_frames():
+    counts = {"honest": (10, 50), "shifted": (30, -50)}
+    values = [
+        row
+        for method, own in counts.items()
+        for metric, count in zip(("sift_net_matches", "sift_net_anchored"), own, strict=True)
+        for row in changed(method, [count] * 7, metric, stage="two_view")
+    ]
+    both = [{"study": "s", "method": a, "baseline": b} for a, b in permutations(counts)]
+    rows = judge(
+        values, "endpoint_evidence", judged_contrasts=both, metric_declarations=declarations()
+    )
+    assert {
+        (row["method"], row["baseline"]): (row["verdict"], row["reason"])
+        for row in rows
+        if row["metric"] == "sift_net_matches"
+    } == {
+        ("honest", "blur"): ("helps", "7 of 7 scenes got better"),
+        ("shifted", "blur"): ("inconclusive", "it hurts at SIFT net anchored"),
+        ("shifted", "honest"): ("inconclusive", "it hurts at SIFT net anchored"),
+        ("honest", "shifted"): (
+            "inconclusive",
+            "as for its baseline, it hurts at SIFT net anchored",
+        ),
+    }
+
+
+def test_where_the_input_cannot_be_aligned_no_output_is():
+    found = {
+        "blur": {"psnr_rgb": 20, "alignment_success": 0},
+        "m": {"psnr_rgb": 21, "psnr_aligned": 30, "alignment_success": 1},
+    }
+    values = [
+        SCOPE | {"setting": "primary", "method": method, "metric": metric, "value": value}
+        for method, own in found.items()
+        for metric, value in own.items()
+    ]
+    rows = view_rows("judged_values", cell_values=values, metric_declarations=declarations())
+    aligned = [(row["method"], row["value"]) for row in rows if row["metric"] == "psnr_aligned"]
+    assert sorted(aligned) == [("blur", 20), ("m", 21)]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 from dbcli.compute.analyses import Analysis
 from dbcli.compute.engine.scopes import Scope
 from dbcli.manifests.study import Study
-from dbcli.stats.runs import stratified_rank_p
+from dbcli.stats.runs import stratified_rank_test
 from dbcli.warehouse.reader import Row, Snapshot
 
 
@@ -18,7 +18,8 @@ def run_tests(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
     for row in warehouse.rows(f"{sql} order by all", **scope._asdict()):
         sides = zip(row.pop("method_runs"), row.pop("baseline_runs"), strict=True)
         recordings = [(np.array(method), np.array(baseline)) for method, baseline in sides]
-        yield row | {"p_value": stratified_rank_p(recordings)}
+        p_value, ranks_higher = stratified_rank_test(recordings)
+        yield row | {"p_value": p_value, "ranks_higher": ranks_higher}
 
 
 ANALYSIS = Analysis("run_tests", run_tests)

@@ -1,6 +1,6 @@
 """The same tasks on a Dask cluster. Workers read the data from a shared path and write nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor
 from contextlib import suppress
 from importlib.metadata import version
@@ -83,7 +83,7 @@ class ClusterWorkers:
         with suppress(Exception):  # A cluster that has gone holds no model.
             self._client.run(function, *args, on_error="ignore")
 
-    def expect(self, pixels: int) -> None:
+    def expect(self, pixels: int, devices: Collection[str]) -> None:
         """The cluster's owner has chosen its size."""
 
     def close(self) -> None:

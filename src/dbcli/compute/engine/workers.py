@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
@@ -17,6 +17,10 @@ from dbcli.vision.warm_up import threads_kept
 
 #: A worker's memory: its libraries, and for each pixel mostly SIFT's pyramid.
 _BASE_BYTES, _BYTES_PER_PIXEL = 500 * 2**20, 400
+#: The same for a worker that runs a network, as measured with ALIKED.
+_NETWORK_BYTES, _NETWORK_BYTES_PER_PIXEL = 800 * 2**20, 2500
+#: Each worker holds its own copy of a network, and a GPU's memory is not known here.
+_MOST_ON_GPU = 2
 #: How many models are loaded at once, each in its process.
 MOST_MODELS = 4
 
@@ -34,8 +38,8 @@ class Workers(Protocol):
     def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
         """Take no more, and call this in each process that `restoring` may have used."""
 
-    def expect(self, pixels: int) -> None:
-        """Learn the largest frame's size, before anything is measured."""
+    def expect(self, pixels: int, devices: Collection[str]) -> None:
+        """Learn the largest frame's size, and the devices on which workers will run networks."""
 
     def close(self) -> None: ...
 
@@ -50,8 +54,12 @@ class LocalWorkers:
         self._restoring: dict[str, Executor] = defaultdict(lambda: ThreadPoolExecutor(1))
         self._started = ExitStack()
 
-    def expect(self, pixels: int) -> None:
-        fitting = free_memory() // (_BASE_BYTES + _BYTES_PER_PIXEL * pixels)
+    def expect(self, pixels: int, devices: Collection[str]) -> None:
+        plain = _BASE_BYTES + _BYTES_PER_PIXEL * pixels
+        each = _NETWORK_BYTES + _NETWORK_BYTES_PER_PIXEL * pixels if devices else plain
+        fitting = free_memory() // each
+        if set(devices) - {"cpu"}:
+            fitting = min(fitting, _MOST_ON_GPU)
         if not self._chosen and max(fitting, 1) < self.size:
             self.size = max(fitting, 1)
             say(f"Memory allows {count(self.size, 'worker')} for frames of this size.")

@@ -37,9 +37,7 @@ class Learned(Matcher):
     cost_ms = 4000.0
 
     def device(self) -> str:
-        from dbcli.compute.methods.models.devices import choose_device
-
-        return str(choose_device(self.asked_device))
+        return learned_device(self.asked_device)
 
     def extract(self, image: Image) -> tuple[Keypoints, tuple[int, ...]]:
         with _running() as torch:
@@ -70,6 +68,14 @@ class Learned(Matcher):
 
     def _networks(self) -> tuple[Any, Any]:
         return _checked(self.name, self.weights, self.cap, self.digest, self.device())
+
+
+def learned_device(asked: str) -> str:
+    if lacks("torch"):
+        return "cpu"  # Loading the networks says what is missing.
+    from dbcli.compute.methods.models.devices import choose_device
+
+    return str(choose_device(asked))
 
 
 def weights_digest(name: str, weights: Path | None) -> str:

@@ -1,13 +1,16 @@
 """A study's matchers: the built-in ones that it lists, and those that were added to it."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 
 from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import Matcher, matcher_named
-from dbcli.compute.matchers.function import FunctionMatcher
-from dbcli.compute.matchers.learned import LABELS, Learned
-from dbcli.warehouse.reader import Row
+from dbcli.compute.matchers.function import FunctionMatcher, alike, behaviour
+from dbcli.compute.matchers.learned import LABELS, Learned, learned_device, weights_digest
+from dbcli.errors import UserError
+from dbcli.warehouse.reader import Row, Snapshot
 
 
 def study_matchers(context: Context) -> dict[str, Matcher]:
@@ -17,11 +20,36 @@ def study_matchers(context: Context) -> dict[str, Matcher]:
     return listed | {row["matcher"]: _added(context, row) for row in rows}
 
 
+def matcher_devices(store: Snapshot, asked: Collection[Scope], device: str) -> set[str]:
+    """Where the added matchers of these scopes run. A user's function may be a network too."""
+    studies = {scope.study for scope in asked if scope.stage == "two_view"}
+    names = {row["matcher"] for row in store.rows("from matchers") if row["study"] in studies}
+    return {learned_device(device) if name in LABELS else "cpu" for name in names}
+
+
+def obstacle(row: Row) -> str | None:
+    """Why a registered matcher would not give its results again."""
+    name, source = row["matcher"], row["source"] and Path(row["source"])
+    try:
+        if name in LABELS:
+            same = weights_digest(name, source) == row["digest"]
+        else:
+            own = _function(row)
+            same = alike(behaviour(name, own.address), own.expected)
+    except UserError as error:
+        return f"the matcher {name} cannot be run ({str(error).rstrip('.')})"
+    return None if same else f"the matcher {name} has changed"
+
+
 def _added(context: Context, row: Row) -> Matcher:
     name, source = row["matcher"], row["source"] and Path(row["source"])
     if name in LABELS:
         own = context.study.features
         return Learned(name, row["digest"], own.cap, own.ratio, source, context.device)
+    return _function(row)
+
+
+def _function(row: Row) -> FunctionMatcher:
     details = json.loads(row["details"])
-    address = source, details["function"], details["module"]
-    return FunctionMatcher(row["digest"], name, address, tuple(details["behaviour"]))
+    address = Path(row["source"]), details["function"], details["module"]
+    return FunctionMatcher(row["digest"], row["matcher"], address, tuple(details["behaviour"]))

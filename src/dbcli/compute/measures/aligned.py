@@ -47,8 +47,10 @@ class Aligned(Measure):
 def is_unaligned(context: Context) -> bool:
     """What the user says of the data set. Unless they say otherwise, RealBlur's pairs are."""
     for row in context.rows("select root, options from datasets where dataset = $dataset"):
-        names = f"{context.scope.dataset} {PurePath(row['root']).name}".lower()
-        return bool(json.loads(row["options"]).get("unaligned", "realblur" in names))
+        root, options = PurePath(row["root"].lower()), json.loads(row["options"])
+        folder = root.parent if root.name in ("test", options.get("split", "").lower()) else root
+        names = f"{context.scope.dataset.lower()} {folder.name}"
+        return bool(options.get("unaligned", "realblur" in names))
     return False
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 from functools import cache, partial
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope, Versions
+from dbcli.compute.matchers import registered as matchers
 from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import registered
@@ -72,6 +73,10 @@ def _obstacle(
         for problem in store.column("select problem from resources where resource = $r", r=TRUNK):
             if problem:
                 return f"LPIPS cannot be computed, since {problem}"
+    if stored and scope.stage == "two_view":
+        rows = store.rows("from matchers where study = $study", study=scope.study)
+        if reason := next(filter(None, map(matchers.obstacle, rows)), None):
+            return reason
     owners = [None, *(row["method"] for row in stored)] if stored else []
     return next(filter(None, (lost(name, owner) for name in datasets for owner in owners)), None)
 

@@ -51,7 +51,8 @@ select
     coalesce(
         e.reason || if(
             e.verdict = 'inconclusive' and s.verdict != 'helps',
-            '; the blur is too mild here, since even the sharp frames do not beat the input', ''
+            '; even the sharp frames do not beat the input here, so the blur is too mild'
+            || if(e.scope = 'scenes', ' or the groups too few', ''), ''
         ),
         q.lack,
         (

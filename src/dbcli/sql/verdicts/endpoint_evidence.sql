@@ -36,6 +36,7 @@ with judged as materialized (
     left join stage_gaps as g using (study, stage, dataset)
 ),
 
+-- A loss against another method is that method's gain, and is withheld on the same grounds.
 vetoes as (
     select
         j.study,
@@ -44,20 +45,25 @@ vetoes as (
         j.method,
         j.baseline,
         j.metric,
-        coalesce(min('it hurts at ' || h.endpoint), min(f.fault)) as veto
+        if(j.side > 0, '', 'as for its baseline, ') || coalesce(
+            min('it hurts at ' || h.endpoint) filter (where h.doubt is null and h.side != j.side),
+            min(f.fault),
+            min('the results at ' || h.endpoint || ' are incomplete') filter (where not h.complete)
+        ) as veto,
+        count(h.metric) = 0 and j.question != 'pixels' as unchecked
     from judged as j
     left join judged as h
         on
             j.study = h.study and j.dataset = h.dataset and j.method = h.method
             and j.baseline = h.baseline and j.question = h.question
-            and h.truth_checked and h.doubt is null and h.side < 0
-            and (not j.truth_checked or j.detector = h.detector)
+            and h.truth_checked and (not j.truth_checked or j.detector = h.detector)
     left join method_faults as f
         on
-            j.study = f.study and j.dataset = f.dataset and j.method = f.method
+            j.study = f.study and j.dataset = f.dataset
+            and f.method = if(j.side > 0, j.method, j.baseline)
             and j.question = f.question and coalesce(j.detector = f.detector, true)
-    where j.doubt is null and j.side > 0
-    group by all
+    where j.doubt is null and (j.side > 0 or j.baseline != 'blur')
+    group by j.study, j.stage, j.dataset, j.method, j.baseline, j.metric, j.side, j.question
 )
 
 select
@@ -98,8 +104,8 @@ select
         else 'hurts'
     end as verdict,
     coalesce(j.doubt, v.veto, format(
-        '{} of {} {} got {}', greatest(j.better_groups, j.worse_groups), j.n_groups, j.scope,
-        if(j.side > 0, 'better', 'worse')
+        '{} of {} {} got {}{}', greatest(j.better_groups, j.worse_groups), j.n_groups, j.scope,
+        if(j.side > 0, 'better', 'worse'), if(v.unchecked, ', with no truth to check it', '')
     )) as reason
 from judged as j
 left join vetoes as v using (study, stage, dataset, method, baseline, metric)

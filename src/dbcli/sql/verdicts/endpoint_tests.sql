@@ -41,8 +41,11 @@ tested as (
         if(c.scope = 'recordings', r.p_value, least(1, 2 * list_sum(list_transform(
             range(c.majority, c.n_groups + 1), lambda k: binomial_chance(k, c.n_groups, 0.5)
         )))) as p_value,
-        if(c.scope = 'scenes', c.majority >= l.critical, c.share = 1 and r.p_value <= alpha)
-            as significant
+        if(
+            c.scope = 'scenes', c.majority >= l.critical,
+            -- One diverged run can pull a mean to the other side than its ranks.
+            c.share = 1 and r.p_value <= alpha and r.ranks_higher = (c.effect > 0)
+        ) as significant
     from counted as c
     inner join studies as s using (study)
     left join limits as l using (study, n_groups)

@@ -1,5 +1,6 @@
 -- One row per value that a verdict rests on. A frame whose input equals its reference is left out
--- of the question `pixels`. Where an output could not be aligned, its plain PSNR stands in.
+-- of the question `pixels`. Where an output could not be aligned, its plain PSNR stands in, and
+-- where the input could not be, every output's does.
 --   run: The repeated run, from 1. Null for the output as it is.
 with measured as (
     select * from cell_values -- noqa: AM04
@@ -27,7 +28,9 @@ marked as (
             method = 'blur' and run is null and metric in ('psnr', 'psnr_rgb') and value >= 100
         ) over (partition by study, stage, dataset, item_id, part) as identical,
         bool_or(metric = 'alignment_success' and value = 0)
-            over (partition by study, stage, dataset, item_id, part, method, seed, run) as unaligned
+            over (partition by study, stage, dataset, item_id, part, method, seed, run)
+        or bool_or(metric = 'alignment_success' and value = 0 and method = 'blur')
+            over (partition by study, stage, dataset, item_id, part) as unaligned
     from in_scope
 )
 
@@ -44,4 +47,6 @@ select
     unnest(if(unaligned and metric = 'psnr_rgb', [metric, 'psnr_aligned'], [metric])) as metric,
     value
 from marked
-where question is not null and not (identical and question = 'pixels')
+where
+    question is not null and not (identical and question = 'pixels')
+    and not (unaligned and metric = 'psnr_aligned')
