@@ -13,24 +13,38 @@ from dbcli.messages import count, listing
 @click.option("--study", multiple=True, metavar="NAME", help="A study to remove. Repeatable.")
 @click.option("--data", multiple=True, metavar="NAME", help="A data set to remove. Repeatable.")
 @click.option("--method", multiple=True, metavar="LABEL", help="A method to remove. Repeatable.")
+@click.option("--matcher", multiple=True, metavar="NAME", help="A matcher to remove. Repeatable.")
+@click.option("--replaced", is_flag=True, help="Remove the results that no study shows any more.")
 @warehouse_option
 def forget(
-    study: tuple[str, ...], data: tuple[str, ...], method: tuple[str, ...], warehouse: Path
+    study: tuple[str, ...],
+    data: tuple[str, ...],
+    method: tuple[str, ...],
+    matcher: tuple[str, ...],
+    replaced: bool,
+    warehouse: Path,
 ) -> None:
-    """Remove studies, data sets or methods with their results. Your files are not touched."""
+    """Remove what you name, with its results. Your files are not touched."""
     from dbcli.compute import forgetting
     from dbcli.warehouse.commits import warehouse_path
 
-    if not (study or data or method):
-        raise UserError("Say what to forget, with --study, --data or --method.")
-    if sum(map(bool, (study, data, method))) > 1:
+    if not (given := sum(map(bool, (study, data, method, matcher, replaced)))):
+        raise UserError(
+            "Say what to forget, with --study, --data, --method, --matcher or --replaced."
+        )
+    if given > 1:
         raise UserError(
             "forget removes all of what it names, in every study; give only one of --study, "
-            "--data and --method at a time."
+            "--data, --method, --matcher and --replaced at a time."
         )
-    gone = forgetting.forget(warehouse_path(warehouse), study, data, method)
+    if replaced:
+        gone = forgetting.forget_replaced(warehouse_path(warehouse))
+        done = f"Forgot {count(gone, 'replaced result')}; `dbcli undo` takes that back."
+        click.echo(done if gone else "There are no replaced results.")
+        return
+    gone = forgetting.forget(warehouse_path(warehouse), study, data, method, matcher)
     click.echo(
-        f"Forgot {listing([*study, *data, *method])}, with {count(gone, 'result')}; "
+        f"Forgot {listing([*study, *data, *method, *matcher])}, with {count(gone, 'result')}; "
         "`dbcli undo` takes that back."
     )
 

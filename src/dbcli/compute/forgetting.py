@@ -1,6 +1,6 @@
 """`dbcli forget`, `undo` and `freeze`: changes to a warehouse that compute nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from dbcli.compute.engine.image_cache import ImageCache
@@ -19,7 +19,11 @@ from dbcli.warehouse.store import open_store
 
 
 def forget(
-    root: Path, studies: Sequence[str], datasets: Sequence[str], methods: Sequence[str]
+    root: Path,
+    studies: Sequence[str],
+    datasets: Sequence[str],
+    methods: Sequence[str],
+    matchers: Sequence[str] = (),
 ) -> int:
     """Remove these with the results that nothing else asks for, and say how many those are."""
     existing_commit(root)
@@ -29,13 +33,15 @@ def forget(
             "study": (studies, "study", "studies"),
             "dataset": (datasets, "data set", "datasets"),
             "method": (methods, "method", "study_methods"),
+            "matcher": (matchers, "added matcher", "matchers"),
         }
         for column, (names, noun, table) in asked.items():
             known = store.column(f"select distinct {column} from {table}")
             for name in set(names) - set(known):
                 raise UserError(f"No {noun} '{name}' is registered; {suggestion(name, known)}")
-        theirs, stored = _keys(registry, studies, datasets, methods), _stored(registry)
-        for study in _affected(registry, datasets, methods):
+        matched = {r["study"] for r in store.rows("from matchers") if r["matcher"] in matchers}
+        theirs, stored = _keys(registry, studies, datasets, methods, matched), _stored(registry)
+        for study in _affected(registry, datasets, methods) | matched:
             mark_changed(registry, study)
         for column in ("study", "dataset"):
             for name in asked[column][0]:
@@ -43,15 +49,30 @@ def forget(
         for name in methods:
             store.delete("study_methods", {"method": name})
             store.delete("user_contrasts", {"method": name}, {"baseline": name})
+        store.delete("matchers", *({"matcher": name} for name in matchers))
         _drop_orphans(registry)
         schedule = plan(registry, set())
         replan_without_computing(schedule)
         drop_results(registry, theirs)
-        store.remember(f"the forgetting of {listing([*studies, *datasets, *methods])}")
+        store.remember(f"the forgetting of {listing([*studies, *datasets, *methods, *matchers])}")
         settle(registry, schedule)
         ImageCache(root).clear()
         publish(root)
         return stored - _stored(registry)
+
+
+def forget_replaced(root: Path) -> int:
+    """Remove the results that no plan asks for, and say how many those are."""
+    existing_commit(root)
+    with open_store(root) as store:
+        registry = Registry(store)
+        stored, results = _stored(registry), table_query("results", store.parts.get("results", ()))
+        drop_results(registry, f"select key from ({results})")
+        if gone := stored - _stored(registry):
+            store.remember("the forgetting of replaced results")
+            store.commit()
+            publish(root)
+        return gone
 
 
 def undo(root: Path) -> str:
@@ -82,11 +103,19 @@ def freeze(root: Path, methods: Sequence[str]) -> None:
 
 
 def _keys(
-    registry: Registry, studies: Sequence[str], datasets: Sequence[str], methods: Sequence[str]
+    registry: Registry,
+    studies: Sequence[str],
+    datasets: Sequence[str],
+    methods: Sequence[str],
+    matched: Collection[str],
 ) -> str:
-    """A query for the keys that these ask for now. Other results are never touched."""
+    """A query for the keys that these ask for now. Other results are never touched.
+
+    A plan does not name its matchers, so the studies that lose one are `matched`.
+    """
     named = {"study": studies, "dataset": datasets, "method": methods}
     tests = [f"{column} = {literal(name)}" for column, names in named.items() for name in names]
+    tests += [f"(study = {literal(name)} and stage = 'two_view')" for name in matched]
     planned = table_query("plan", registry.store.parts.get("plan", ()))
     return f"select key from ({planned}) where {' or '.join(tests)}"
 

@@ -26,6 +26,7 @@ class Preamble(BaseModel):
     only_stages: Annotated[tuple[StageName, ...], Field(min_length=1)] | None = None
     data: dict[str, str | dict[str, Any]] = {}
     methods: dict[str, str] = {}
+    method_options: dict[str, dict[str, Any]] = {}
     matchers: dict[str, str] = {}
 
 

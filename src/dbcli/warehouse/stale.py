@@ -16,10 +16,12 @@ from dbcli.warehouse.reader import Row, Snapshot
 
 @dataclass(frozen=True)
 class Stale:
-    dataset: str
+    #: None for a matcher.
+    dataset: str | None
     #: None for the data set's own files.
     method: str | None
     files: list[Path]
+    matcher: str | None = None
 
     def __str__(self) -> str:
         return self._said(str(self.files[0]))
@@ -38,6 +40,8 @@ class Stale:
                 f"name it again with --method, or keep them with `dbcli freeze --method "
                 f"{self.method}`"
             )
+        elif self.matcher:
+            subject, remedy = f"the matcher {self.matcher}", "name it again with --matcher"
         return (
             f"The results of {subject} are stale, since {file}{others} changed after "
             f"they were registered; {remedy}."
@@ -56,18 +60,25 @@ def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> l
         changed[row["dataset"], row["method"]] += found[files]
     sql = "select {0} from study_{0}s where study = $study"
     own = {n: warehouse.column(sql.format(n), study=study) for n in ("dataset", "method") if study}
-    return [
+    outdated = [
         Stale(dataset, method, sorted(files))
         for (dataset, method), files in sorted(changed.items(), key=lambda each: str(each[0]))
         if files and (not own or (dataset in own["dataset"] and method in (None, *own["method"])))
     ]
+    return [*outdated, *(_stale_matchers(warehouse, study) if data else ())]
+
+
+def _stale_matchers(warehouse: Snapshot, study: str | None) -> Iterator[Stale]:
+    for row in warehouse.rows("from matchers order by study, matcher"):
+        known = json.loads(row["details"] or "{}").get("files", {})
+        if study in (None, row["study"]) and (files := _changed(known)):
+            yield Stale(None, None, files, f"{row['matcher']} in the study {row['study']}")
 
 
 def changed_model_files(row: Row) -> list[Path]:
     """`row` is a function's, checkpoint's or ONNX file's in the table `methods`."""
     if row["files"]:
-        known = json.loads(row["files"]).items()
-        return [Path(path) for path, stored in known if _differs(Path(path), *stored)]
+        return _changed(json.loads(row["files"]))
     # Format 1 has one digest for all of a model's files.
     files = [*map(Path, [row["source"], *json.loads(row["details"]).get("companions", ())])]
     if all(map(Path.is_file, files)) and content_digest(files) != row["digest"]:
@@ -91,6 +102,11 @@ def _changed_images(warehouse: Snapshot, data: bool) -> Iterator[tuple[Row, Path
     with ThreadPoolExecutor() as pool:
         differ = pool.map(lambda each: _differs(each[1], each[0]["digest"]), suspects)
         yield from (each for each, changed in zip(suspects, differ, strict=True) if changed)
+
+
+def _changed(known: dict[str, list[str]]) -> list[Path]:
+    """`known` has each path's digest and stamp."""
+    return [Path(path) for path, stored in known.items() if _differs(Path(path), *stored)]
 
 
 def _differs(path: Path, digest: str, stamp: str | None = None) -> bool:

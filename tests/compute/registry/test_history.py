@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
+import dbcli
 from dbcli.warehouse import commits
 from tests.faults.runs import state
-from tests.small import STUDY, save_outputs, scores, write
+from tests.small import STUDY, psnr_of, save_outputs, scores, write
 from tests.support import cli, query, write_pairs, write_study
 
 
@@ -86,3 +87,44 @@ def test_undo_never_overwrites_a_name_that_was_given_again(two):
     before = scores()
     assert "Another ours has been registered" in command("undo").stderr
     assert scores() == before
+
+
+def test_replaced_results_stay_until_they_are_forgotten(two):
+    def stored():
+        return query("w", "select count(*) as n from results")[0]["n"]
+
+    assert "no replaced results" in command("forget --replaced").stdout
+    save_outputs("a", "worse", 0.5)
+    two("--method ours=worse")
+    before, total = scores(), stored()
+    assert "Forgot 7 replaced results" in command("forget --replaced").stdout
+    assert (scores(), stored()) == (before, total - 7)
+    command("undo")
+    assert "Nothing to compute" in two("--method ours=a_out").stdout
+
+
+def test_undo_never_leaves_two_models_under_one_label(small):
+    write_pairs(Path("b"), 1, 2, (48, 64), seed=1)
+
+    def run(dataset, **methods):
+        data = {dataset: dataset}
+        dbcli.run(warehouse="w", study="quick.toml", data=data, methods=methods, workers=0)
+
+    run("a", ours=lambda x: x * 0.9)
+    before = scores()
+    run("a", ours=lambda x: x * 0.5)
+    run("b", ours=lambda x: x * 0.5)
+    assert len(scores()) == 2
+    assert "ours on b is now absent" in command("undo").stderr
+    assert scores() == before
+    command("forget --data a")
+    run("b", ours=lambda x: x * 0.5)
+    assert "Another ours has been registered" in command("undo").stderr
+
+
+def test_a_study_file_gives_a_function_its_options(small):
+    write("m.py", "def f(x, gain=1, offset=0): return x * gain + offset")
+    tables = '[methods]\nours = "m.py:f"\n[method_options.ours]\ngain = 0.5\noffset = 0.2'
+    write_study(Path(), STUDY + tables)
+    small("--data a=a --method-option ours.offset=0.1")
+    assert scores()["ours", "a"] == pytest.approx(psnr_of(lambda x: x * 0.5 + 0.1), abs=1e-3)

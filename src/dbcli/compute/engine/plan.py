@@ -56,6 +56,8 @@ class Plan:
     tables: dict[str, list[Row]] = field(default_factory=dict)
     #: The stage's measures that the data set cannot have, each with the reason.
     unmet: dict[str, str] = field(default_factory=dict)
+    #: Names the scorers that share a setting and a measure, where one can be added later.
+    scorers: dict[Measure, str] = field(default_factory=dict)
 
 
 class Planner(ABC):

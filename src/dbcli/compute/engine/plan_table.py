@@ -1,11 +1,13 @@
 """Writes a scope's plan to the table `plan`, and what it leaves out to `left_out`."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from dbcli.compute.engine.plan import Cell, Plan, Task
+from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.scopes import Scope, ScopeState
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.relations import table_columns
@@ -33,15 +35,16 @@ def write_first_round(
         return {
             (row["method"], row["setting"], row["measure"]): reason
             for row in rows
-            if row["method"] and (reason := obstacle(row["method"]))
+            if row["setting"] and (reason := obstacle(row["method"]))
         }
 
+    plan, rows = _without_late_scorers(store, plan, cache(obstacle))
     left_out = blocked("left_out")
     changed = write_round(store, scope, state, _without(plan, left_out), follow_up=False)
     if changed and (more := blocked("unstarted_series")):
         left_out |= more
         write_round(store, scope, state, _without(plan, left_out), follow_up=False)
-    rows = [{"measure": measure, "reason": reason} for measure, reason in plan.unmet.items()]
+    rows += [{"measure": measure, "reason": reason} for measure, reason in plan.unmet.items()]
     for (method, setting, measure), reason in left_out.items():
         rows.append({"method": method, "setting": setting, "measure": measure, "reason": reason})
     store.replace("left_out", rows, **scope._asdict())
@@ -65,12 +68,36 @@ def write_round(store: Store, scope: Scope, state: ScopeState, plan: Plan, follo
     return True
 
 
-def _without(plan: Plan, series: Collection[Series]) -> Plan:
-    def kept(task: Task) -> Iterator[Cell]:
-        return (c for c in task.cells() if (c.method, c.setting, c.measure) not in series)
+def _without_late_scorers(
+    store: Store, plan: Plan, obstacle: Callable[[str], str | None]
+) -> tuple[Plan, list[Row]]:
+    """Leave out a scorer that came when a method could no longer be run, and say why in rows."""
+    if not plan.scorers:
+        return plan, []
+    keys: dict[tuple[str, Measure], set[str]] = defaultdict(set)
+    for cell in (cell for task in plan.tasks for cell in task.cells()):
+        if obstacle(cell.method) and cell.scorer in plan.scorers:
+            keys[cell.method, cell.scorer].add(cell.key)
+    sql = "select key::varchar from results where key in (select unnest($keys::uuid[]))"
+    found = store.column(sql, keys=[key for own in keys.values() for key in own])
+    stored = {key.replace("-", "") for key in found}
+    started = {method for (method, _), own in keys.items() if own & stored}
+    late = [each for each, own in keys.items() if each[0] in started and not own & stored]
+    rows = [{"method": m, "measure": plan.scorers[s], "reason": obstacle(m)} for m, s in late]
+    return _filtered(plan, lambda c: (c.method, c.scorer) not in late) if late else plan, rows
 
-    tasks = [replace(task, cells=partial(kept, task)) for task in plan.tasks] if series else None
-    return replace(plan, tasks=tasks or plan.tasks)
+
+def _without(plan: Plan, series: Collection[Series]) -> Plan:
+    if not series:
+        return plan
+    return _filtered(plan, lambda c: (c.method, c.setting, c.measure) not in series)
+
+
+def _filtered(plan: Plan, wanted: Callable[[Cell], bool]) -> Plan:
+    def kept(task: Task) -> Iterator[Cell]:
+        return filter(wanted, task.cells())
+
+    return replace(plan, tasks=[replace(task, cells=partial(kept, task)) for task in plan.tasks])
 
 
 def _digest(plan: Plan) -> str:

@@ -1,9 +1,8 @@
 """A user's function from two RGB images to their matched points."""
 
-import random
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, redirect_stdout
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import field
 from functools import cache
 from pathlib import Path
@@ -14,7 +13,9 @@ import numpy as np
 from dbcli.arrays import Array, Image
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.matchers import Matcher
-from dbcli.compute.matchers.importing import imported
+from dbcli.compute.matchers.importing import Modules, imported
+from dbcli.compute.methods.models.seeding import seeded
+from dbcli.compute.methods.models.usage import FilesRead
 from dbcli.digests import keyed
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest
@@ -31,21 +32,36 @@ class FunctionMatcher(Matcher):
     address: Address = field(compare=False)
     #: What `behaviour` gave when it was registered.
     expected: tuple = field(compare=False)
+    #: The path and digest of each file that it used then.
+    files: tuple[tuple[str, str], ...] = field(compare=False, default=())
     cost_ms = 1000.0
 
     def extract(self, image: Image) -> Image:
         return image if image.ndim == 3 else np.dstack([image] * 3)
 
+    def is_unchanged(self) -> bool:
+        return _unchanged(self.label, self.address, self.expected, self.files)
+
     def match(self, first: Image, second: Image) -> tuple[Array, Array]:
-        if not _unchanged(self.label, self.address, self.expected):
+        if not self.is_unchanged():
             raise UserError(
                 f"The matcher {self.label} has changed since it was registered; name it again "
                 "with --matcher."
             )
-        return _matched(self.label, _load(self.address, self.expected[0]), first, second)
+        return _matched(self.label, _load(self.address, self.expected[0])[0], first, second)
 
 
-def behaviour(label: str, address: Address) -> tuple:
+def examine(label: str, address: Address) -> tuple[tuple, dict[str, str]]:
+    """Its behaviour, and the digests of the user's modules and files that it read for that."""
+    release_matchers()
+    usage = FilesRead(address[0], address[2])
+    with usage.watching(True):
+        found = behaviour(label, address)
+    files = (module.__file__ for module in _load(address, found[0])[1].values())
+    return found, usage.digests() | {file: file_digest(Path(file)) for file in files if file}
+
+
+def behaviour(label: str, address: Address, live: Callable | None = None) -> tuple:
     """Its file's digest, and the number and centres of its matches on two views of a photograph.
 
     The second part notices new weights and helper modules, wherever the function finds them.
@@ -54,9 +70,8 @@ def behaviour(label: str, address: Address) -> tuple:
         raise UserError(f"{address[0]} is gone; name the matcher {label} again with --matcher.")
     first = photograph("astronaut.png")[32:352, 64:448]
     second = cv2.warpAffine(first, cv2.getRotationMatrix2D((150, 150), 8, 1.1), first.shape[1::-1])
-    points = np.hstack(
-        _matched(label, _load(address, code := file_digest(address[0])), first, second)
-    )
+    code = file_digest(address[0])
+    points = np.hstack(_matched(label, live or _load(address, code)[0], first, second))
     return code, len(points), *(points.sum(axis=0) / max(len(points), 1)).tolist()
 
 
@@ -66,12 +81,13 @@ def alike(one: tuple, other: tuple) -> bool:
 
 
 @cache
-def _unchanged(label: str, address: Address, expected: tuple) -> bool:
-    return alike(behaviour(label, address), expected)
+def _unchanged(label: str, address: Address, expected: tuple, files: tuple) -> bool:
+    same = all(file_digest(Path(path)) == own for path, own in files if Path(path).is_file())
+    return same and alike(behaviour(label, address), expected)
 
 
 @cache
-def _load(address: Address, code: str) -> Callable:
+def _load(address: Address, code: str) -> tuple[Callable, Modules]:
     return imported(*address)
 
 
@@ -83,7 +99,7 @@ def release_matchers() -> None:
 
 def _matched(label: str, function: Callable, first: Image, second: Image) -> tuple[Array, Array]:
     try:
-        with redirect_stdout(sys.stderr), _seeded():
+        with redirect_stdout(sys.stderr), seeded("matching", opencv=False):
             given = function(first.copy(), second.copy())
     except (Exception, SystemExit) as error:
         raise UserError(f"The matcher {label} failed: {Failure.of(error).message}") from None
@@ -100,19 +116,3 @@ def _matched(label: str, function: Callable, first: Image, second: Image) -> tup
         f"The matcher {label} must return two arrays of shape (n, 2), with each match's finite x "
         "and y in the first and in the second image."
     )
-
-
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """A matcher that samples gives the same matches every time, and the caller's state is kept."""
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    with torch.random.fork_rng([]) if (torch := sys.modules.get("torch")) else nullcontext():
-        random.seed(0)
-        np.random.seed(0)  # noqa: NPY002
-        if torch:
-            torch.manual_seed(0)
-        try:
-            yield
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])  # noqa: NPY002

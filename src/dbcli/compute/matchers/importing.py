@@ -16,10 +16,13 @@ from typing import Any
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.errors import UserError
 
+Modules = dict[str, ModuleType]
 
-def imported(path: Path, function: str, module: str | None) -> Callable:
+
+def imported(path: Path, function: str, module: str | None) -> tuple[Callable, Modules]:
+    """The function, and the modules beside it, to which its calls may add."""
     root = path.parents[module.count(".") + (path.stem == "__init__") if module else 0]
-    own: dict[str, ModuleType] = {}
+    own: Modules = {}
     invalidate_caches()
     try:
         with _beside(root, own), redirect_stdout(sys.stderr):
@@ -33,11 +36,11 @@ def imported(path: Path, function: str, module: str | None) -> Callable:
         with _beside(root, own):
             return found(*images)
 
-    return call
+    return call, own
 
 
 @contextmanager
-def _beside(root: Path, own: dict[str, ModuleType]) -> Iterator[None]:
+def _beside(root: Path, own: Modules) -> Iterator[None]:
     """Inside, `own` are importable. They are the modules that were first imported from `root`."""
     known, path = set(sys.modules) - own.keys(), sys.path.copy()
     sys.modules.update(own)

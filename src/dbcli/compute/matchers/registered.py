@@ -7,7 +7,7 @@ from pathlib import Path
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import Matcher, matcher_named
-from dbcli.compute.matchers.function import FunctionMatcher, alike, behaviour
+from dbcli.compute.matchers.function import FunctionMatcher
 from dbcli.compute.matchers.learned import LABELS, Learned, learned_device, weights_digest
 from dbcli.errors import UserError
 from dbcli.warehouse.reader import Row, Snapshot
@@ -34,8 +34,7 @@ def obstacle(row: Row) -> str | None:
         if name in LABELS:
             same = weights_digest(name, source) == row["digest"]
         else:
-            own = _function(row)
-            same = alike(behaviour(name, own.address), own.expected)
+            same = _function(row).is_unchanged()
     except UserError as error:
         return f"the matcher {name} cannot be run ({str(error).rstrip('.')})"
     return None if same else f"the matcher {name} has changed"
@@ -52,4 +51,6 @@ def _added(context: Context, row: Row) -> Matcher:
 def _function(row: Row) -> FunctionMatcher:
     details = json.loads(row["details"])
     address = Path(row["source"]), details["function"], details["module"]
-    return FunctionMatcher(row["digest"], row["matcher"], address, tuple(details["behaviour"]))
+    files = tuple((path, stored[0]) for path, stored in details["files"].items())
+    expected = tuple(details["behaviour"])
+    return FunctionMatcher(row["digest"], row["matcher"], address, expected, files)

@@ -23,6 +23,8 @@ Parts = Mapping[str, Sequence[Path]]
 _OWNERS = ("study", "dataset", "method", "baseline", "matcher", "resource")
 #: Tables whose `digest` changes when something is replaced.
 _DIGESTED = ("studies", "datasets", "methods", "matchers", "resources")
+#: Code or weights that were named without `@`, and so are one model on every data set.
+_GENERAL_MODELS = "(from methods where kind != 'folder' and pinned is not true)"
 _PART_OF = {"method_files": "methods", "stage_contrasts": "studies"}
 
 
@@ -59,6 +61,7 @@ def take_back(registry: Registry, undo: Undo) -> None:
     store = registry.store
     before, after = (_whole(store, state) for state in (undo.before, undo.after))
     _refuse_conflicts(store, before, after)
+    _unbind_successors(store, before, after)
     for table in _registrations():
         old, new, owners = _at(before, table), _at(after, table), _listed(table)
         removed, added = f"from {old} except all from {new}", f"from {new} except all from {old}"
@@ -95,9 +98,27 @@ def _refuse_conflicts(store: Store, before: Parts, after: Parts) -> None:
         ):
             name = row[_owners(table)[-1]]
             raise UserError(f"Another {name} has been registered since, so undo would lose that.")
+    for name in store.column(
+        f"select method from {_GENERAL_MODELS} semi join {_at(before, 'methods')} using (method) "
+        f"anti join {_at(before, 'methods')} using (method, digest) "
+        f"anti join {_at(after, 'methods')} using (method)"
+    ):
+        raise UserError(f"Another {name} has been registered since, so undo would mix the two.")
     kinds = f"select simulated from datasets union select simulated from {_at(before, 'datasets')}"
     if len(store.column(kinds)) > 1:
         raise UserError("The demo and real data never share a warehouse, so nothing is undone.")
+
+
+def _unbind_successors(store: Store, before: Parts, after: Parts) -> None:
+    """A model that is taken back also leaves the data sets that it has reached since."""
+    old, new = _at(before, "methods"), _at(after, "methods")
+    for row in store.rows(
+        f"select method, dataset from {_GENERAL_MODELS} semi join {old} using (method) "
+        f"semi join {new} using (method, digest) anti join {old} using (method, digest) "
+        f"anti join {old} using (method, dataset) order by all"
+    ):
+        store.delete("methods", row)
+        say(f"{row['method']} on {row['dataset']} is now absent, since it was the newer model.")
 
 
 def _registrations() -> list[str]:

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from dbcli.compute.matchers import matcher_labels
-from dbcli.compute.matchers.function import Address, alike, behaviour
+from dbcli.compute.matchers.function import Address, alike, behaviour, examine
 from dbcli.compute.matchers.learned import LABELS, weights_digest
+from dbcli.compute.methods.models.calling import modes_kept
 from dbcli.compute.methods.models.function import module_file
 from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
+from dbcli.filedigests import file_digest, file_stamp
 from dbcli.manifests.study import Study
 from dbcli.messages import say, suggestion
 from dbcli.warehouse.reader import Row
@@ -49,7 +51,9 @@ def register_matcher(
 
 def _learned(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
     source = str((folder / Path(str(spec)).expanduser()).absolute()) if spec else old.get("source")
-    return {"source": source, "digest": weights_digest(name, Path(source) if source else None)}
+    row = {"source": source, "digest": weights_digest(name, Path(source) if source else None)}
+    files = _stamped({source: file_digest(Path(source))} if source else {})
+    return row | {"details": json.dumps({"files": files})}
 
 
 def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
@@ -70,12 +74,25 @@ def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
         if spec
         else (Path(old["source"]), before["function"], before["module"])
     )
-    found = behaviour(name, address)
+    found, files = examine(name, address)
+    if callable(spec):
+        with modes_kept():
+            live = behaviour(name, address, spec)
+        if not alike(found, live):
+            raise UserError(
+                f"The matcher {name} gives other matches once {address[0].name} is imported "
+                "afresh, as workers do; load its weights at import or on its first call."
+            )
     if before.get("function") == address[1] and alike(found, before["behaviour"]):
         found = before["behaviour"]
     details = {"function": address[1], "module": address[2], "behaviour": found}
-    identity = digest(address[1], found)
-    return {"source": str(address[0]), "digest": identity, "details": json.dumps(details)}
+    identity = digest(address[1], found, sorted(files.values()))
+    described = json.dumps(details | {"files": _stamped(files)})
+    return {"source": str(address[0]), "digest": identity, "details": described}
+
+
+def _stamped(digests: Mapping[str, str]) -> dict[str, list[str]]:
+    return {path: [own, file_stamp(Path(path))] for path, own in sorted(digests.items())}
 
 
 def _address(name: str, spec: MatcherSpec, folder: Path) -> Address:

@@ -115,13 +115,22 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         parse_binding(name, spec, folder, datasets)
         for name, (spec, folder) in (specs | given).items()
     ]
-    bindings = with_options(bindings, request.method_options)
+    bindings = with_options(bindings, _method_options(request, file))
     reached = register_methods(registry, study.name, bindings, named, models)
 
     stages = list(request.stages or study.stages)
     asked = registry.add_scopes(study.name, named, stages)
     own = {s for s in registry.scopes if s.study == study.name and s.stage in stages}
     return study, asked | {scope for scope in own if scope.dataset in reached}
+
+
+def _method_options(request: Request, file: StudyFile) -> dict[str, dict[str, Any]]:
+    """The command line wins. A method that it names takes none of the file's options."""
+    stated = {k: v for k, v in file.preamble.method_options.items() if k not in request.methods}
+    return {
+        name: {**stated.get(name, {}), **request.method_options.get(name, {})}
+        for name in (*stated, *request.method_options)
+    }
 
 
 def _study_file(registry: Registry, name: str | Path) -> StudyFile:

@@ -62,7 +62,14 @@ class TwoViewStage(Planner):
             )
             for start in _starts(context)
         ]
-        return Plan(tasks, chosen.tables if chosen else {}, unmet_needs(measures, context.clips()))
+        added = {row["matcher"] for row in context.rows("from matchers where study = $study")}
+        scorers = {
+            each.scorer: f"{name}_{each.name}"
+            for each in measures
+            if added and (name := getattr(each.scorer, "name", None))
+        }
+        unmet = unmet_needs(measures, context.clips())
+        return Plan(tasks, chosen.tables if chosen else {}, unmet, scorers)
 
     def follow_up(self, context: Context) -> Plan:
         name, matcher = next(iter(study_matchers(context).items()))
