@@ -9,12 +9,13 @@ import click
 import cv2
 import numpy as np
 
+from benchmarks.samples import PAPER_STAGES
 from benchmarks.timing import command
 from dbcli.warehouse.reader import Snapshot
 
 #: Groups, and pairs in each, as near to the official sets as equal groups allow.
 _SHAPES = {"gopro": (11, 101), "j": (50, 20), "r": (50, 20)}
-_STUDY = "subset.per_group_in = { j = 1, r = 1 }"
+_STUDY = f"subset.per_group_in = {{ j = 1, r = 1 }}\nonly_stages = {PAPER_STAGES}"
 
 
 def _write_tree(root: Path, times: int) -> None:

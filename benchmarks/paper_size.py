@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.samples import OFFICIAL, listed_pairs, samples_option, write_variants
+from benchmarks.samples import OFFICIAL, PAPER_STAGES, listed_pairs, samples_option, write_variants
 from benchmarks.timing import command
 from dbcli.warehouse.reader import Snapshot
 
@@ -41,10 +41,11 @@ def _core_seconds(warehouse: Path) -> Counter[str]:
 @click.argument("scratch", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @samples_option
 def main(scratch: Path, samples: Path) -> None:
-    """Time every still-image stage without LPIPS, and odometry on the real sequences."""
+    """Time the paper's still-image stages without LPIPS, and odometry on the real sequences."""
     warehouse = ("--warehouse", scratch / "warehouse")
     compute = ("compute", "--lpips-weights", "off")
-    pairs = (*compute, *warehouse, *_pairs(samples, scratch))
+    stages = (f"--stage={stage}" for stage in PAPER_STAGES)
+    pairs = (*compute, *warehouse, *_pairs(samples, scratch), *stages)
     for title, line in {
         "compute": pairs,
         "compute again": pairs,

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from dbcli.arrays import Array
+from dbcli.manifests.study import STAGES
 
 samples_option = click.option(
     "--samples",
@@ -18,6 +19,8 @@ samples_option = click.option(
     help="The folder of real samples. Default: DBCLI_TEST_DATA.",
 )
 
+#: The paper's own stages on still images.
+PAPER_STAGES = list(STAGES[: STAGES.index("odometry")])
 #: Each official set's list, and its usual frame as (height, width).
 OFFICIAL = {
     "gopro": ("GoPro_test_list.txt", (720, 1280)),

@@ -9,6 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+import dbcli
+from dbcli.ingest import demo_sequences
 from dbcli.reports.sections import checks
 from dbcli.reports.sections.paper import published
 from dbcli.reports.source import Source
@@ -224,3 +226,30 @@ def test_a_mistake_gets_one_sentence(made, tmp_path, monkeypatch, option, value,
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert words in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+def test_failed_frames_and_sequences_give_away_no_path(tmp_path):
+    write_pairs(tmp_path / "a", groups=2, frames=1)
+    next((tmp_path / "a").rglob("*.png")).write_bytes(b"no image")
+    demo_sequences.write_sequences(tmp_path / "walk", ("slide", "pan"), 4, 160)
+    (tmp_path / "walk/pan/groundtruth.txt").write_text("1 2 3")
+
+    def failing(image):
+        if image.shape[1] == 160:
+            raise OSError(f"Cannot open {tmp_path}")
+        return image
+
+    stages = 'only_stages = ["pixels", "odometry"]\nstages.odometry.methods = ["blur"]\n'
+    summary = dbcli.run(
+        warehouse=tmp_path / "w",
+        study=write_study(tmp_path, f"seeds.placebo = [1]\n{stages}"),
+        data={"a": tmp_path / "a", "walk": tmp_path / "walk"},
+        data_options={"walk": demo_sequences.options(160)},
+        methods={"ours": failing},
+        workers=0,
+    )
+    assert any(str(tmp_path) in row["message"] for row in summary.failures)
+    done = cli("report", "--warehouse", tmp_path / "w", "--out", tmp_path / "out")
+    assert "are incomplete" in done.stdout
+    folder = tmp_path.name.encode()
+    assert [name for name, text in contents(tmp_path / "out").items() if folder in text] == []

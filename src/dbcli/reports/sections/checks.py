@@ -93,4 +93,6 @@ def _left(row: Row) -> str:
 
 
 def _example(row: Row) -> str:
-    return "; ".join(f"{name} = {number(value)}" for name, value in row.items())
+    """Without what quotes an error, which can hold a path. A report is passed on."""
+    shown = {name: value for name, value in row.items() if name not in ("cause", "part")}
+    return "; ".join(f"{name} = {number(value)}" for name, value in shown.items())

@@ -25,7 +25,9 @@ def section(source: Source) -> Section:
 
 
 def _table(source: Source, view: Relation) -> Table:
-    result = source.query(f"from {view.name} where study = $study order by all")
+    # A problem's message names a file by its path, and a report is passed on.
+    private = " exclude (problem)" * ("problem" in source.column(f"describe from {view.name}"))
+    result = source.query(f"select *{private} from {view.name} where study = $study order by all")
     names, total = result.data.column_names, len(result.data)
     columns = plain_columns(names, {name: view.describe(name) for name in names})
     header, rows = laid_out(columns, result.data.slice(0, _MOST_ROWS).to_pylist())
