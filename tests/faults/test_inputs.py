@@ -179,7 +179,7 @@ def test_blank_frames_and_exact_copies_give_finite_values(tmp_path):
         ]
         measures = ["psnr", "ssim", "interior", "matches", "edges", "distortion", "estimates"]
     """
-    done = run(tmp_path, study=study)
+    done = run(tmp_path, "--confirm=mine.same_frames", study=study)
     assert done.exit_code == 0, done.stderr
     measurements, effects = values(tmp_path / "w")
     assert all(math.isfinite(row["value"]) for row in measurements)

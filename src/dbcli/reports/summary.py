@@ -62,8 +62,11 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
             own["question"] == "matches" and own["detector"],
         )
         bands.setdefault(band, []).append(metric)
+    # Three columns fit a line, and the time is one of the first three.
+    first, *others = bands.values()
+    rest = (own[i : i + 3] for own in (first[2:], *others) for i in range(0, len(own), 3))
     excerpts: list[Excerpt] = []
-    for metrics in (own[i : i + 3] for own in bands.values() for i in range(0, len(own), 3)):
+    for metrics in (first[:2], *rest):
         timed = not excerpts
         rows = []
         for method in methods:
