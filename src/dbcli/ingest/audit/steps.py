@@ -86,4 +86,4 @@ def _step(earlier: Frame, later: list[Frame]) -> list[tuple[tuple[float, ...], f
 def _keypoints(frame: Frame) -> Keypoints:
     grey = to_grey(Reader()(frame.input))
     stretched = cv2.convertScaleAbs(grey, alpha=255 / max(float(grey.max()), 1e-6))
-    return detect(cv2.ORB.create(_KEYPOINTS), stretched)
+    return detect(cv2.ORB.create(nfeatures=_KEYPOINTS), stretched)
