@@ -7,6 +7,10 @@ from typing import Any, Protocol
 from dbcli.arrays import Array
 from dbcli.digests import digest
 from dbcli.vision.geometry import Camera
+from dbcli.vision.lenses import Lens
+
+#: The kind of data set whose clips are recordings, with or without depth. `pairs` is the other.
+RECORDINGS = "rgbd"
 
 
 class Source(Protocol):
@@ -54,9 +58,12 @@ class Frame:
     camera: Camera | None = None
     #: The true pose, as `tx ty tz qx qy qz qw`.
     pose: Array | None = None
+    #: Every frame of a recording has it, and no pair.
     time_s: float | None = None
     #: Why it cannot be used.
     problem: str | None = None
+    #: The distortion of the input, the reference and the depth alike.
+    lens: Lens | None = None
 
     @property
     def has(self) -> frozenset[str]:
@@ -71,7 +78,10 @@ class Frame:
         depth = self.depth and (self.depth.digest, getattr(self.depth, "units_per_metre", None))
         pose = None if self.pose is None else self.pose.tolist()
         known = {"depth": depth, "camera": self.camera, "pose": pose, "time_s": self.time_s}
-        return digest(self.digest, {name: known[name] for name in needs & known.keys()})
+        needed = {name: known[name] for name in needs & known.keys()}
+        if self.lens and "camera" in needs:
+            needed["lens"] = self.lens
+        return digest(self.digest, needed)
 
 
 @dataclass(frozen=True)
@@ -82,5 +92,5 @@ class Clip:
     frames: Sequence[Frame]
     #: Why the whole clip cannot be used. It then has no frames.
     problem: str | None = None
-    #: Reads the ground truth that the frames' poses come from, as rows of a time and a pose.
+    #: Reads the camera's whole ground truth, as rows of a time and a pose. None without any.
     pose_rows: Callable[[], Array] | None = field(default=None, compare=False)

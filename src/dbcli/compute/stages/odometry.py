@@ -20,7 +20,7 @@ from dbcli.compute.stages.sequences import scored_frames, sequence_task, sequenc
 from dbcli.compute.trackers import study_trackers
 from dbcli.digests import digest, result_key
 from dbcli.errors import UserError
-from dbcli.ingest.clips import Clip, Frame
+from dbcli.ingest.clips import RECORDINGS, Clip, Frame
 from dbcli.ingest.depth import DepthFile
 from dbcli.messages import count
 from dbcli.warehouse.reader import Row
@@ -29,7 +29,7 @@ _PROTOCOL_SECTIONS = {"deconvolution", "tensor", "radon", "seeds", "odometry", "
 
 
 class OdometryStage(Planner):
-    kinds = ("rgbd",)
+    kinds = (RECORDINGS,)
 
     def first_round(self, context: Context) -> Plan:
         if context.stage.view != "frame":

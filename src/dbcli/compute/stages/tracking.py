@@ -11,11 +11,11 @@ from dbcli.compute.engine.plan import Cell, Plan, Planner
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import cells_with_runs, stage_measures, unmet_needs
 from dbcli.compute.stages.sequences import sequence_tasks
-from dbcli.ingest.clips import Clip, Frame
+from dbcli.ingest.clips import RECORDINGS, Clip, Frame
 
 
 class TrackingStage(Planner):
-    kinds = ("rgbd",)
+    kinds = (RECORDINGS,)
 
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("tracking")

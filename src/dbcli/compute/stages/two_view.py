@@ -24,7 +24,7 @@ from dbcli.compute.stages.cells import (
 from dbcli.compute.stages.pairs import choose_pairs
 from dbcli.compute.stages.pictures import AnchoredPicture, TwoViewPicture
 from dbcli.compute.stages.sequences import holds_sequences
-from dbcli.ingest.clips import Clip, Frame
+from dbcli.ingest.clips import RECORDINGS, Clip, Frame
 
 #: A frame is matched within its own task, so its keypoints are extracted once. A task has this many
 #: frames, or fewer where its restored frames would take much memory.
@@ -46,7 +46,7 @@ class _Start(NamedTuple):
 
 
 class TwoViewStage(Planner):
-    kinds = ("pairs", "rgbd")
+    kinds = ("pairs", RECORDINGS)
 
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("two_view")
