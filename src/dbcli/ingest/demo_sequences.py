@@ -6,7 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from dbcli.arrays import Array, Image
 from dbcli.ingest.images import encode_png
@@ -98,7 +98,9 @@ def _poses(shot: Shot, times: Array) -> Array:
     """Each axis swings at its own rate and phase, so that the path bends."""
     rates, phases = np.array([[3.0, 6.0, 4.0, 3.5, 3.0, 4.0], [0.0, 0.8, 1.6, 0.2, 0.0, 0.0]])
     moved = shot.swing * np.sin(rates * (times[:, None] - 0.3) + phases)
-    return np.column_stack([moved[:, :3], Rotation.from_rotvec(moved[:, 3:]).as_quat()])
+    return np.column_stack(
+        [moved[:, :3], scipy.spatial.transform.Rotation.from_rotvec(moved[:, 3:]).as_quat()]
+    )
 
 
 def _view(pictures: list[Image], pose: Array, width: int) -> tuple[Image, Array]:
@@ -106,7 +108,10 @@ def _view(pictures: list[Image], pose: Array, width: int) -> tuple[Image, Array]
     camera = options(width)
     rows, columns = np.indices((width * 3 // 4, width))
     ahead = [(columns - camera["cx"]) / camera["fx"], (rows - camera["cy"]) / camera["fy"]]
-    rays = np.dstack([*ahead, np.ones(rows.shape)]) @ Rotation.from_quat(pose[3:]).as_matrix().T
+    rays = (
+        np.dstack([*ahead, np.ones(rows.shape)])
+        @ scipy.spatial.transform.Rotation.from_quat(pose[3:]).as_matrix().T
+    )
     rgb, depth = np.zeros(rays.shape, np.float32), np.full(rows.shape, np.inf)
     for picture, (centre, right, down), reach in zip(pictures, _SURFACES, (9, 9, 1), strict=True):
         to_surface = np.linalg.inv([right, down, np.cross(right, down)])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
 
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from dbcli.errors import UserError
 from dbcli.ingest.images import SUFFIXES
@@ -87,7 +87,7 @@ def refuse_near_twins(path: Path, groups: Iterable[str]) -> None:
 
 def merged_groups(frames: Iterable[tuple[str, str]]) -> dict[str, str]:
     """From each frame's group and content: every group, with the first of those linked to it."""
-    linked, owners = DisjointSet(), dict[str, str]()
+    linked, owners = scipy.cluster.hierarchy.DisjointSet(), dict[str, str]()
     for group, content in frames:
         linked.add(group)
         linked.merge(group, owners.setdefault(content, group))

@@ -1,7 +1,7 @@
 """Which frames of a sequence count, and where the camera was during each (section 3.15)."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation, Slerp
+import scipy
 
 from dbcli.arrays import Array
 
@@ -44,5 +44,7 @@ def interpolate(truth_times: Array, truth: Array, times: Array, offsets_s: Array
     wanted = ((times - truth_times[0])[:, None] + offsets_s).ravel().clip(0, known[-1])
     known, distinct = np.unique(known, return_index=True)
     positions = [np.interp(wanted, known, axis) for axis in truth[distinct, :3].T]
-    rotations = Slerp(known, Rotation.from_quat(truth[distinct, 3:]))(wanted).as_quat()
+    rotations = scipy.spatial.transform.Slerp(
+        known, scipy.spatial.transform.Rotation.from_quat(truth[distinct, 3:])
+    )(wanted).as_quat()
     return np.column_stack([*positions, rotations]).reshape(len(times), len(offsets_s), 7)

@@ -3,6 +3,7 @@
 import json
 import tomllib
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -55,6 +56,7 @@ def load_study(name_or_file: str | Path) -> StudyFile:
     return _resolve({"name": path.stem} | document, str(path), path.absolute().parent)
 
 
+@cache
 def _built_in(name: str) -> dict[str, Any]:
     return tomllib.loads((files("dbcli.manifests") / f"{name}.toml").read_text(encoding="utf-8"))
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 import numpy as np
-from scipy import optimize, stats
+import scipy
 
 from dbcli.arrays import Array
 
@@ -26,7 +26,7 @@ def minimum_detectable_effect(
 def _critical_t(groups: int, alpha: float) -> float:
     if groups < 2:
         raise ValueError("A t test needs at least two groups.")
-    return float(stats.t.isf(alpha / 2, groups - 1))
+    return float(scipy.stats.t.isf(alpha / 2, groups - 1))
 
 
 @cache
@@ -35,11 +35,11 @@ def _noncentrality(groups: int, alpha: float, power: float) -> float:
 
     def shortfall(shift: float) -> float:
         # The lower tail is written as an upper one, since `nct.cdf` gives NaN far out.
-        return float(stats.nct.sf(critical, groups - 1, [shift, -shift]).sum()) - power
+        return float(scipy.stats.nct.sf(critical, groups - 1, [shift, -shift]).sum()) - power
 
     if shortfall(0.0) >= 0:
         return 0.0
     upper = critical + 1
     while shortfall(upper) < 0:
         upper *= 2
-    return float(optimize.brentq(shortfall, 0.0, upper, xtol=1e-12))
+    return float(scipy.optimize.brentq(shortfall, 0.0, upper, xtol=1e-12))

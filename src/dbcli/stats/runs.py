@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy
 
 from dbcli.arrays import Array
 
@@ -20,7 +20,7 @@ def stratified_rank_test(recordings: Sequence[tuple[Array, Array]]) -> tuple[flo
     """
     chances, observed = np.ones(1), 0
     for method, baseline in recordings:
-        ranks = np.rint(2 * rankdata(np.r_[method, baseline])).astype(int)
+        ranks = np.rint(2 * scipy.stats.rankdata(np.r_[method, baseline])).astype(int)
         observed += int(ranks[: len(method)].sum())
         chances = np.convolve(chances, _sum_chances(ranks, len(method)))
     below, above = chances[: observed + 1].sum(), chances[observed:].sum()

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from skimage.metrics import structural_similarity
+import skimage
 
 from dbcli.arrays import Array, Image
 from dbcli.vision.conversion import to_grey
@@ -48,7 +48,7 @@ def aligned_psnr_and_ssim(candidate: Image, reference: Image) -> tuple[float, fl
         return None
     moved, covered = found
     first, second = (image.astype(np.float64) * covered[..., None] for image in (moved, reference))
-    _, similarity = structural_similarity(
+    _, similarity = skimage.metrics.structural_similarity(
         first,
         second,
         channel_axis=-1,

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from dbcli.arrays import Array
 
@@ -23,7 +23,9 @@ class Camera(NamedTuple):
 def to_matrices(poses: Array) -> Array:
     """(n, 7) rows of TUM's `tx ty tz qx qy qz qw` to (n, 4, 4)."""
     matrices = np.tile(np.eye(4), (len(poses), 1, 1))
-    matrices[:, :3, :3] = Rotation.from_quat(poses[:, 3:].copy()).as_matrix()
+    matrices[:, :3, :3] = scipy.spatial.transform.Rotation.from_quat(
+        poses[:, 3:].copy()
+    ).as_matrix()
     matrices[:, :3, 3] = poses[:, :3]
     return matrices
 
@@ -31,7 +33,10 @@ def to_matrices(poses: Array) -> Array:
 def to_rows(matrices: Array) -> Array:
     """The reverse of `to_matrices`."""
     return np.column_stack(
-        [matrices[:, :3, 3], Rotation.from_matrix(matrices[:, :3, :3]).as_quat()]
+        [
+            matrices[:, :3, 3],
+            scipy.spatial.transform.Rotation.from_matrix(matrices[:, :3, :3]).as_quat(),
+        ]
     )
 
 

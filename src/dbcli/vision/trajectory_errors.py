@@ -1,7 +1,7 @@
 """How far a trajectory is from the ground truth, pose by pose (Sturm et al., 2012)."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from dbcli.arrays import Array
 from dbcli.vision.geometry import Camera, relative
@@ -24,7 +24,7 @@ def align(positions: Array, truth: Array) -> Array:
 def relative_errors(steps: Array, true_poses: Array) -> tuple[Array, Array]:
     """Each of n steps' error in metres and in degrees, against n + 1 true poses."""
     errors = relative(relative(true_poses[:-1], true_poses[1:]), steps)
-    angles = Rotation.from_matrix(errors[:, :3, :3]).magnitude()
+    angles = scipy.spatial.transform.Rotation.from_matrix(errors[:, :3, :3]).magnitude()
     return np.linalg.norm(errors[:, :3, 3], axis=1), np.degrees(angles)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
@@ -37,7 +37,7 @@ class Steps(NamedTuple):
     def errors(self, given: Array) -> Array:
         """In radians: the turn between two steps, and their distance as seen from the scene."""
         gaps = relative(self.seen, given)
-        turns = Rotation.from_matrix(gaps[:, :3, :3]).magnitude()
+        turns = scipy.spatial.transform.Rotation.from_matrix(gaps[:, :3, :3]).magnitude()
         return turns + np.linalg.norm(gaps[:, :3, 3], axis=1) / self.depth_m
 
     @property
