@@ -4,6 +4,7 @@ import codecs
 import io
 from contextlib import closing
 from pathlib import Path
+from types import ModuleType
 
 from dbcli.quality import run_checks
 from dbcli.reports import folder
@@ -27,17 +28,12 @@ from dbcli.reports.source import Source
 from dbcli.reports.summary import summary
 from dbcli.warehouse.export import write_csv
 
-_SECTIONS = (
-    answers,
-    verdicts,
-    ranks,
-    leaderboard,
-    examples,
-    paper_tables,
-    figures,
-    published,
-    supplement,
-)
+# Each module gives `section(source)`. A section without blocks is left out. What a section sets
+# against something, it sets against `source.baseline`.
+#: Further questions, which follow the methods' own sections.
+_FURTHER: tuple[ModuleType, ...] = ()
+_MEASURES = (verdicts, ranks, leaderboard)
+_PAPER = (examples, paper_tables, figures, published, supplement)
 
 
 def write_report(warehouse: str | Path | None, out: Path, study: str | None = None) -> Report:
@@ -54,7 +50,7 @@ def gather(source: Source) -> Report:
     standing = checks.standing(source, results)
     source.caveat = standing.caveat
     sections = [
-        *(module.section(source) for module in _SECTIONS),
+        *(module.section(source) for module in (answers, *_FURTHER, *_MEASURES, *_PAPER)),
         checks.section(results),
         provenance.section(source),
     ]

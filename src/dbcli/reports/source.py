@@ -55,6 +55,8 @@ class Result:
 
 class Source(Snapshot):
     study: str
+    #: What methods are set against: `blur`, or one of the user's. Queries name it `$baseline`.
+    baseline = "blur"
     #: What each table and figure adds to its caption. The checks decide it.
     caveat = ""
 
@@ -76,7 +78,7 @@ class Source(Snapshot):
 
     def query(self, sql: str, **parameters: str) -> Result:
         """Run a query in which `$study` stands for the report's, and `$name` for a parameter."""
-        values = parameters | {"study": self.study}
+        values = {"baseline": self.baseline} | parameters | {"study": self.study}
         spelt = _PARAMETER.sub(lambda match: literal(values[match[1]]), sql)
         return Result(spelt, plain_table(self._prepared(sql).sql(spelt)))
 
