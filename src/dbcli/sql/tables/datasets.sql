@@ -4,6 +4,7 @@
 --   layout: How the files are arranged.
 --   options: The options that the user gave, as JSON.
 --   details: What was read, such as GoPro's split and blur folder, as JSON.
+--   derived_from: For a further exposure or rendering of a data set, that set's name.
 create table datasets (
     dataset varchar,
     kind varchar,
@@ -14,5 +15,6 @@ create table datasets (
     simulated boolean,
     n_items integer,
     n_groups integer,
-    digest varchar
+    digest varchar,
+    derived_from varchar
 );

@@ -1,5 +1,6 @@
 -- One row per study, data set, method, baseline and question: does the method help? `baseline` is
--- `blur`, and each other method of the user's. docs/verdicts.md states the rule.
+-- `blur`, and each other method of the user's. docs/verdicts.md states the rule. A data set with
+-- a list of exposures has these rows for each `exposure_ms`.
 --   verdict: `helps`, `hurts` or `inconclusive`. Null where there is no answer; `reason` says why.
 --   recovered: The method's effect as a share of `sharp`'s, where `sharp` beats the input.
 --   n_left_out: Frames that equal their reference, or that have no partner with enough true flow.
@@ -35,7 +36,7 @@ ceilings as (
 
 select
     a.study,
-    a.dataset,
+    coalesce(x.named_as, a.dataset) as dataset,
     a.method,
     c.baseline,
     q.question,
@@ -74,10 +75,13 @@ select
         c.baseline = 'blur' and s.verdict = 'helps' and s.quantity != 'net_anchored',
         e.effect / s.effect, null
     ) as recovered,
-    e.complete
+    e.complete,
+    x.exposure_ms,
+    a.dataset as stored_dataset
 from asked as a
 inner join judged_contrasts as c using (study, method)
 inner join question_metrics as q using (study, dataset)
+left join exposures as x using (dataset)
 left join evidence as e using (study, dataset, method, baseline, stage, metric)
 left join ceilings as s using (study, dataset, stage, metric)
 where not (a.method = 'sharp' and q.question = 'pixels')
