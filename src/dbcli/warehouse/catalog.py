@@ -16,6 +16,7 @@ from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
 _MUCH_READ = (
     "metrics", "feature_fits", "cell_values", "derived_values", "measurements", "item_effects",
     "effects", "judged_values", "endpoint_counts", "endpoint_evidence", "question_metrics",
+    "tracker_runs", "tracker_recordings", "tracker_counts", "tracker_answers",
 )  # fmt: skip
 
 

@@ -12,7 +12,7 @@ from dbcli.warehouse.reader import Row
 QUESTIONS = ("pixels", "matches", "trajectory")
 _SQL = """select answers.*, label, unit, decimals
 from answers left join metrics using (metric)
-where study = $study and dataset = $dataset
+where study = $study and dataset = $dataset and tracker is null
 order by method, baseline, question_order(answers.question)"""
 _STAGES = {"pixels": "pixels", "matches": "two_view", "trajectory": "tracking"}
 _PHRASES = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive"}

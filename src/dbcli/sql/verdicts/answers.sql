@@ -2,6 +2,7 @@
 -- `blur`, and each other method of the user's. docs/verdicts.md states the rule. A data set with
 -- a list of exposures has these rows for each `exposure_ms`.
 --   verdict: `helps`, `hurts` or `inconclusive`. Null where there is no answer; `reason` says why.
+--   tracker: The user's tracker, for the rows that it adds at `trajectory`. Else null.
 --   recovered: The method's effect as a share of `sharp`'s, where `sharp` beats the input.
 --   n_left_out: Frames that equal their reference, or that have no partner with enough true flow.
 --   mean: The mean of the groups' changes.
@@ -19,7 +20,9 @@ asked as (
         dataset,
         method
     from plan
-    where stage in ('pixels', 'two_view', 'tracking') and method not in ('blur', 'placebo')
+    where
+        stage in ('pixels', 'two_view', 'tracking') and method not in ('blur', 'placebo')
+        and measure not in ('tracker_run', 'tracker_errors')
     union
     select
         study,
@@ -76,6 +79,7 @@ select
         e.effect / s.effect, null
     ) as recovered,
     e.complete,
+    null::varchar as tracker,
     x.exposure_ms,
     a.dataset as stored_dataset
 from asked as a
@@ -85,3 +89,5 @@ left join exposures as x using (dataset)
 left join evidence as e using (study, dataset, method, baseline, stage, metric)
 left join ceilings as s using (study, dataset, stage, metric)
 where not (a.method = 'sharp' and q.question = 'pixels')
+union all by name
+select * from tracker_answers -- noqa: AM04

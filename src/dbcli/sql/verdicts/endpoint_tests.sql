@@ -23,10 +23,7 @@ needs as (
         min(l.n_groups) as groups_needed
     from (select distinct study, share from counted where share > 0.5) as c -- noqa: LT09,LT14,ST05
     inner join limits as l using (study)
-    where
-        l.n_groups <= 1000 and l.power <= list_sum(list_transform(
-            range(l.critical, l.n_groups + 1), lambda k: binomial_chance(k, l.n_groups, c.share)
-        ))
+    where l.n_groups <= 1000 and l.power <= binomial_tail(l.critical, l.n_groups, c.share)
     group by all
 ),
 
@@ -38,9 +35,9 @@ tested as (
         c.gains[c.n_groups + 1 - l.critical] as least_gain,
         c.gains[l.critical] as most_gain,
         if(c.scope = 'scenes', null, coalesce(r.n_runs, 1)) as n_runs,
-        if(c.scope = 'recordings', r.p_value, least(1, 2 * list_sum(list_transform(
-            range(c.majority, c.n_groups + 1), lambda k: binomial_chance(k, c.n_groups, 0.5)
-        )))) as p_value,
+        if(
+            c.scope = 'scenes', least(1, 2 * binomial_tail(c.majority, c.n_groups, 0.5)), r.p_value
+        ) as p_value,
         if(
             c.scope = 'scenes', c.majority >= l.critical,
             -- One diverged run can pull a mean to the other side than its ranks.
@@ -81,7 +78,5 @@ select
         greatest(coalesce(jitter, 0) - least_gain, -direction * mean, 0),
         greatest(coalesce(jitter, 0) + most_gain, direction * mean, 0)
     )) as mde,
-    if(scope = 'scenes', null, list_filter(
-        range(2, 30), lambda n: 2 * exp(n_groups * (2 * lgamma(n + 1) - lgamma(2 * n + 1))) <= alpha
-    )[1]) as runs_needed
+    if(scope = 'scenes', null, runs_needed(n_groups, alpha)) as runs_needed
 from tested

@@ -1,0 +1,12 @@
+-- Why a lower ATE shows no better tracking, else null. The arguments list the winner's and the
+-- loser's rows of `tracker_recordings`. One recording suffices, or with six or more the median.
+create macro hollow_gain(winners, losers) as
+case
+    when typical_worst(list_transform(winners, lambda w: w.ate_rmse_m / w.still_ate_m)) > 0.9
+        then 'it tracks no better than assuming no motion'
+    when
+        typical_worst(list_transform(
+            list_zip(winners, losers), lambda p: p[2]['n_matched'] / p[1]['n_matched']
+        )) > 3
+        then 'its ATE rests on under a third as many poses'
+end;

@@ -1,0 +1,12 @@
+-- One row per run of a user's command. `tracker_logs` says whose it is.
+--   timed_out: Whether the time limit ended it.
+--   digest: Identifies its poses. Null where it has none.
+create table tracker_outputs (
+    key uuid,
+    fault varchar,
+    timed_out boolean,
+    elapsed_s double,
+    log varchar,
+    digest varchar,
+    poses double[]
+);

@@ -1,0 +1,65 @@
+-- One row per recording, user's tracker, method and baseline: which of the two is tracked better.
+-- Each method is set against `blur`, and each of the user's against each other one.
+--   own: The method's row of `tracker_recordings`. Null where it has no runs here.
+--   other: The same for the baseline.
+--   change: The method's median ATE minus the baseline's. Null where all runs of either are lost.
+--   side: +1 where the method's runs rank better, and -1 where worse. Zero where they rank alike,
+--     or where as many are lost and the change is within the spread of the input's runs.
+with recordings as materialized (
+    select * from tracker_recordings
+),
+
+streams as (
+    select distinct
+        r.study,
+        r.dataset,
+        r.tracker,
+        r.method,
+        l.method is null as from_user
+    from recordings as r
+    left join method_labels as l using (method)
+),
+
+contrasts_asked as (
+    select
+        m.* exclude (from_user),
+        if(m.method = b.method, 'blur', b.method) as baseline
+    from streams as m
+    inner join streams as b using (study, dataset, tracker)
+    where m.method != 'blur' and (m.method = b.method or (m.from_user and b.from_user))
+),
+
+sides as (
+    select
+        c.*,
+        r.item_id,
+        any_value(r) filter (where r.method = c.method) as own,
+        any_value(r) filter (where r.method = c.baseline) as other,
+        any_value(r.spread_m) filter (where r.method = 'blur') as jitter
+    from contrasts_asked as c
+    inner join recordings as r using (study, dataset, tracker)
+    group by all
+    having own is not null or other is not null
+)
+
+-- `own.x` is a field of a struct, and names no table.
+-- noqa: disable=RF01,RF03
+select
+    study,
+    dataset,
+    item_id,
+    tracker,
+    method,
+    baseline,
+    own,
+    other,
+    own.ate_rmse_m - other.ate_rmse_m as change,
+    jitter,
+    if(
+        own.n_lost * other.n_runs = other.n_lost * own.n_runs
+        and abs(change) <= coalesce(jitter, 0) + 1e-9, 0,
+        sign(list_sum(flatten(list_transform(own.ranked, lambda m: list_transform(
+            other.ranked, lambda b: (m < b)::integer - (m > b)::integer
+        )))))
+    ) as side
+from sides

@@ -1,0 +1,53 @@
+-- One row per data set, user's tracker and contrast: its recordings' changes, counted.
+--   mean: The mean of the recordings' changes.
+--   changes: The recordings' changes in rising order, where every recording has one.
+--   n_runs: The fewest distinct runs that either side has on a recording.
+--   least_p: The least p-value that the rank test can give with these numbers of runs.
+--   unpaired: A recording on which one side has no runs, else null.
+--   n_pending: The runs that are still to be made or scored.
+--   n_all_lost: The recordings on which every run of both sides is lost.
+--   newly_lost: The recordings on which the method loses most runs, and the baseline does not.
+--   rescued: The recordings on which it is the other way round.
+--   more_lost: The method's share of lost runs minus the baseline's, summed over the recordings.
+--   own_fault: Why the method cannot be called better, whatever its ATE.
+--   other_fault: The same for the baseline.
+with marked as (
+    -- `own.x` is a field of a struct, and names no table.
+    -- noqa: disable=RF01,RF03
+    select
+        *,
+        2 * own.n_lost > own.n_runs as own_lost,
+        2 * other.n_lost > other.n_runs as other_lost,
+        own.n_lost / own.n_runs - other.n_lost / other.n_runs as excess
+    from tracker_contrasts
+)
+
+select
+    study,
+    dataset,
+    tracker,
+    method,
+    baseline,
+    count(*) as n_groups,
+    count(*) filter (where side > 0) as better_groups,
+    count(*) filter (where side < 0) as worse_groups,
+    quantile_cont(change, 0.5) as effect,
+    exact_mean(change) as mean,
+    if(count(change) = count(*), list(change order by change), null) as changes,
+    first(item_id order by side, -excess, -change, item_id) as worst_group,
+    min(least(own.n_runs, other.n_runs)) as n_runs,
+    2 * exp(sum(
+        lgamma(own.n_runs + 1) + lgamma(other.n_runs + 1) - lgamma(own.n_runs + other.n_runs + 1)
+    )) as least_p,
+    min(format('{} has no runs on {}', if(own is null, method, baseline), item_id))
+    filter (where own is null or other is null) as unpaired,
+    sum(own.n_pending + other.n_pending)::bigint as n_pending,
+    count(*) filter (where own.n_lost = own.n_runs and other.n_lost = other.n_runs) as n_all_lost,
+    count(*) filter (where own_lost and not other_lost) as newly_lost,
+    count(*) filter (where other_lost and not own_lost) as rescued,
+    round(sum(excess), 9) as more_lost,
+    min(coalesce(own.misfit, other.misfit)) filter (where change is not null) as misfit,
+    hollow_gain(list(own), list(other)) as own_fault,
+    hollow_gain(list(other), list(own)) as other_fault
+from marked
+group by study, dataset, tracker, method, baseline

@@ -1,0 +1,70 @@
+-- One row per recording, user's tracker, method and run. A run that is still to be made or scored
+-- has a null `lost`, and no figures.
+--   coverage: The share of the recording's seconds that hold a pose with ground truth. A recording
+--     has the seconds of its frames with ground truth, and any others that this tracker covers.
+--   lost: Whether it gave no usable trajectory, or under 80% of this tracker's best coverage on the
+--     recording. A lost run ranks last, whatever its ATE.
+--   why: Why it is lost, else null.
+--   repeated: Whether an earlier run has the very same poses, so that this one is not counted.
+with runs as (
+    select
+        study,
+        dataset,
+        item_id,
+        tracker,
+        kind,
+        method,
+        run,
+        max(if(measure = 'tracker_errors', key, null)) as key
+    from tracker_plan
+    group by all
+),
+
+covered as (
+    select
+        r.* exclude (key),
+        e.* exclude (key, time_s, ate_m),
+        e.key is not null as done,
+        len(e.seconds) / nullif(list_unique(flatten(
+            list(e.seconds || e.frame_seconds) over recording
+        )), 0) as coverage,
+        max(if(e.fault is null, len(e.seconds), null)) over recording as most_seconds
+    from runs as r
+    left join tracker_errors as e using (key)
+    window recording as (partition by r.study, r.dataset, r.item_id, r.tracker)
+),
+
+judged as (
+    select
+        *,
+        coalesce(fault, if(
+            5 * len(seconds) < 4 * most_seconds,
+            format('it covers {} seconds, and the best run {}', len(seconds), most_seconds), null
+        )) as why
+    from covered
+)
+
+select
+    study,
+    dataset,
+    item_id,
+    tracker,
+    method,
+    run,
+    ate_rmse_m,
+    rpe_translation_m,
+    rpe_rotation_deg,
+    scale,
+    scaled,
+    coverage,
+    if(done, why is not null, null) as lost,
+    why,
+    -- A command that fails alike on five different inputs has failed five times.
+    digest is not null and not (kind = 'command' and why is not null)
+    and run > min(run) over (partition by study, dataset, item_id, tracker, method, digest)
+        as repeated,
+    n_poses,
+    n_matched,
+    still_ate_m,
+    misfit
+from judged
