@@ -104,6 +104,7 @@ class Pixels(Settings):
     ssim_window_px: Annotated[int, Field(ge=3, le=31), AfterValidator(_odd)]
     border_px: Annotated[int, Field(ge=1, le=15)]
     aligned_except: tuple[str, ...]
+    crop_border_px: Annotated[int, Field(ge=0, le=256)] = added(0)
 
 
 class Member(Settings):

@@ -63,6 +63,13 @@ class Context:
                 f'stages.{self.scope.stage}.view to "crop" or "frame".'
             )
 
+    def needs_colour(self, what: str) -> None:
+        if not self.view.colour:
+            raise UserError(
+                f"In the study {self.scope.study}, {what} needs colour; set "
+                f'stages.{self.scope.stage}.view to "rgb".'
+            )
+
     def needs_whole_frames(self, what: str) -> None:
         """A crop would no longer fit the camera."""
         if self.view.crop_px:

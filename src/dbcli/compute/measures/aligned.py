@@ -15,7 +15,6 @@ from dbcli.compute.measures import (
     Sample,
 )
 from dbcli.digests import keyed
-from dbcli.errors import UserError
 from dbcli.vision.aligned import aligned_psnr_and_ssim
 
 _HOW = "after RealBlur's gain and homography alignment"
@@ -55,10 +54,6 @@ def is_unaligned(context: Context) -> bool:
 
 
 def measures(context: Context) -> Measures:
-    if not context.view.colour:
-        raise UserError(
-            f"In the study {context.scope.study}, the measure 'aligned' needs colour; set "
-            f'stages.{context.scope.stage}.view to "rgb".'
-        )
+    context.needs_colour("the measure 'aligned'")
     if context.scope.dataset not in context.study.pixels.aligned_except:
         yield PRIMARY, Aligned()

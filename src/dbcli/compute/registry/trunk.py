@@ -35,7 +35,7 @@ def register_trunk(
     store = registry.store
     old = next(iter(store.rows("from resources where resource = $name", name=TRUNK)), {})
     download = not dry_run and not all(each.get("simulated", True) for each in wanting)
-    found = _find(str(choice or os.environ.get("DBCLI_LPIPS_WEIGHTS", "")), old, download)
+    found = find_trunk(str(choice or os.environ.get("DBCLI_LPIPS_WEIGHTS", "")), old, download)
     if isinstance(found, str):
         if found != _OFF:
             say(f"LPIPS is left out, since {found}.")
@@ -60,7 +60,7 @@ def cached_trunk() -> Path:
     return home / "hub" / "checkpoints" / URL.rpartition("/")[2]
 
 
-def _find(choice: str, old: dict, download: bool) -> tuple[Path, str] | str:
+def find_trunk(choice: str, old: dict, download: bool) -> tuple[Path, str] | str:
     """The file and its digest, or the reason why there is none."""
     if choice.lower() == "off":
         return _OFF

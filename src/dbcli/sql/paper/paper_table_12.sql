@@ -2,7 +2,8 @@
 -- `features` stage's primary setting. The paper's learned controls come first.
 --   official_weights: Which of the paper's two checkpoints was run, else null.
 --   note: Says when a control had other than the official weights, or a method is absent.
---   psnr_y: The mean change in whole-frame luminance PSNR, in dB.
+--   psnr_y: The mean change in the metric `psnr`, of whole grey frames, in dB. The paper calls it
+--     PSNR-Y. It is not the metric `psnr_y`, which is BasicSR's.
 --   orb_inliers: The mean change in ORB inliers.
 --   orb_q_norm: The mean change in ORB q_norm.
 --   sift_inliers: The mean change in SIFT inliers.

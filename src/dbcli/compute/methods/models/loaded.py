@@ -21,6 +21,7 @@ from dbcli.errors import UserError
 from dbcli.filedigests import content_digest
 from dbcli.ingest.clips import Reader, Source
 from dbcli.ingest.images import to_unit_range
+from dbcli.vision.scales import output_fault
 
 #: A first call that takes longer may have spent its time on loading, and is timed again.
 WARM_UP_MS = 50
@@ -85,7 +86,7 @@ class Loaded:
                     "it ran out of memory, and frames are never tiled; choose another --device."
                 )
             raise UserError(f"{subject} failed on {name}: {reason}") from None
-        if fault := _fault(output, blurred, self._model.known_scale):
+        if fault := output_fault(output, blurred, self._model.known_scale):
             raise UserError(
                 f"{subject} returned {fault} for {name}; it must return a "
                 f"{blurred.shape} RGB array, as floats in [0, 1] or as uint8"
@@ -114,30 +115,3 @@ def _remedy(label: str, fault: str) -> str | None:
     options = {"floats on a 0-255": "output_range=255", "uint16 values no": "bit_depth=8"}
     found = (option for start, option in options.items() if fault.startswith(start))
     return next((f", or be given --method-option {label}.{option}." for option in found), None)
-
-
-def _fault(output: Array, blurred: Image, known_scale: bool) -> str | None:
-    if output.shape != blurred.shape:
-        return f"the shape {output.shape}"
-    if output.dtype in (np.uint8, np.uint16):
-        # Black is a poor result but a result. Levels far too low are floats that were not scaled.
-        top, scale = int(output.max()), np.iinfo(output.dtype).max
-        unscaled = 0 < top <= scale // 255 and blurred.max() > 0.25
-        return f"{output.dtype} values no larger than {top}" if unscaled else None
-    if output.dtype.kind != "f":
-        return f"{output.dtype} values"
-    if not np.isfinite(output).all():
-        return "NaN or infinite values"
-    return None if known_scale else _wrong_scale(output.astype(np.float32), blurred)
-
-
-def _wrong_scale(output: Array, blurred: Image) -> str | None:
-    # Ringing may overshoot at edges, but only a wrong scale makes the whole frame far brighter.
-    brighter = output.mean(dtype=np.float64) > 16 * blurred.mean()
-    if brighter and output.max() > 1.5:
-        return f"floats on a 0-255 scale (up to {output.max():.0f})"
-    if output.min() < -0.1:
-        errors = [np.abs(each - blurred).mean() for each in (output, (output + 1) / 2)]
-        if errors[1] < errors[0] / 4:
-            return "floats on a scale of -1 to 1"
-    return None
