@@ -31,6 +31,7 @@ from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
+from dbcli.compute.timing import Timer
 from dbcli.messages import say
 from dbcli.warehouse.commits import warehouse_path
 from dbcli.warehouse.publish import publish
@@ -118,7 +119,11 @@ def run(
             size = None if scheduler else pool.size
             writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
             with suppress(StartOverError):
-                _compute(registry, schedule, Runner(pool, models, ImageCache(root), writer))
+                cache = ImageCache(root)
+                timer = Timer(registry, models, cache, device)
+                timer.before_workers(asked)
+                _compute(registry, schedule, Runner(pool, models, cache, writer))
+                timer.after_workers()
                 if not models.late:
                     models.close()
                     pool.close()

@@ -1,5 +1,7 @@
 """A few rows in, a few rows out."""
 
+import pytest
+
 from tests.sql.verdicts.rule import SCOPE, changed, judge
 from tests.support import key, study_row, view_rows
 
@@ -62,10 +64,26 @@ def test_a_time_is_the_median_on_the_fullest_view():
         results=results,
         facts=facts,
         studies=[study_row()],
-        study_methods=[{"study": "s", "method": "net"}],
+        study_methods=[{"study": "s", "method": method} for method in ("net", "untimed")],
+        study_datasets=[{"study": "s", "dataset": SCOPE["dataset"]}],
+        timed_models=[
+            {"dataset": SCOPE["dataset"], "method": method, "model": method, "pixels": 100}
+            for method in ("net", "untimed")
+        ],
+        timings=[
+            {"model": "net", "pixels": pixels, "device": "cuda:0", "restore_ms": ms}
+            for pixels, ms in ((100, 3), (100, 4), (100, 44), (400, 900))
+        ],
+        sequence_frames=[
+            {"dataset": SCOPE["dataset"], "item_id": "a", "frame": frame, "timestamp": time}
+            for frame, time in enumerate([0, 0.05, 0.1, 9])
+        ],
     )
-    assert [(r["method"], r["restore_ms"], r["device"], r["timed_on"]) for r in rows] == [
-        ("fixed_l5", 5, "cpu", "whole grey frame"),
-        ("net", 35, "cuda:0", "whole colour frame"),
-        ("wiener_l13", 2, "cpu", "grey centre crop"),
+    shown = "method", "restore_ms", "restore_p95_ms", "device", "timed_on", "keeps_up"
+    assert [tuple(row[name] for name in shown) for row in rows] == [
+        ("fixed_l5", 5, pytest.approx(81.5), "cpu", "whole grey frame", False),
+        ("net", 4, pytest.approx(40), "cuda:0", "whole colour frame", True),
+        ("untimed", None, None, None, "whole colour frame", None),
+        ("wiener_l13", 2, 2, "cpu", "grey centre crop", True),
     ]
+    assert [row["frame_interval_ms"] for row in rows] == pytest.approx([50] * 4)

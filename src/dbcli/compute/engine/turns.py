@@ -1,4 +1,4 @@
-"""Users' models take turns to restore, so that none is timed under another's load.
+"""Users' models take turns to restore, so that they do not compete for a device.
 
 One that keeps us waiting is named, and loses its turn until it answers.
 """

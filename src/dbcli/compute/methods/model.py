@@ -6,6 +6,7 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.compute.engine.protocols import Method, Output
 from dbcli.compute.engine.samples import Scene
+from dbcli.compute.methods.models.hosts import Registered
 from dbcli.compute.methods.models.outputs import unpack
 from dbcli.compute.methods.models.pool import Restoration
 from dbcli.compute.methods.records import registered
@@ -45,10 +46,14 @@ def model_method(context: Context, method: Row) -> ForFrame:
         ("model", method["method"], method["dataset"]),
         lambda: registered(method, context.warehouse, context.clips, context.roots),
     )
-    computation = f"{context.versions.algorithms}:{model.identity}"
 
     def for_frame(frame: Frame) -> tuple[Method, str]:
-        key = result_key(frame.input.digest, computation)
-        return FromModel(key, Restoration(key, model, frame.input, frame.input_name)), key
+        restoration = restoration_of(model, frame, context.versions.algorithms)
+        return FromModel(restoration.key, restoration), restoration.key
 
     return for_frame
+
+
+def restoration_of(model: Registered, frame: Frame, algorithms: int) -> Restoration:
+    key = result_key(frame.input.digest, f"{algorithms}:{model.identity}")
+    return Restoration(key, model, frame.input, frame.input_name)

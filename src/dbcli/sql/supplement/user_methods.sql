@@ -5,7 +5,7 @@
 --   official_weights: Which of the paper's two checkpoints has this SHA-256, else null.
 --   digest: SHA-256 of its weights, code or outputs.
 --   n_frames: The frames whose restoration is recorded. Null for a folder.
---   restore_ms: The median time for one of those frames.
+--   restore_ms: The median time for one frame, from `method_times`.
 --   max_overshoot: The furthest that any of them left [0, 1] before it was clipped.
 --   note: Says when a control had other than the official weights, or a method is absent.
 with frames as (
@@ -16,7 +16,6 @@ with frames as (
         p.item_id,
         p.part,
         min(r.device) as device,
-        min(f.value) filter (where f.metric = 'restore_ms') as restore_ms,
         max(f.value) filter (where f.metric = 'overshoot') as overshoot
     from plan as p
     semi join study_methods using (study, method)
@@ -33,7 +32,6 @@ summaries as (
         method,
         string_agg(distinct device, ', ' order by device) as device,
         count(*) as n_frames,
-        quantile_cont(restore_ms, 0.5) as restore_ms,
         max(overshoot) as max_overshoot
     from frames
     group by all
@@ -49,9 +47,10 @@ select
     m.digest,
     s.device,
     s.n_frames,
-    s.restore_ms,
+    t.restore_ms,
     s.max_overshoot,
     m.note
 from supplied_methods as m
 left join summaries as s using (study, dataset, method)
+left join method_times as t using (study, dataset, method)
 order by m.study, m.dataset, m.method

@@ -48,6 +48,8 @@ class Models:
         self.late: dict[ModelSource, Future] = {}
         #: The identities of the models that this run has registered.
         self.named: set[str] = set()
+        #: Restorations that were begun before the workers asked for them, by their keys.
+        self.begun: dict[str, Future] = {}
         self._callers_state = ExitStack()
 
     def hold(self, source: ModelSource, function: Callable, options: Mapping[str, Any]) -> None:
@@ -94,6 +96,8 @@ class Models:
         return model.obstacle(held and model.identity in self.named)
 
     def submit(self, restoration: Restoration) -> Future:
+        if begun := self.begun.pop(restoration.key, None):
+            return begun
         model = restoration.model
         if reason := self.obstacle(model):
             text = f"Nothing is added, since {reason}; name it again, or forget it."
