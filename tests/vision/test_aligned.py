@@ -57,20 +57,42 @@ def test_what_cannot_be_aligned_has_no_value(candidate):
     assert aligned_psnr_and_ssim(candidate, SHARP) is None
 
 
-def test_screen_aligns_baseline_and_method_alike_but_not_gopro(tmp_path, unanalysed):
+def test_screen_aligns_baseline_and_method_alike_where_it_is_asked_to(tmp_path, unanalysed):
     data = write_pairs(tmp_path / "data", groups=2, frames=1)
     write_image(tmp_path / "out/g0/0.png", make_pair([0, 0, 0])[1] // 2)
     write_image(tmp_path / "out/g1/0.png", np.zeros((96, 128, 3), np.uint8))
-    sets = ("--data", f"mine={data}", "--data", f"gopro={data}")
+    sets = [f"--data={name}={data}" for name in ("mine", "plain", "realblur_mine", "gopro")]
+    sets += ["--data-option", "mine.aligned_metrics=true"]
     method = ("--method", f"ours@mine={tmp_path / 'out'}")
     done = compute(tmp_path / "w", "--study", "screen", "--stage", "rgb", *sets, *method)
     assert done.exit_code == 0
     rows = query(tmp_path / "w", "from measurements where metric like '%align%'")
-    assert {row["dataset"] for row in rows} == {"mine"}
+    assert {row["dataset"] for row in rows} == {"mine", "realblur_mine"}
+    rows = [row for row in rows if row["dataset"] == "mine"]
     found = {(row["method"], row["group_id"], row["metric"]): row["value"] for row in rows}
     assert found["ours", "g0", "psnr_aligned"] > 45 > found["blur", "g0", "psnr_aligned"]
     assert found["ours", "g1", "alignment_success"] == 0
     assert ("ours", "g1", "psnr_aligned") not in found
+
+
+def test_a_study_that_lists_the_measure_gets_it_but_not_on_gopro(tmp_path, unanalysed):
+    study = write_study(tmp_path, '[stages.rgb]\nmethods = ["blur"]\nmeasures = ["aligned"]\n')
+    data = write_pairs(tmp_path / "data", groups=1, frames=1)
+    sets = [f"--data={name}={data}" for name in ("mine", "gopro")]
+    assert compute(tmp_path / "w", "--study", study, "--stage", "rgb", *sets).exit_code == 0
+    assert query(tmp_path / "w", "select distinct dataset from scores") == [{"dataset": "mine"}]
+
+
+def test_stopping_early_gives_what_all_hundred_iterations_give(gopro_pairs, monkeypatch):
+    for files in list(gopro_pairs.values())[::3]:
+        blurred, sharp = (decode_rgb(file.read_bytes(), file) for file in files)
+        pair = 0.8 * blurred[202:402, 503:743], sharp[200:400, 500:740]
+        early = aligned_psnr_and_ssim(*pair)
+        with monkeypatch.context() as patch:
+            patch.setattr("dbcli.vision.aligned._ECC_SETTLED", 0.0)
+            full = aligned_psnr_and_ssim(*pair)
+        assert early[0] == pytest.approx(full[0], abs=1e-3)
+        assert early[1] == pytest.approx(full[1], abs=1e-5)
 
 
 def test_a_grey_stage_is_refused(tmp_path):

@@ -63,6 +63,7 @@ class DataOptions(Settings):
     groups: str | None = None
     list_file: str | None = None
     unaligned: bool | None = None
+    aligned_metrics: bool | None = None
     # RGB-D sequences.
     fx: Positive | None = None
     fy: Positive | None = None

@@ -5,8 +5,8 @@ import cv2
 from dbcli.arrays import Array, Image
 
 
-def to_grey(rgb: Image) -> Image:
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+def to_grey(image: Image) -> Image:
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
 
 
 def centre_crop(image: Image, side_px: int) -> Image:

@@ -79,6 +79,11 @@ class Measure:
         return 1.0
 
     @property
+    def sees_colour(self) -> bool:
+        """Where it does not, it gets grey images in any stage, and shares the grey stages' work."""
+        return True
+
+    @property
     def batched(self) -> bool:
         """Whether `add_all` is quicker on several outputs of a frame at once."""
         return False

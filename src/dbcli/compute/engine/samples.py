@@ -72,13 +72,13 @@ class Scene:
     @cached_property
     def grey(self) -> Image:
         """The input that estimators read."""
-        return to_grey(self.input) if self.view.colour else self.input
+        return to_grey(self.input)
 
     def see(self, image: Image) -> Image:
         image = image[: self._height, : self._width]
         if self.view.crop_px:
             image = centre_crop(image, self.view.crop_px)
-        return image if self.view.colour or image.ndim == 2 else to_grey(image)
+        return image if self.view.colour else to_grey(image)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from dbcli.vision.matching import two_nearest
 class Matcher(ABC):
     #: A rough time for one megapixel, which weights progress and time left.
     cost_ms: ClassVar[float] = 100.0
+    sees_colour: ClassVar[bool] = True
 
     @abstractmethod
     def extract(self, image: Image) -> Any:
@@ -47,12 +48,13 @@ class Detector(Matcher):
 
     cap: int
     ratio: float
+    sees_colour = False
 
     @abstractmethod
     def detect(self, grey8: Array) -> Keypoints: ...
 
     def extract(self, image: Image) -> Keypoints:
-        return self.detect(to_bytes(to_grey(image) if image.ndim == 3 else image))
+        return self.detect(to_bytes(to_grey(image)))
 
     def match(self, first: Keypoints, second: Keypoints) -> tuple[Array, Array]:
         return ratio_matches(first, second, self.ratio)

@@ -15,6 +15,7 @@ from dbcli.compute.measures import (
     Sample,
 )
 from dbcli.digests import keyed
+from dbcli.manifests.loading import load_study
 from dbcli.vision.aligned import aligned_psnr_and_ssim
 
 _HOW = "after RealBlur's gain and homography alignment"
@@ -33,7 +34,7 @@ METRICS = (
 class Aligned(Measure):
     @property
     def cost_ms(self) -> float:
-        return 1500.0
+        return 200.0
 
     def score(self, sample: Sample) -> Result:
         found = sample.memo(
@@ -53,7 +54,18 @@ def is_unaligned(context: Context) -> bool:
     return False
 
 
+def _wanted(context: Context) -> bool:
+    """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
+    asked = context.stage.measures != load_study("screen").study.stage("rgb").measures
+    for row in context.rows("select options, since_format from datasets where dataset = $dataset"):
+        usual = context.scope.dataset not in context.study.pixels.aligned_except and (
+            asked or row["since_format"] is None or is_unaligned(context)
+        )
+        return bool(json.loads(row["options"]).get("aligned_metrics", usual))
+    return False
+
+
 def measures(context: Context) -> Measures:
     context.needs_colour("the measure 'aligned'")
-    if context.scope.dataset not in context.study.pixels.aligned_except:
+    if _wanted(context):
         yield PRIMARY, Aligned()

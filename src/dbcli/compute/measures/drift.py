@@ -13,7 +13,7 @@ from dbcli.compute.measures import (
     Sample,
 )
 from dbcli.digests import keyed
-from dbcli.vision.conversion import to_bytes, to_grey
+from dbcli.vision.conversion import to_bytes
 from dbcli.vision.two_view import dense_flow
 
 METRICS = [
@@ -29,9 +29,12 @@ class Drift(Measure):
     def cost_ms(self) -> float:
         return 30.0
 
+    @property
+    def sees_colour(self) -> bool:
+        return False
+
     def score(self, sample: Sample) -> Result:
-        output = to_grey(sample.image) if sample.image.ndim == 3 else sample.image
-        flow = dense_flow(to_bytes(sample.scene.grey), to_bytes(output))
+        flow = dense_flow(to_bytes(sample.scene.grey), to_bytes(sample.image))
         return {"drift_px": float(np.median(np.linalg.norm(flow, axis=2)))}
 
 

@@ -69,6 +69,10 @@ class PairMeasure(Measure):
     def cost_ms(self) -> float:
         return self.matcher.cost_ms / 4
 
+    @property
+    def sees_colour(self) -> bool:
+        return self.matcher.sees_colour
+
     def device(self) -> str | None:
         return self.matcher.device()
 
@@ -105,7 +109,7 @@ class PairMeasure(Measure):
 def _basis(scene: Scene) -> _Basis:
     which, image = (REFERENCE, scene.reference) if scene.frame.reference else (INPUT, scene.input)
     keypoints, _ = ALIGNER.features(scene.memos[which], image)
-    grey8 = scene.memo("basis", lambda: to_bytes(to_grey(image) if image.ndim == 3 else image))
+    grey8 = scene.memo("basis", lambda: to_bytes(to_grey(image)))
     return _Basis(grey8, keypoints)
 
 

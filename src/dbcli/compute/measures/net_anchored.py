@@ -42,6 +42,10 @@ class NetAnchored(Measure):
     def cost_ms(self) -> float:
         return self.matcher.cost_ms
 
+    @property
+    def sees_colour(self) -> bool:
+        return self.matcher.sees_colour
+
     def device(self) -> str | None:
         return self.matcher.device()
 

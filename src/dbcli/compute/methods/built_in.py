@@ -38,6 +38,13 @@ def built_in_variants(
     ]
 
 
+def _placebo_seeds(context: Context) -> Sequence[int]:
+    """In a stage that repeats, the seeds are the runs. Enough groups need no runs, and one seed."""
+    seeds = context.study.seeds.placebo
+    sql = "from one_seed_sets where dataset = $dataset"
+    return seeds[:1] if context.stage.repeat and context.rows(sql) else seeds
+
+
 def _methods(
     context: Context, text: str, boundary: str | None, balance: float | None
 ) -> Sequence[tuple[int | None, Method]]:
@@ -45,7 +52,7 @@ def _methods(
     label = parse_label(text, context.scope.stage)
     solving, length = solver(context, label.iterations, boundary), label.length_px or 0
     if label.family == "placebo":
-        return [(seed, Placebo(seed)) for seed in study.seeds.placebo]
+        return [(seed, Placebo(seed)) for seed in _placebo_seeds(context)]
     if label.family == "random":
         return [(s, Directional(RandomDirection(s), length, solving)) for s in study.seeds.random]
     fixed, tensor = Fixed(settings.fixed_angle_deg), TensorDirection(study.tensor, label.printed)

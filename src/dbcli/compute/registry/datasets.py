@@ -14,6 +14,7 @@ from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import data_options
 from dbcli.messages import count, listing, say
+from dbcli.warehouse.commits import FORMAT_VERSION
 from dbcli.warehouse.reader import Row
 
 
@@ -86,6 +87,7 @@ def _register(
         "digest": digest(scan.items),
     }
     old = registry.datasets().get(name)
+    row["since_format"] = old["since_format"] if old else FORMAT_VERSION
     if old and old["kind"] != scan.kind:
         raise UserError(f"{name} holds {old['kind']} data; first run `dbcli forget --data {name}`.")
     say(_summary(name, row, scan, old, _stored_items(registry, name)))

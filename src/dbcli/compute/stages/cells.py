@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method
+from dbcli.compute.engine.samples import View
 from dbcli.compute.measures import PRIMARY, measure_modules, setting
 from dbcli.compute.methods.variants import Variant
 from dbcli.digests import result_key
@@ -46,12 +47,19 @@ class Cells:
         special: str = PRIMARY,
     ):
         """`special` is the setting that names how the methods differ. A measure's own is added."""
-        self._view = context.view
+        grey = replace(context.view, colour=False)
+        self._views = [context.view if each.scorer.sees_colour else grey for each in measures]
         self._measures = [
             each._replace(setting=_joined(special, each.setting)) for each in measures
         ]
         self._variants = [
-            (variant, [context.digest(self._view, variant.settings, m.scorer) for m in measures])
+            (
+                variant,
+                [
+                    context.digest(view, variant.settings, each.scorer)
+                    for view, each in zip(self._views, measures, strict=True)
+                ],
+            )
             for variant in variants
         ]
 
@@ -66,9 +74,8 @@ class Cells:
 
         `later` are the frames that a measure across frames is given after this one.
         """
-        view, has = self._view, frame.has
-        megapixels = min(frame.pixels, (view.crop_px or frame.pixels) ** 2) / 1e6
-        megapixels *= 3 if view.colour else 1
+        has = frame.has
+        sizes = [_megapixels(frame, view) for view in self._views]
         # The digests of the frames that each measure reads, or None where it cannot run.
         read = [
             _inputs(each.scorer, frame, later) if each.scorer.needs <= has else None
@@ -80,7 +87,8 @@ class Cells:
             methods, own = zip(*map(variant.on, (frame, *later)), strict=True)
             outputs = tuple(zip((frame, *later), methods, strict=True))
             restoring_ms = (variant.settings or Method).cost_ms / max(len(digests), 1)
-            for named, digest, inputs in zip(self._measures, digests, read, strict=True):
+            each = zip(self._measures, self._views, sizes, digests, read, strict=True)
+            for named, view, megapixels, digest, inputs in each:
                 if inputs is None:
                     continue
                 scorer = named.scorer
@@ -89,6 +97,11 @@ class Cells:
                     labels = variant.label, variant.seed, named.setting, named.name, part
                     cost_ms = (scorer.cost_ms + restoring_ms) * megapixels
                     yield Cell(key, *labels, cost_ms, view, scorer, outputs[: len(inputs)])
+
+
+def _megapixels(frame: Frame, view: View) -> float:
+    pixels = min(frame.pixels, (view.crop_px or frame.pixels) ** 2)
+    return pixels * (3 if view.colour else 1) / 1e6
 
 
 def _inputs(scorer: Measure, frame: Frame, later: Sequence[Frame]) -> list[str] | None:

@@ -1,7 +1,7 @@
 """Stages on pairs: a sample of them, by the stage's methods and measures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Plan, Planner, Task
@@ -9,6 +9,7 @@ from dbcli.compute.measures import setting
 from dbcli.compute.methods.built_in import built_in_variants
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import Cells, cells_with_runs, stage_measures, unmet_needs
+from dbcli.compute.stages.stretches import task_name
 from dbcli.ingest.clips import Frame
 from dbcli.manifests.subsets import choose_subset
 from dbcli.warehouse.reader import Row
@@ -55,7 +56,10 @@ class PairStage(Planner):
         chosen, wanted = choose_pairs(context), self.cells(context)
         subset_only = context.study.subset.only_methods
         tasks = [
-            frame_task(pair, wanted, () if pair.item_id in chosen.splits else subset_only)
+            replace(
+                frame_task(pair, wanted, () if pair.item_id in chosen.splits else subset_only),
+                name=task_name(context, pair),
+            )
             for pair in chosen.pairs
         ]
         return Plan(tasks, chosen.tables, unmet_needs(stage_measures(context), context.clips()))

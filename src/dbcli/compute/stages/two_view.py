@@ -2,10 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
-
-import numpy as np
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner, Task
@@ -24,11 +21,9 @@ from dbcli.compute.stages.cells import (
 from dbcli.compute.stages.pairs import choose_pairs
 from dbcli.compute.stages.pictures import AnchoredPicture, TwoViewPicture
 from dbcli.compute.stages.sequences import holds_sequences
+from dbcli.compute.stages.stretches import stretches, task_name
 from dbcli.ingest.clips import RECORDINGS, Clip, Frame
 
-#: A frame is matched within its own task, so its keypoints are extracted once. A task has this many
-#: frames, or fewer where its restored frames would take much memory.
-_MOST_FRAMES, _LEAST_FRAMES, _TASK_PIXELS = 16, 5, 24 * 640 * 480
 #: The partners that a frame is offered, in the order of trying, as steps through its task's frames.
 _OFFERS = (1, 2, 4)
 
@@ -119,9 +114,9 @@ def _starts(context: Context) -> Iterator[_Start]:
         for frame in clip.frames:
             if frame.problem and (members is None or frame.item_id in members):
                 yield _Start(frame.item_id, frame, ())
-        for frames in _shared_out(usable):
-            first = frames[0]
-            name = f"{clip.group_id}/{first.place:06d}/two_view" if in_time else first.item_id
+        for frames in stretches(usable):
+            timed = f"{clip.group_id}/{frames[0].place:06d}/two_view"
+            name = timed if in_time else task_name(context, frames[0])
             for index, frame in enumerate(frames):
                 if members is None:
                     later = [frames[index + n] for n in _OFFERS if index + n < len(frames)]
@@ -137,15 +132,6 @@ def _spaced(clip: Clip, gap_s: float) -> list[Frame]:
         if (frame.time_s or 0) - (chosen[-1].time_s or 0) >= 0.85 * gap_s:
             chosen.append(frame)
     return chosen + list(clip.frames[1:][-1:]) if len(chosen) == 1 else chosen
-
-
-def _shared_out(frames: Sequence[Frame]) -> list[Sequence[Frame]]:
-    """Runs of frames of about equal length, one for each task."""
-    if not frames:
-        return []
-    most = min(max(_TASK_PIXELS // frames[0].pixels, _LEAST_FRAMES), _MOST_FRAMES)
-    ends = np.linspace(0, len(frames), -(-len(frames) // most) + 1).round().astype(int)
-    return [frames[start:end] for start, end in pairwise(ends)]
 
 
 PLANNER = TwoViewStage()

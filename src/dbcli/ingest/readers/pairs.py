@@ -25,7 +25,7 @@ MAX_PAIRS = 100_000
 MAX_GROUPS = 5_000
 _OPTIONS = (
     "split", "blur_folder", "sharp_folder", "pairs", "groups", "list_file",
-    "bit_depth", "sides", "copies", "unaligned",
+    "bit_depth", "sides", "copies", "unaligned", "aligned_metrics",
 )  # fmt: skip
 
 #: Sides that differ by up to this are cropped to their overlap (section 3.5).

@@ -3,6 +3,8 @@
 --   root: The folder that stored paths start from. A demo set's is relative to the warehouse.
 --   layout: How the files are arranged.
 --   options: The options that the user gave, as JSON.
+--   since_format: The warehouse's format when the set was first registered. Null for format 1,
+--     whose sets keep their aligned metrics and all of the placebo's seeds.
 --   details: What was read, such as GoPro's split and blur folder, as JSON.
 --   derived_from: For a further exposure or rendering of a data set, that set's name.
 create table datasets (
@@ -16,5 +18,6 @@ create table datasets (
     n_items integer,
     n_groups integer,
     digest varchar,
+    since_format integer,
     derived_from varchar
 );
