@@ -93,9 +93,7 @@ def test_the_evidence_matches_the_measurements(grown):
     [cell] = [r for r in steps[-1] if (r["method"], r["metric"]) == (BETTER, "sift_inliers")]
     assert cell["effect"] == pytest.approx(np.median(changes(BETTER)))
     assert cell["mean"] == pytest.approx(np.mean(changes(BETTER)))
-    assert cell["jitter"] == pytest.approx(
-        np.median(np.abs([changes("placebo", s) for s in (1, 2)]))
-    )
+    assert cell["jitter"] == pytest.approx(np.median(np.abs(changes("placebo", 1))))
 
 
 def test_folders_have_no_time(grown):
