@@ -101,13 +101,14 @@ def test_a_blur_that_sharp_frames_do_not_beat_is_called_too_mild(run, tmp_path):
 def rpy(run, samples, tmp_path_factory):
     folder = tmp_path_factory.mktemp("rpy")
     (folder / "black.py").write_text("def restore(image):\n    return image * 0\n")
+    (folder / "same.py").write_text("def restore(image):\n    return image\n")
     study = WITH_THE_PAPERS.replace("[stages]", 'two_view.matchers = ["sift"]\n[stages]')
     return run(
         folder,
         study.replace('measures = ["matches"]', 'measures = ["estimates"]'),
         data={"tum": samples / "tum_long"},
         data_options={"tum": {"exposure_ms": 60}},
-        methods={"black": f"{folder / 'black.py'}:restore"},
+        methods={name: f"{folder / name}.py:restore" for name in ("black", "same")},
     )
 
 
@@ -129,3 +130,14 @@ def test_black_frames_hurt_although_their_ate_is_the_best(rpy):
     [ate] = query(rpy, "from verdicts where method = 'black' and metric = 'orb_ate_rmse_m'")
     assert ate["effect"] < 0
     assert (ate["verdict"], ate["reason"]) == ("inconclusive", "it hurts at ORB step accuracy")
+
+
+def test_a_dead_model_fails_the_gate_and_a_copy_of_the_input_passes(rpy):
+    dead = cli("gate", "--warehouse", rpy, "--method", "black", "--tolerance", "trajectory=1")
+    assert dead.exit_code == 1
+    assert [line.split()[0] for line in dead.stdout.splitlines()] == ["FAIL"] * 3
+    assert "is newly lost" in dead.stdout
+    for baseline in ("blur", "black"):
+        copy = cli("gate", "--warehouse", rpy, "--method", "same", "--baseline", baseline)
+        assert copy.exit_code == 0
+        assert [line.split()[0] for line in copy.stdout.splitlines()] == ["PASS"] * 3

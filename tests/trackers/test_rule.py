@@ -75,7 +75,9 @@ def db():
             sound |= {"digest": str(own), "n_matched": 100, "still_ate_m": 10.0}
             errors.append(sound | {"seconds": [*range(10)], "frame_seconds": [*range(10)]} | own)
     tracker = {"study": "s", "tracker": "t", "kind": "command"}
-    with with_inputs("tracker_answers", studies=[study_row()], trackers=[tracker]) as db:
+    known = {"studies": [study_row()], "datasets": [{"dataset": case} for case in CASES]}
+    ate = {"metric": "t_ate_rmse_m", "direction": -1}
+    with with_inputs("regressions", **known, trackers=[tracker], metrics=[ate]) as db:
 
         def insert(table, rows):
             db.register("given", pa.Table.from_pylist(rows))
@@ -173,3 +175,20 @@ def test_runs_are_counted_for_each_recording(db):
     assert found["dead"] == (5, 5, 0, 0)
     assert found["easy_part"] == (5, 5, 0, 0.7)
     assert found["pending"] == (4, 0, 1, 1)
+
+
+def test_the_gate_passes_only_what_it_can_see_is_no_worse(db):
+    found = {
+        (row["dataset"], row["method"]): row["outcome"]
+        for row in rows(db, "regressions")
+        if row["baseline"] == "blur"
+    }
+    expected = {
+        "passed": "better overlapping copy rescued four_fifths mixed six six_in_noise one_crash",
+        "regression": "worse one_diverges",
+        "lost": "dead frozen easy_part six_dead one_lost",
+        "blind": "identical three_runs all_lost other_scale pending unpaired",
+    }
+    for outcome, cases in expected.items():
+        assert {found[case, "ours"] for case in cases.split()} == {outcome}
+    assert (found["better", "old"], found["worse", "old"]) == ("passed", "blind")

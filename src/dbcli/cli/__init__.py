@@ -10,6 +10,7 @@ from dbcli.cli.check import check
 from dbcli.cli.compute import compute
 from dbcli.cli.export import export
 from dbcli.cli.forget import forget, freeze, undo
+from dbcli.cli.gate import gate
 from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
@@ -55,7 +56,7 @@ def _explain(error: BaseException) -> int:
 
 @click.group(
     cls=_Commands,
-    commands=[compute, report, sql, views, check, status, export, forget, undo, freeze],
+    commands=[compute, report, gate, sql, views, check, status, export, forget, undo, freeze],
 )
 @click.version_option(package_name="dbcli")
 def main() -> None:

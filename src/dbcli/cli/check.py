@@ -6,15 +6,13 @@ from pathlib import Path
 
 import click
 
-from dbcli.cli.options import warehouse_option
+from dbcli.cli.options import junit_option, warehouse_option
 from dbcli.cli.terminal import print_table
 from dbcli.messages import count
 
 
 @click.command()
-@click.option(
-    "--junit", type=click.Path(path_type=Path), metavar="FILE", help="Also write JUnit XML here."
-)
+@junit_option
 @warehouse_option
 def check(junit: Path | None, warehouse: Path) -> None:
     """Check that the results are valid, complete and current.
@@ -27,13 +25,13 @@ def check(junit: Path | None, warehouse: Path) -> None:
     from dbcli.warehouse.reader import Snapshot
 
     if junit:
-        refuse_foreign(junit)
+        refuse_foreign(junit, "check")
     root = warehouse_path(warehouse)
     # `Snapshot.of` refuses a damaged part, which here is a finding.
     with closing(Snapshot(root, readable_parts(root, existing_commit(root)))) as snapshot:
         results = run_checks(snapshot)
     if junit:
-        write_junit(results, junit)
+        write_junit(results, junit, "check")
     print_table(("check", "status"), ((result.name, result.status) for result in results))
     for result in results:
         if result.status != "passed":

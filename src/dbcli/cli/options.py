@@ -15,6 +15,9 @@ warehouse_option = click.option(
     metavar="DIR",
     help="The warehouse's folder. Default: ./warehouse, or DBCLI_WAREHOUSE.",
 )
+junit_option = click.option(
+    "--junit", type=click.Path(path_type=Path), metavar="FILE", help="Also write JUnit XML here."
+)
 
 
 def assignments(option: str, form: str, given: Sequence[str]) -> dict[str, str]:

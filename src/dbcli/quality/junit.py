@@ -1,4 +1,4 @@
-"""The checks' results as JUnit XML, which CI systems read."""
+"""The results of the checks or the gate as JUnit XML, which CI systems read."""
 
 import json
 from collections import Counter
@@ -9,30 +9,38 @@ from xml.etree import ElementTree
 from dbcli.errors import UserError
 from dbcli.quality.result import CheckResult
 
-_OPENING = b'<?xml version="1.0" encoding="utf-8"?>\n<!-- Written by dbcli check. -->\n'
-_TAGS = {"failed": "failure", "error": "error", "note": "system-out"}
+_TAGS = {"failed": "failure", "error": "error", "note": "system-out", "skipped": "skipped"}
 
 
-def refuse_foreign(path: Path) -> None:
+def _opening(command: str) -> bytes:
+    declaration = '<?xml version="1.0" encoding="utf-8"?>'
+    return f"{declaration}\n<!-- Written by dbcli {command}. -->\n".encode()
+
+
+def refuse_foreign(path: Path, command: str) -> None:
     """Only an earlier report of ours is replaced. An empty file has nothing to lose."""
     if not (path.exists() or path.is_symlink()):
         return
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(len(_OPENING)) in (_OPENING, b""):
+            if file.read(len(_opening(command))) in (_opening(command), b""):
                 return
-    raise UserError(f"{path} exists and is no report of `dbcli check`; give --junit another name.")
+    raise UserError(
+        f"{path} exists and is no report of `dbcli {command}`; give --junit another name."
+    )
 
 
-def write_junit(results: Sequence[CheckResult], path: Path) -> None:
-    refuse_foreign(path)
+def write_junit(results: Sequence[CheckResult], path: Path, command: str) -> None:
+    refuse_foreign(path, command)
     totals = Counter(result.status for result in results)
     counts = {"tests": len(results), "failures": totals["failed"], "errors": totals["error"]}
     root = ElementTree.Element("testsuites")
     attributes = {name: str(number) for name, number in counts.items()}
-    suite = ElementTree.SubElement(root, "testsuite", attributes, name="dbcli check")
+    suite = ElementTree.SubElement(root, "testsuite", attributes, name=f"dbcli {command}")
     for result in results:
-        case = ElementTree.SubElement(suite, "testcase", classname="dbcli.check", name=result.name)
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=f"dbcli.{command}", name=result.name
+        )
         if tag := _TAGS.get(result.status):
             # XML cannot hold control characters, and JSON escapes those in the rows.
             detail = "".join(filter(str.isprintable, result.detail))
@@ -43,4 +51,6 @@ def write_junit(results: Sequence[CheckResult], path: Path) -> None:
                 found.set("message", detail)
     ElementTree.indent(root)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(_OPENING + ElementTree.tostring(root, encoding="unicode").encode() + b"\n")
+    path.write_bytes(
+        _opening(command) + ElementTree.tostring(root, encoding="unicode").encode() + b"\n"
+    )

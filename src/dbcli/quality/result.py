@@ -9,7 +9,7 @@ from dbcli.warehouse.reader import Row
 MOST_EXAMPLES = 5
 
 #: `failed` is bad data. `error` is a check that could not run, which says nothing of the data.
-Status = Literal["passed", "failed", "error", "note"]
+Status = Literal["passed", "failed", "error", "note", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -23,5 +23,5 @@ class CheckResult:
 
 
 def sound(results: Iterable[CheckResult]) -> bool:
-    """Whether every check ran, and none failed."""
-    return all(result.status in ("passed", "note") for result in results)
+    """Whether every check that applies ran, and none failed."""
+    return all(result.status in ("passed", "note", "skipped") for result in results)

@@ -1,0 +1,112 @@
+"""Whether a method may take its baseline's place: the view `regressions`, with tolerances."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+from dbcli.errors import UserError
+from dbcli.messages import listing, suggestion
+from dbcli.quality.result import CheckResult, Status
+from dbcli.warehouse.reader import Row, Snapshot
+from dbcli.warehouse.stale import Stale, stale
+
+QUESTIONS = ("pixels", "matches", "trajectory")
+_STATUS: dict[str, Status] = {
+    "passed": "passed",
+    "skipped": "skipped",
+    "regression": "failed",
+    "lost": "failed",
+    "blind": "error",
+}
+
+
+def run_gate(
+    warehouse: Snapshot,
+    study: str,
+    method: str,
+    baseline: str,
+    tolerances: Mapping[str, str],
+    datasets: Collection[str] = (),
+) -> list[CheckResult]:
+    """One result for each question on each data set. `error` is one that could not be judged."""
+    order = "order by dataset, exposure_ms, question_order(question), tracker nulls first"
+    every = warehouse.rows(f"from regressions where study = $study {order}", study=study)
+    rows = _chosen(every, study, method, baseline, datasets)
+    allowed = _tolerances(tolerances, rows)
+    changed = [each for each in stale(warehouse, study) if each.method in (None, method, baseline)]
+    sweeps = {row["dataset"] for row in rows if row["dataset"] != row["stored_dataset"]}
+    results = [
+        CheckResult(_name(row, sweeps), *_judged(row, allowed.get(row["metric"]), changed))
+        for row in rows
+    ]
+    if all(result.status == "skipped" for result in results):
+        return [CheckResult(each.name, "error", each.detail) for each in results]
+    return results
+
+
+def _chosen(
+    rows: list[Row], study: str, method: str, baseline: str, datasets: Collection[str]
+) -> list[Row]:
+    if method == baseline:
+        raise UserError(f"--method and --baseline both name {method}; give two methods.")
+    if method not in (known := {row["method"] for row in rows}):
+        raise UserError(f"The study {study} has no method '{method}'; {suggestion(method, known)}")
+    rows = [row for row in rows if row["method"] == method]
+    if baseline not in (known := {row["baseline"] for row in rows}):
+        raise UserError(f"{method} is not set against '{baseline}'; {suggestion(baseline, known)}")
+    for name in set(datasets) - (known := {row["dataset"] for row in rows}):
+        raise UserError(f"The study {study} has no data set '{name}'; {suggestion(name, known)}")
+    return [r for r in rows if r["baseline"] == baseline and r["dataset"] in (datasets or known)]
+
+
+def _tolerances(given: Mapping[str, str], rows: Sequence[Row]) -> dict[str, float]:
+    """By metric. One that names a metric wins over its question's."""
+    metrics = {row["metric"]: row for row in rows if row["metric"]}
+    allowed = {}
+    for name, text in sorted(given.items(), key=lambda each: each[0] in metrics):
+        if name not in (known := [*QUESTIONS, *metrics]):
+            raise UserError(f"--tolerance names no question '{name}'; {suggestion(name, known)}")
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not 0 <= value < math.inf:
+            raise UserError(
+                f"--tolerance {name} must be a number from 0 up, such as 0.1, not '{text}'."
+            )
+        own = [each for each, row in metrics.items() if name in (each, row["question"])]
+        if len({metrics[each]["unit"] for each in own if each == name or each not in given}) > 1:
+            raise UserError(
+                f"{name} has metrics in different units here, {listing(own)}; give --tolerance a "
+                "metric's name in place of the question."
+            )
+        allowed |= dict.fromkeys(own, value)
+    return allowed
+
+
+def _name(row: Row, sweeps: Collection[str]) -> str:
+    exposure = f" at {row['exposure_ms']:g} ms" if row["dataset"] in sweeps else ""
+    tracker = f" with {row['tracker']}" if row["tracker"] else ""
+    return f"{row['question']} on {row['dataset']}{exposure}{tracker}"
+
+
+def _judged(row: Row, tolerance: float | None, changed: Sequence[Stale]) -> tuple[Status, str]:
+    status, reason = _STATUS[row["outcome"]], row["reason"]
+    if status == "skipped":
+        return status, reason
+    for each in changed:
+        if each.dataset in (None, row["dataset"], row["stored_dataset"]):
+            return "error", each.without_folders
+    if status == "error":
+        return status, reason
+    verdict = row["verdict"] + (" on these recordings" if row["scope"] == "recordings" else "")
+    if row["effect"] is not None:
+        median, mean = (_change(row[name], row) for name in ("effect", "mean"))
+        verdict += f", {row['label']} {median}" + (f" (mean {mean})" if mean != median else "")
+    excused = tolerance is not None and row["loss"] is not None and row["loss"] <= tolerance
+    if row["outcome"] == "regression" and excused:
+        return "passed", f"{verdict}; within the tolerance of {tolerance:g}"
+    return status, f"{verdict}; {reason}"
+
+
+def _change(value: float, row: Row) -> str:
+    return f"{value:+z.{row['decimals']}f} {row['unit'] or ''}".rstrip()
