@@ -52,12 +52,14 @@ select
     dataset,
     method,
     unnest(case
-        when built_in and method = 'placebo' then list_slice(
-            (config -> '$.seeds.placebo')::bigint[], 1, if(
-                (definition ->> 'repeat')::boolean
-                and dataset in (select o.dataset from one_seed_sets as o), 1, -1
-            )
-        )
+        when built_in and method = 'placebo'
+            then
+                list_slice(
+                    (config -> '$.seeds.placebo')::bigint[], 1, if(
+                        (definition ->> 'repeat')::boolean
+                        and dataset in (select o.dataset from one_seed_sets as o), 1, -1
+                    )
+                )
         when built_in and starts_with(method, 'random') then (config -> '$.seeds.random')::bigint[]
         else [null]
     end) as seed,
