@@ -25,7 +25,7 @@ from dbcli.compute.stages.paper.calibration import Condition, Texture
 from dbcli.compute.stages.pictures import ErrorPicture, MatchPicture
 from dbcli.compute.trackers.pnp import Pnp
 from dbcli.digests import digest, keyed, result_key
-from dbcli.ingest.readers.tum import Recording
+from dbcli.ingest.recordings.setup import Recording
 from dbcli.manifests.loading import load_study
 from dbcli.manifests.study import Radon
 

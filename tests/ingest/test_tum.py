@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from dbcli.errors import UserError
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.readers import scan_dataset
-from dbcli.ingest.tum_timing import interpolate, pair_streams
+from dbcli.ingest.recordings.timing import interpolate, pair_streams
 from dbcli.manifests.data import DataOptions
 from tests.sequences import OPTIONS, write_sequences
 from tests.support import write_image, write_pairs
@@ -118,6 +118,9 @@ def test_a_dropout_of_the_ground_truth_is_not_interpolated(folder):
     edit(folder / "groundtruth.txt", lambda lines: filter(outside, lines))
     frames = scan(folder).tables["sequence_frames"]
     assert [row["timestamp"] for row in frames] == [100.0, 100.06, 100.3]
+    assert [row["after_gap"] for row in frames] == [None, None, True]
+    recorded = scan(folder, exposure_ms=0).tables["sequence_frames"]
+    assert [row["true_pose"] is not None for row in recorded] == [1, 1, 0, 0, 1, 1]
     assert len(scan(folder, max_truth_gap_s=0.2).tables["sequence_frames"]) == 6
 
 
@@ -156,7 +159,7 @@ FAULTS = {
     "need one size": lambda f: write_image(depth_file(f), np.ones((72, 96), np.uint16)),
     "is missing": lambda f: depth_file(f).unlink(),
     "truncated": lambda f: depth_file(f).write_bytes(depth_file(f).read_bytes()[:200]),
-    "groundtruth.txt (No such file": lambda f: (f / "groundtruth.txt").unlink(),
+    "has no poses": lambda f: (f / "groundtruth.txt").unlink(),
     "fewer than two frames": lambda f: edit(f / "rgb.txt", lambda lines: lines[:1]),
     "a second file": lambda f: edit(f / "rgb.txt", lambda lines: [*lines, "100 rgb/other.png"]),
 }
@@ -176,8 +179,8 @@ def test_a_frame_size_must_fit_the_intrinsics(clean):
 
 
 def test_another_set_states_its_camera_and_gets_no_exposure_unasked(clean):
-    with pytest.raises(UserError, match=r"walk\.KEY=VALUE for cx, cy, depth_scale"):
-        scan(clean, cx=None, cy=None, depth_scale=None)
+    [problem] = scan(clean, cx=None, cy=None, depth_scale=None).problems
+    assert "walk.KEY=VALUE for cx, cy, depth_scale" in problem
     assert scan(clean, exposure_ms=None).details["exposure_ms"] == 0
 
 

@@ -11,7 +11,9 @@ from dbcli.cli.terminal import print_progress, print_table
 _SECTIONS = {
     "Studies": "select study, left(digest, 12) as digest from studies order by all",
     "Data sets": "select dataset, n_items as items, n_groups as groups, "
-    "if(simulated, 'simulated blur', layout) as layout, root from datasets order by all",
+    "if(simulated, 'simulated blur', layout) as layout, "
+    "coalesce(if(kind != 'pairs', details ->> 'path', null), root) as root "
+    "from datasets order by all",
     "Methods": "select study, method, dataset, "
     "coalesce(if(frozen, 'frozen ', '') || kind, 'absent') as kind, "
     "coalesce(source, '') as source from study_methods join study_datasets using (study) "

@@ -16,7 +16,8 @@ from dbcli.ingest.stored import read_clips
 from dbcli.ingest.tum_text import trajectory_text
 from dbcli.messages import count, say, suggestion
 from dbcli.vision.conversion import to_bytes
-from dbcli.vision.geometry import chain, to_matrices, to_rows
+from dbcli.vision.geometry import to_rows
+from dbcli.vision.tracks import pieces, placed, true_poses
 from dbcli.warehouse.reader import Row, Snapshot
 
 _NOUNS = {"dataset": "RGB-D data set", "item_id": "sequence"}
@@ -28,7 +29,8 @@ def export_trajectories(
 ) -> Iterator[Path]:
     """Write each scored trajectory whose columns have `wanted` values, and its ground truth.
 
-    The study defaults to the last one computed that has any. Estimates start at the identity.
+    The study defaults to the last one computed that has any. Estimates start at the identity,
+    but for those in several pieces, each of which is aligned with the ground truth.
     """
     streams = warehouse.rows(
         "select study, dataset, item_id, method, seed, detector from trajectory_scores "
@@ -47,14 +49,20 @@ def export_trajectories(
             item_id=item_id,
         )
         times, folder = frames["timestamp"].to_numpy(), out / file_name(dataset) / item_id
-        truth = trajectory_text(times, np.array(frames["true_pose"].to_pylist()))
-        yield _write_new(folder / "groundtruth.txt", truth.encode())
+        known = frames.drop_null()
+        text = trajectory_text(
+            known["timestamp"].to_numpy(), np.array(known["true_pose"].to_pylist())
+        )
+        yield _write_new(folder / "groundtruth.txt", text.encode())
+        truth = true_poses(frames["true_pose"].to_pylist())
         for method, rows in groupby(alike, lambda row: row["method"]):
             steps = read_steps(warehouse, study, dataset, item_id, method)
             for seed, detector in ((row["seed"], row["detector"]) for row in rows):
-                poses = to_rows(chain(to_matrices(steps[seed, detector])))
+                track = steps[seed, detector]
+                first, *more = pieces(track, truth)
+                at, poses = placed(track, truth) if more else first
                 name = f"{detector}_{file_name(method)}{'' if seed is None else f'@{seed}'}.txt"
-                yield _write_new(folder / name, trajectory_text(times, poses).encode())
+                yield _write_new(folder / name, trajectory_text(times[at], to_rows(poses)).encode())
 
 
 def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) -> Iterator[Path]:

@@ -20,6 +20,7 @@ from dbcli.compute.matchers.registered import matcher_devices
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.audits import audit
+from dbcli.compute.registry.gaps import mend_gaps
 from dbcli.compute.registry.history import note_replacement
 from dbcli.compute.registry.matchers import Matchers, matcher_specs
 from dbcli.compute.registry.mending import mend
@@ -32,6 +33,7 @@ from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
 from dbcli.compute.timing import Timer
+from dbcli.ingest.containers import close_containers
 from dbcli.messages import say
 from dbcli.warehouse.commits import warehouse_path
 from dbcli.warehouse.publish import publish
@@ -102,11 +104,13 @@ def run(
         ExitStack() as cleanup,
     ):
         cleanup.callback(release_matchers)
+        cleanup.callback(close_containers)
         registry, computed = Registry(store), 0
         mend(registry)
         while True:  # Once more for each model that was too slow to be registered with the rest.
             name, asked = register(registry, request, models)
             revise_readings(registry, name)
+            mend_gaps(registry, name)
             renew_functions(registry, {scope.dataset for scope in asked}, models)
             audit(registry, asked, request.confirm, models)
             register_trunk(registry, asked, lpips_weights, dry_run=False)
@@ -163,10 +167,12 @@ def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bo
 def _dry_run(
     root: Path, request: Request, device: str, lpips_weights: str | Path | None, workers: int
 ) -> Summary:
-    with scratch_store(root) as store:
+    with scratch_store(root) as store, ExitStack() as cleanup:
+        cleanup.callback(close_containers)
         registry = Registry(store)
         name, asked = register(registry, request, None)
         revise_readings(registry, name)
+        mend_gaps(registry, name)
         audit(registry, asked, request.confirm, None)
         register_trunk(registry, asked, lpips_weights, dry_run=True)
         asked -= upgrade(registry, asked, None)

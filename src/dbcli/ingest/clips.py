@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Protocol
 
 from dbcli.arrays import Array
@@ -9,8 +10,9 @@ from dbcli.digests import digest
 from dbcli.vision.geometry import Camera
 from dbcli.vision.lenses import Lens
 
-#: The kind of data set whose clips are recordings, with or without depth. `pairs` is the other.
-RECORDINGS = "rgbd"
+#: The kinds of data set beside `pairs`. Only `rgbd` has all that the built-in tracker is scored
+#: with: depth, intrinsics and poses.
+RGBD, VIDEO = RECORDING_KINDS = ("rgbd", "video")
 
 
 class Source(Protocol):
@@ -64,6 +66,8 @@ class Frame:
     problem: str | None = None
     #: The distortion of the input, the reference and the depth alike.
     lens: Lens | None = None
+    #: How many gaps in the ground truth were cut out before it. No step joins two pieces.
+    piece: int = 0
 
     @property
     def has(self) -> frozenset[str]:
@@ -94,3 +98,8 @@ class Clip:
     problem: str | None = None
     #: Reads the camera's whole ground truth, as rows of a time and a pose. None without any.
     pose_rows: Callable[[], Array] | None = field(default=None, compare=False)
+
+    @property
+    def pieces(self) -> list[list[Frame]]:
+        """The runs of frames between its cuts. Together they are still one group."""
+        return [list(own) for _, own in groupby(self.frames, lambda frame: frame.piece)]

@@ -1,11 +1,14 @@
 """Finding image files, and learning each one's digest and size once."""
 
+import json
 import os
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
@@ -30,6 +33,8 @@ class FileInfo:
     lossy: bool | None = False
     floats: bool | None = False
     revised: bool | None = False
+    #: What a video or a bag holds, as JSON.
+    listing: str | None = None
 
     @property
     def problem_as_data(self) -> str | None:
@@ -68,6 +73,32 @@ class FileIndex:
             pool.shutdown(cancel_futures=True)
         return [self.known[str(path)] for path in paths]
 
+    def digest(self, path: Path) -> str | None:
+        """Of a file that is no image, such as a video. None where it is gone."""
+        stamp, info = file_stamp(path), self.known.get(str(path))
+        if not (info and info.stamp == stamp and not info.problem):
+            try:
+                sha256 = file_digest(path)
+            except OSError:
+                return None
+            # A copy, or a file that has moved, holds what it held before.
+            listed = (each.listing for each in self.known.values() if each.digest == sha256)
+            info = FileInfo(str(path), stamp, sha256, None, None, None, None, None, None)
+            self.known[str(path)] = replace(info, listing=next(filter(None, listed), None))
+            self.changed = True
+        return self.known[str(path)].digest
+
+    def listed(self, path: Path, question: str, work: Callable[[], Any]) -> Any:
+        """What `work` finds in that file, as plain values. It is asked once for each content."""
+        if self.digest(path) is None:
+            raise UserError(f"{path} is missing or unreadable; restore it.")
+        info = self.known[str(path)]
+        answers = json.loads(info.listing or "{}")
+        if question not in answers:
+            answers[question] = work()
+            self.known[str(path)], self.changed = replace(info, listing=json.dumps(answers)), True
+        return answers[question]
+
 
 def is_litter(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")
@@ -81,6 +112,30 @@ def is_warehouse(folder: Path) -> bool:
 def subfolders(folder: Path) -> list[Path]:
     found = (path for path in folder.iterdir() if path.is_dir() and not is_litter(path.name))
     return sorted(path for path in found if not is_warehouse(path))
+
+
+def find_folders(folder: Path, wanted: Callable[[Path], bool], levels: int = 2) -> list[Path]:
+    """The folder itself if it is wanted, else those in it. Unpacking may add a level."""
+    if wanted(folder):
+        return [folder]
+    inner = subfolders(folder) if levels and folder.is_dir() else []
+    return [found for each in inner for found in find_folders(each, wanted, levels - 1)]
+
+
+def files_in(folder: Path, suffixes: Iterable[str]) -> list[Path]:
+    """Those that lie in the folder itself, in counting order."""
+    found = (path for path in folder.iterdir() if path.suffix.lower() in suffixes)
+    files = (path for path in found if not is_litter(path.name) and not path.is_dir())
+    return sorted(files, key=lambda path: (counting_order(path.stem), path.name))
+
+
+def images_in(folder: Path) -> list[Path]:
+    return files_in(folder, SUFFIXES)
+
+
+def counting_order(name: str) -> str:
+    """Puts frame 2 before frame 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(24), name)
 
 
 def find_images(root: Path, arrays: bool = False) -> list[PurePosixPath]:

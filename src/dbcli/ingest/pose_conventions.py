@@ -34,6 +34,14 @@ class Convention(NamedTuple):
             rows = to_rows(poses @ _axes(self.pose_axes))
         return np.column_stack([rows[:, :3] / self.position_scale, rows[:, 3:]])
 
+    def to_camera_rows(self, rows: Array) -> Array:
+        """The same for (n, 8) rows that start with a time, with one spelling for each pose."""
+        table = np.column_stack([rows[:, 0], self.to_camera(rows[:, 1:])])
+        # A quaternion and its negative are one rotation. Adding zero turns -0.0 into 0.0.
+        turns = table[:, 4:]
+        turns *= np.sign(np.take_along_axis(turns, np.abs(turns).argmax(axis=1)[:, None], axis=1))
+        return table + 0.0
+
     def to_file(self, rows: Array) -> Array:
         """The reverse of `to_camera`."""
         poses = to_matrices(rows) @ _axes(self.pose_axes).T

@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Scan:
-    #: `pairs` or `rgbd`.
+    #: `pairs`, or one of `RECORDING_KINDS`.
     kind: str
     root: Path
     layout: str

@@ -1,21 +1,21 @@
 """A registered data set as clips, from the rows that its reader stored."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from dbcli.ingest.clips import Clip, Frame
+from dbcli.ingest.containers import Contained, image_at
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.exposure import exposed
+from dbcli.ingest.files import counting_order
 from dbcli.ingest.images import ImageFile, Reading
-from dbcli.ingest.pose_conventions import Convention
-from dbcli.ingest.tum_text import read_pose_rows
+from dbcli.ingest.recordings.truth import PoseRows, Truth
 from dbcli.manifests.data import DataOptions
 from dbcli.vision.geometry import Camera
+from dbcli.vision.lenses import Lens
 from dbcli.warehouse.reader import Row, Snapshot
 
 
@@ -38,13 +38,8 @@ def _groups_of_pairs(warehouse: Snapshot, dataset: str, root: Path) -> Iterator[
     for row in warehouse.stream("from pairs where dataset = $name", name=dataset):
         groups[row["group_id"]].append(row)
     for group_id, rows in sorted(groups.items()):
-        rows.sort(key=lambda row: (_counting_order(row["item_id"]), row["item_id"]))
+        rows.sort(key=lambda row: (counting_order(row["item_id"]), row["item_id"]))
         yield Clip(group_id, [_pair(row, place, root) for place, row in enumerate(rows)])
-
-
-def _counting_order(name: str) -> str:
-    """Puts frame 2 before frame 10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(24), name)
 
 
 def _pair(row: Row, place: int, root: Path) -> Frame:
@@ -69,15 +64,18 @@ def _pair(row: Row, place: int, root: Path) -> Frame:
 
 
 def _sequence(warehouse: Snapshot, sequence: Row, folder: Path, options: DataOptions) -> Clip:
-    dataset, item_id = sequence["dataset"], sequence["item_id"]
-    camera = Camera(*(sequence[name] for name in Camera._fields))
-    frames, renderings = [], []
+    dataset, item_id, model = sequence["dataset"], sequence["item_id"], sequence["distortion_model"]
+    camera = Camera(*(sequence[name] for name in Camera._fields)) if sequence["fx"] else None
+    lens = Lens(model, tuple(sequence["distortion"])) if model else None
+    frames, renderings, piece = [], [], 0
     for row in warehouse.stream(
         "from sequence_frames where dataset = $dataset and item_id = $item_id order by frame",
         dataset=dataset,
         item_id=item_id,
     ):
-        rgb = ImageFile(folder / row["rgb_path"], row["rgb_digest"], Reading.of(row["rgb_reading"]))
+        rgb, depth, sharp = (_image(row, side, folder) for side in ("rgb", "depth", "reference"))
+        assert rgb
+        piece += bool(row["after_gap"])
         frame = Frame(
             f"{dataset}/{item_id}/{row['frame_name']}",
             f"{dataset}/{row['frame_id']}",
@@ -85,19 +83,37 @@ def _sequence(warehouse: Snapshot, sequence: Row, folder: Path, options: DataOpt
             item_id,
             row["frame"],
             sequence["width"] * sequence["height"],
-            rgb.digest,
+            f"{rgb.digest}:{sharp.digest}" if sharp else rgb.digest,
             rgb,
-            depth=DepthFile(
-                ImageFile(folder / row["depth_path"], row["depth_digest"]), sequence["depth_scale"]
-            ),
+            sharp,
+            depth=DepthFile(depth, scale) if depth and (scale := sequence["depth_scale"]) else None,
             camera=camera,
-            pose=np.array(row["true_pose"]),
+            pose=None if row["true_pose"] is None else np.array(row["true_pose"]),
             time_s=row["timestamp"],
+            lens=lens,
+            piece=piece,
         )
         frames.append(frame)
         renderings.append((row["blur_digest"], np.reshape(row["sub_poses"], (-1, 7))))
-    rows = partial(
-        read_pose_rows, folder / "groundtruth.txt", Convention.of(options), options.truth_run
-    )
-    clip = Clip(item_id, frames, sequence["problem"], rows)
+    clip = Clip(item_id, frames, sequence["problem"], _pose_rows(sequence, frames, folder, options))
     return exposed(clip, renderings) if sequence["exposure_ms"] else clip
+
+
+def _image(row: Row, side: str, folder: Path) -> ImageFile | Contained | None:
+    if (path := row[f"{side}_path"]) is None:
+        return None
+    reading = Reading.of(row.get(f"{side}_reading"))
+    return image_at(folder / path, row[f"{side}_digest"], row[f"{side}_locator"], reading)
+
+
+def _pose_rows(
+    sequence: Row, frames: list[Frame], folder: Path, options: DataOptions
+) -> PoseRows | None:
+    if not (posed := [frame for frame in frames if frame.pose is not None]):
+        return None
+    if not sequence["truth_source"]:  # Format 1 knew only TUM's layout.
+        return PoseRows(Truth((folder / "groundtruth.txt",), "tum"), options)
+    truth = Truth.of_stored(sequence["truth_source"], folder)
+    if truth.form != "kitti":
+        return PoseRows(truth, options)
+    return PoseRows(truth, options, np.array([np.r_[f.time_s, f.pose] for f in posed]))

@@ -1,4 +1,7 @@
-"""TUM's text files: lists of timestamped images, and trajectories."""
+"""TUM's text files and their kin: lists of timestamped images, trajectories, lines of numbers.
+
+With `in_ns`, a file is EuRoC's, whose timestamps are whole nanoseconds.
+"""
 
 import math
 import re
@@ -13,11 +16,14 @@ from dbcli.errors import UserError
 from dbcli.ingest.pose_columns import named_columns
 from dbcli.ingest.pose_conventions import Convention
 from dbcli.ingest.pose_runs import split_runs, tangled
+from dbcli.ingest.recordings.timing import rising
 from dbcli.textfiles import read_text
 
 POSE_COLUMNS = "timestamp tx ty tz qx qy qz qw"
 
 _SEPARATOR = re.compile(r'[\s,;"]+')
+#: A heading has no digit, unless it names the columns and their units.
+_DATA = re.compile(r"(?i)(?!timestamp).*\d")
 _PADDING = ' \t\xa0,;"'
 #: In seconds this is the year 5138; in milliseconds, 1973.
 _LATEST_S = 1e11
@@ -26,36 +32,75 @@ _FARTHEST_M = 1e8
 _TUM = Convention()
 
 
-def read_image_list(path: Path) -> tuple[Array, list[PurePosixPath]]:
+def read_image_list(path: Path, in_ns: bool = False) -> tuple[Array, list[PurePosixPath]]:
     """Rising timestamps, and each one's file. A line that is repeated counts once."""
     files: dict[float, PurePosixPath] = {}
     for where, line in _data_lines(path, read_text(path)):
         stamp, *rest = _SEPARATOR.split(line, maxsplit=1)
         if not rest:
             raise UserError(f"{where} needs a timestamp and a file name; correct or remove it.")
-        time, file = _timestamp(stamp, where), _inner_path(rest[0], where)
+        time = _nanoseconds(stamp, where) if in_ns else _timestamp(stamp, where)
+        file = _inner_path(rest[0], where)
         if files.setdefault(time, file) != file:
             raise UserError(f"{where} gives a second file for the timestamp {stamp}; keep one.")
     times = sorted(files)
-    return _in_seconds(np.array(times), path), [files[time] for time in times]
+    seconds = rising([time / 10**9 for time in times]) if in_ns else np.array(times)
+    return _in_seconds(seconds, path), [files[time] for time in times]
+
+
+def read_times(path: Path, n_frames: int, images: Path) -> Array:
+    """One rising time a line, for each of the images in that folder."""
+    times: list[float] = []
+    for where, line in _data_lines(path, read_text(path)):
+        if len(fields := _SEPARATOR.split(line)) != 1:
+            raise UserError(f"{where} needs one time in seconds, with a decimal point.")
+        times.append(_timestamp(fields[0], where))
+        if len(times) > 1 and times[-1] <= times[-2]:
+            raise UserError(f"{where} is no later than the line before it; correct it.")
+    if len(times) != n_frames:
+        raise UserError(
+            f"{path} has {len(times):,} times for the {n_frames:,} images in {images}; it needs "
+            "one for each."
+        )
+    return _in_seconds(np.array(times), path)
+
+
+def number_lines(path: Path) -> Iterator[tuple[str, list[float]]]:
+    """Each line's place, for messages, and its numbers."""
+    return ((where, numbers(line, where)) for where, line in _data_lines(path, read_text(path)))
+
+
+def numbers(line: str, where: str) -> list[float]:
+    return [_number(field, where) for field in _SEPARATOR.split(_bare(line))]
+
+
+def first_values(path: Path) -> list[str]:
+    return _SEPARATOR.split(next(_data_lines(path, read_text(path)))[1])
 
 
 def read_trajectory(
     path: Path, convention: Convention = _TUM, run: int | None = None
 ) -> tuple[Array, Array]:
     """Rising timestamps, and (n, 7) poses. Of a repeated timestamp, the first line counts."""
-    rows = read_pose_rows(path, convention, run)
+    return in_order(read_pose_rows(path, convention, run), path)
+
+
+def in_order(rows: Array, path: Path) -> tuple[Array, Array]:
     times, firsts = np.unique(rows[:, 0], return_index=True)
     return _in_seconds(times, path), rows[firsts, 1:]
 
 
-def read_pose_rows(path: Path, convention: Convention = _TUM, run: int | None = None) -> Array:
+def read_pose_rows(
+    path: Path, convention: Convention = _TUM, run: int | None = None, in_ns: bool = False
+) -> Array:
     """(n, 8) rows of `POSE_COLUMNS` in the file's order. `run` picks one of several, from 1."""
     text, rows = read_text(path), []
     lines = list(_data_lines(path, text))
     n_values = len(_SEPARATOR.split(lines[0][1]))
     headings = takewhile(lambda line: _bare(line) != lines[0][1], text.split("\n"))
     named = named_columns(list(headings), n_values)
+    if in_ns and not named and n_values >= 8:
+        named = [0, 1, 2, 3, 5, 6, 7, 4]
     places, n_values = (named, n_values) if named else (list(range(8)), 8)
     for where, line in lines:
         if len(fields := _SEPARATOR.split(line)) != n_values:
@@ -68,19 +113,18 @@ def read_pose_rows(path: Path, convention: Convention = _TUM, run: int | None = 
             raise UserError(
                 f"{where} is no position in metres with a unit quaternion; correct or remove it."
             )
-        rows.append([_timestamp(fields[places[0]], where), *pose])
+        stamp = fields[places[0]]
+        rows.append(
+            [_nanoseconds(stamp, where) / 10**9 if in_ns else _timestamp(stamp, where), *pose]
+        )
     if places[7] < places[4]:  # The header has said so already.
         convention = convention._replace(quaternion_order="xyzw")
-    table = np.array(rows)
-    table[:, 1:] = convention.to_camera(table[:, 1:])
-    # A quaternion and its negative are one rotation. Adding zero turns -0.0 into 0.0.
-    turns = table[:, 4:]
-    turns *= np.sign(np.take_along_axis(turns, np.abs(turns).argmax(axis=1)[:, None], axis=1))
+    table = convention.to_camera_rows(np.array(rows))
     if run and len(runs := split_runs(table)) > 1 and tangled(table):
         if run > len(runs):
             raise UserError(f"{path} holds {len(runs)} runs; correct the option truth_run.")
         table = runs[run - 1]
-    return table + 0.0
+    return table
 
 
 def trajectory_text(times: Array, poses: Array) -> str:
@@ -94,11 +138,11 @@ def _data_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
     started = False
     for number, raw in enumerate(text.split("\n"), start=1):
         line = _bare(raw)
-        if line and not line.startswith("#") and (started or re.search(r"\d", line)):
+        if line and not line.startswith("#") and (started or _DATA.match(line)):
             started = True
             yield f"{path}, line {number},", line
     if not started:
-        raise UserError(f"{path} has no line with a timestamp; restore the file.")
+        raise UserError(f"{path} has no line with a timestamp or a value; restore the file.")
 
 
 def _bare(line: str) -> str:
@@ -121,6 +165,15 @@ def _timestamp(text: str, where: str) -> float:
             "or milliseconds; convert the timestamps to seconds."
         )
     return time + 0.0
+
+
+def _nanoseconds(text: str, where: str) -> int:
+    """As a whole number, since a float holds only 16 of a date's 19 digits."""
+    if not re.fullmatch(r"[0-9]{1,20}", text):
+        raise UserError(
+            f"{where} has {text[:40]!r} in place of a timestamp in whole nanoseconds; correct it."
+        )
+    return int(text)
 
 
 def _in_seconds(times: Array, path: Path) -> Array:

@@ -49,6 +49,15 @@ def _bit_depths(value: str) -> str:
     return value
 
 
+def _numbers(value: str) -> str:
+    try:
+        if np.isfinite(np.array(value.split(","), float)).all():
+            return value
+    except ValueError:
+        pass
+    raise ValueError(f"must be numbers with commas between them, not {value}")
+
+
 class DataOptions(Settings):
     """An option that is left out takes the layout's default."""
 
@@ -64,7 +73,7 @@ class DataOptions(Settings):
     list_file: str | None = None
     unaligned: bool | None = None
     aligned_metrics: bool | None = None
-    # RGB-D sequences.
+    # Recordings.
     fx: Positive | None = None
     fy: Positive | None = None
     cx: Positive | None = None
@@ -79,11 +88,37 @@ class DataOptions(Settings):
     pose_axes: Annotated[str, BeforeValidator(_as_text), AfterValidator(_axes)] | None = None
     position_scale: Positive | None = None
     truth_run: Annotated[int, Field(ge=1)] | None = None
+    gaps: Literal["track", "split"] | None = None
+    camera: str | None = None
+    calibration: str | None = None
+    distortion_model: Literal["none", "radtan", "equidistant"] | None = None
+    distortion: Annotated[str, BeforeValidator(_as_text), AfterValidator(_numbers)] | None = None
+    poses: str | None = None
+    reference: str | None = None
+    # Videos and folders of frames.
+    fps: Annotated[float, Field(ge=0.1, le=100_000)] | None = None
+    start_s: Annotated[float, Field(ge=-1e11, le=1e11)] | None = None
+    # Bags.
+    topic: str | None = None
+    depth_topic: str | None = None
+    camera_info_topic: str | None = None
+    pose_topic: str | None = None
+    reference_topic: str | None = None
 
     def bit_depths(self) -> tuple[int | None, int | None]:
         """Of the blurred and the sharp side. None where all 16 bits are in use."""
         depths = [None if d == "16" else int(d) for d in (self.bit_depth or "16").split(",")]
         return depths[0], depths[-1]
+
+
+PAIR_OPTIONS = (
+    "split", "blur_folder", "sharp_folder", "pairs", "groups", "list_file", "sides", "copies",
+    "unaligned", "aligned_metrics",
+)  # fmt: skip
+TIMING_OPTIONS = ("fps", "start_s")
+BAG_OPTIONS = ("topic", "depth_topic", "camera_info_topic", "pose_topic", "reference_topic")
+#: Those that recordings of every format take.
+RECORDING_OPTIONS = DataOptions.model_fields.keys() - {*PAIR_OPTIONS, *TIMING_OPTIONS, *BAG_OPTIONS}
 
 
 def refuse_other_options(dataset: str, options: DataOptions, own: Collection[str], at: str) -> None:
@@ -106,7 +141,7 @@ def anchor_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     """The options with their file names made absolute, so that they hold from any folder."""
     files = {
         key: str((folder / Path(value).expanduser()).absolute())
-        for key in ("groups", "list_file", "pairs")
+        for key in ("groups", "list_file", "pairs", "calibration", "poses", "reference")
         if isinstance(value := values.get(key), str | Path) and value not in ("", *GROUPINGS)
     }
     return values | files

@@ -145,7 +145,7 @@ class Source(Snapshot):
     def size(self, dataset: str) -> str:
         row = self.datasets[dataset]
         if row["kind"] != "pairs":
-            return count(row["n_items"], "RGB-D sequence")
+            return count(row["n_items"], "RGB-D sequence" if row["kind"] == "rgbd" else "recording")
         return f"{count(row['n_items'], 'pair')} in {count(row['n_groups'], 'group')}"
 
     def protocol(self, name: str, dataset: str | None = None) -> str:

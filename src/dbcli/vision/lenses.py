@@ -48,3 +48,12 @@ def undistort(pixels: Array, camera: Camera, lens: Lens | None) -> Array:
     solved = np.linalg.norm(distort(found, camera, lens) - seen[:, 0], axis=1) < 0.1
     found[~(solved & (slopes < np.tan(np.radians(_WIDEST_RAY_DEG))))] = np.nan
     return found
+
+
+def undistort_matches(
+    first: Array, second: Array, camera: Camera, lens: Lens | None
+) -> tuple[Array, Array]:
+    """The matches that the pinhole shows in both frames."""
+    first, second = (undistort(points, camera, lens) for points in (first, second))
+    shown = ~np.isnan(first + second).any(axis=1)
+    return first[shown], second[shown]

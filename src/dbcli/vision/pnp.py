@@ -8,6 +8,7 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.vision.features import Keypoints
 from dbcli.vision.geometry import Camera
+from dbcli.vision.lenses import Lens, undistort
 from dbcli.vision.matching import two_nearest
 
 NO_MOTION = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
@@ -36,9 +37,14 @@ def estimate_motion(
     iterations: int,
     confidence: float,
     min_inliers: int,
+    lens: Lens | None = None,
 ) -> Motion:
     """The ratio test, EPnP in RANSAC, then iterative refinement on the inliers (section 3.15)."""
-    points, descriptors = _with_depth(earlier, depth_m, camera)
+    points, descriptors = _with_depth(earlier, depth_m, camera, lens)
+    if lens:
+        straight = undistort(later.points, camera, lens)
+        shown = ~np.isnan(straight).any(axis=1)
+        later = Keypoints(straight[shown], later.descriptors[shown])
     query, train = two_nearest(descriptors, later.descriptors).passing(ratio)
     if len(query) < min_inliers:
         return Motion("few_matches", len(query), 0)
@@ -67,13 +73,16 @@ def estimate_motion(
     return Motion("ok", len(query), len(kept), _inverse_pose(turn.ravel(), shift.ravel()))
 
 
-def _with_depth(keypoints: Keypoints, depth_m: Array, camera: Camera) -> tuple[Array, Array]:
+def _with_depth(
+    keypoints: Keypoints, depth_m: Array, camera: Camera, lens: Lens | None
+) -> tuple[Array, Array]:
     """The 3D points and descriptors of the keypoints whose nearest pixel has a depth."""
     pixels = keypoints.points.astype(np.float64)
     columns, rows = np.clip(np.rint(pixels), 0, np.array(depth_m.shape[::-1]) - 1).astype(int).T
     z = depth_m[rows, columns]
-    rays = (pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
-    return np.column_stack([rays * z[:, None], z])[z > 0], keypoints.descriptors[z > 0]
+    rays = (undistort(pixels, camera, lens) - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
+    known = (z > 0) & ~np.isnan(rays).any(axis=1)
+    return np.column_stack([rays * z[:, None], z])[known], keypoints.descriptors[known]
 
 
 def _inverse_pose(turn: Array, shift: Array) -> tuple[float, ...]:

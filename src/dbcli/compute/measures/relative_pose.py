@@ -10,6 +10,7 @@ from dbcli.compute.measures import HIGHER, LOWER, PRIMARY, Context, Measures, Me
 from dbcli.compute.measures.frame_pairs import MatchedPair, PairMeasure
 from dbcli.digests import keyed
 from dbcli.vision.geometry import relative, to_matrices
+from dbcli.vision.lenses import undistort_matches
 from dbcli.vision.two_view import pose_error_deg
 
 LEAST_VALUES = 0
@@ -35,8 +36,11 @@ class RelativePose(PairMeasure):
     def of_pair(self, pair: MatchedPair) -> Result:
         frames = pair.first_frame, pair.second.scene.frame
         assert frames[0].camera
+        if frames[1].pose is None:  # It lies in a gap of the ground truth.
+            return {}
         true_step = relative(*to_matrices(np.array([frame.pose for frame in frames])))
-        error = pose_error_deg(*pair.points, frames[0].camera, true_step)
+        points = undistort_matches(*pair.points, frames[0].camera, frames[0].lens)
+        error = pose_error_deg(*points, frames[0].camera, true_step)
         # One pair adds this much to the area under the recall curve, so the mean is the AUC.
         areas = {f"{self.name}_pose_auc_{most}": max(0, 1 - error / most) for most in _LIMITS_DEG}
         return {f"{self.name}_pose_error_deg": error} | areas

@@ -59,7 +59,12 @@ class StepAccuracy(Measure):
         [motion] = self.tracker.steps(own)
         step, *poses = to_matrices(np.array([motion.pose, *(frame.pose for frame in frames)]))
         score = partial(
-            step_accuracy, true_step=relative(*poses), camera=camera, size=size, depth_m=depth_m
+            step_accuracy,
+            true_step=relative(*poses),
+            camera=camera,
+            size=size,
+            depth_m=depth_m,
+            lens=frames[0].lens,
         )
         return {
             f"{self.tracker.name}_step_accuracy": score(step) if motion.status == "ok" else 0,

@@ -11,8 +11,8 @@ from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.measures import HIGHER, LOWER, PRIMARY, Metric
 from dbcli.compute.measures.steps import POSE_COLUMNS
 from dbcli.errors import UserError
-from dbcli.vision.geometry import chain, to_matrices
-from dbcli.vision.trajectory_errors import align, relative_errors
+from dbcli.vision.geometry import to_matrices
+from dbcli.vision.tracks import Track, placed, step_errors
 from dbcli.warehouse.reader import Snapshot
 
 #: The view `trajectory_scores` works these out from the stored steps and errors.
@@ -38,8 +38,8 @@ METRICS = (
 
 def read_steps(
     warehouse: Snapshot, study: str, dataset: str, item_id: str, method: str, setting: str = PRIMARY
-) -> dict[tuple[int | None, str], Array]:
-    """A method's (n, 7) steps through a sequence, by seed and detector."""
+) -> dict[tuple[int | None, str], Track]:
+    """A method's steps through a sequence, by seed and detector."""
     steps = warehouse.arrow(
         "from run_steps where study = $study and dataset = $dataset and item_id = $item_id "
         "and method = $method and setting = $setting order by seed, detector, frame",
@@ -49,10 +49,12 @@ def read_steps(
         method=method,
         setting=setting,
     )
-    poses = np.column_stack([steps[name].to_numpy() for name in POSE_COLUMNS])
+    poses = to_matrices(np.column_stack([steps[name].to_numpy() for name in POSE_COLUMNS]))
+    whole = Track(steps["frame"].to_numpy(), poses, steps["pnp_status"].to_numpy() == "ok")
     streams = steps.group_by(["seed", "detector"], use_threads=False).aggregate([([], "count_all")])
     names = zip(streams["seed"].to_pylist(), streams["detector"].to_pylist(), strict=True)
-    return dict(zip(names, np.split(poses, np.cumsum(streams["count_all"])[:-1]), strict=True))
+    parts = (np.split(each, np.cumsum(streams["count_all"])[:-1]) for each in whole)
+    return dict(zip(names, map(Track, *parts), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +64,21 @@ class TrajectoryErrors(Measure):
     detector: str
     #: Why the trajectory must not be scored.
     refusal: str | None
-    #: (n, 7) and (n + 1, 7).
-    steps: Array | None = None
+    steps: Track | None = None
+    #: See `true_poses`.
     truth: Array | None = None
 
     def finish(self, kept: None) -> Result:
         if self.refusal:
             raise UserError(self.refusal)
         assert self.steps is not None and self.truth is not None  # noqa: PT018
-        steps, truth = to_matrices(self.steps), to_matrices(self.truth)
-        aligned = align(chain(steps)[:, :3, 3], truth[:, :3, 3])
-        translation_m, rotation_deg = relative_errors(steps, truth)
+        frames, poses = placed(self.steps, self.truth)
+        aligned = poses[:, :3, 3]
+        translation_m, rotation_deg = step_errors(self.steps, self.truth)
         row = dict(zip(("x_m", "y_m", "z_m"), aligned.T, strict=True)) | {
             "detector": self.detector,
-            "ate_m": np.linalg.norm(aligned - truth[:, :3, 3], axis=1),
+            "frames": None if len(frames) == len(self.truth) else frames,
+            "ate_m": np.linalg.norm(aligned - self.truth[frames, :3, 3], axis=1),
             "rpe_translation_m": translation_m,
             "rpe_rotation_deg": rotation_deg,
         }

@@ -9,6 +9,7 @@ from dbcli.compute.registry.removal import drop_everything
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
+from dbcli.ingest.clips import RGBD, VIDEO
 from dbcli.ingest.demo import DEMO_PREFIX, write_demo
 from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.scan import Scan
@@ -46,8 +47,12 @@ def register_dataset(
     path: Path | None,
     given: dict[str, Any],
     replace: bool,
+    unchanged: bool = False,
 ) -> None:
-    """Without a path, the registered one is scanned. Options not given keep their values."""
+    """Without a path, the registered one is scanned. Options not given keep their values.
+
+    With `unchanged`, an item that was usable and no longer is stops it.
+    """
     if name.lower().startswith(DEMO_PREFIX) or name == CALIBRATION:
         raise UserError(f"The data set name '{name}' is reserved; choose another.")
     known = registry.datasets()
@@ -65,16 +70,28 @@ def register_dataset(
             "under another name, or add --replace to change it for every study."
         )
     folder = path or Path(json.loads(known[name]["details"])["path"])
-    _register(registry, name, folder.expanduser().absolute(), options, simulated=False)
+    _register(registry, name, folder.expanduser().absolute(), options, False, unchanged)
 
 
 def _register(
-    registry: Registry, name: str, path: Path, options: dict[str, Any], simulated: bool
+    registry: Registry,
+    name: str,
+    path: Path,
+    options: dict[str, Any],
+    simulated: bool,
+    unchanged: bool = False,
 ) -> None:
     store = registry.store
-    scan = scan_dataset(name, path, data_options(name, options), registry.files)
+    interrupted = store.rows("from interrupted_sequences where dataset = $name", name=name)
+    # The frames in the gaps would be new, and users' methods may have no outputs for those.
+    restored = store.rows("from methods where dataset = $name", name=name)
+    split = restored and any(not row["exposure_ms"] for row in interrupted)
+    given = data_options(name, ({"gaps": "split"} if split else {}) | options)
+    scan = scan_dataset(name, path, given, registry.files)
     if len(scan.problems) == len(scan.items):
         raise UserError(scan.problems[0])
+    if unchanged and (new := set(scan.problems) - _known_problems(registry, name)):
+        raise UserError(min(new))
     row = {
         "kind": scan.kind,
         "root": scan.root.relative_to(store.workspace).as_posix() if simulated else str(scan.root),
@@ -88,9 +105,14 @@ def _register(
     }
     old = registry.datasets().get(name)
     row["since_format"] = old["since_format"] if old else FORMAT_VERSION
-    if old and old["kind"] != scan.kind:
-        raise UserError(f"{name} holds {old['kind']} data; first run `dbcli forget --data {name}`.")
+    # Recordings may gain depth or poses. To lose them would take whole stages' results away.
+    if old and old["kind"] != scan.kind and (old["kind"], scan.kind) != (VIDEO, RGBD):
+        raise UserError(
+            f"{name} holds {old['kind']} data, and {path} is now read as {scan.kind} data; first "
+            f"run `dbcli forget --data {name}`."
+        )
     say(_summary(name, row, scan, old, _stored_items(registry, name)))
+    _say_what_is_mended(name, scan, {row["item_id"] for row in interrupted if row["unmended"]})
     for problem in scan.problems:
         say(f"Left out: {problem}")
     store.replace("datasets", [row], dataset=name)
@@ -100,6 +122,19 @@ def _register(
     for table, rows in (scan.tables | {"items": items}).items():
         if store.replace(table, rows, dataset=name):
             registry.changed_datasets.add(name)
+
+
+def _known_problems(registry: Registry, name: str) -> set[str]:
+    return set(registry.store.column("select problem from sequences where dataset = $n", n=name))
+
+
+def _say_what_is_mended(name: str, scan: Scan, doubtful: set[str]) -> None:
+    rows = scan.tables.get("sequences", ())
+    if mended := doubtful & {row["item_id"] for row in rows if row.get("n_gaps")}:
+        say(
+            f"An earlier release stepped across gaps in the ground truth of {listing(mended, 8)} "
+            f"in {name}, which counted as errors, so those sequences are scored again."
+        )
 
 
 def _stored_items(registry: Registry, name: str) -> dict[str, tuple[str, str]]:

@@ -222,7 +222,7 @@ def _problem(frame: InputFrame, output: FileInfo) -> str | None:
 
 
 def _hint(registry: Registry, datasets: Sequence[str]) -> str:
-    if all(registry.datasets()[name]["kind"] != "rgbd" for name in datasets):
+    if all(registry.datasets()[name]["kind"] == "pairs" for name in datasets):
         return ""
     return (
         " For a sequence, restore the frames that `dbcli export frames` writes and keep their "

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dbcli.compute.registry.state import Registry
+from dbcli.warehouse.reader import Row
 
 
 def all_gone(registry: Registry, dataset: str, method: str | None) -> bool:
@@ -11,12 +12,17 @@ def all_gone(registry: Registry, dataset: str, method: str | None) -> bool:
 
 
 def images_differ(registry: Registry, dataset: str, method: str | None) -> bool:
-    """Whether any image has changed or gone since it was registered."""
-    known = {path: digest for path, digest in _files(registry, dataset, method).items() if digest}
-    return [info.digest for info in registry.files.inspect(list(known))] != list(known.values())
+    """Whether any image, video or bag has changed or gone since it was registered."""
+    known = {path: row for path, row in _files(registry, dataset, method).items() if row["digest"]}
+    images = [path for path, row in known.items() if not row["is_container"]]
+    now: dict[Path, str | None] = {
+        path: info.digest for path, info in zip(images, registry.files.inspect(images), strict=True)
+    }
+    now |= {path: registry.files.digest(path) for path in known.keys() - now.keys()}
+    return any(now[path] != row["digest"] for path, row in known.items())
 
 
-def _files(registry: Registry, dataset: str, method: str | None) -> dict[Path, str | None]:
+def _files(registry: Registry, dataset: str, method: str | None) -> dict[Path, Row]:
     sql = "from registered_files where dataset = $dataset and method is not distinct from $method"
     rows, roots = registry.store.rows(sql, dataset=dataset, method=method), registry.roots()
-    return {roots[dataset] / row["path"]: row["digest"] for row in rows}
+    return {roots[dataset] / row["path"]: row for row in rows}

@@ -3,6 +3,7 @@
 Data sets and methods that the run does not name keep their results.
 """
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -159,7 +160,10 @@ def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dic
 
 def _with_files(registry: Registry, asked: set[Scope]) -> set[Scope]:
     roots = registry.roots()
-    gone = {s.dataset for s in asked if s.dataset != CALIBRATION and not roots[s.dataset].is_dir()}
+    for name, row in registry.datasets().items():
+        if row["kind"] != "pairs":  # It may be one file, whose folder is still there.
+            roots[name] = Path(json.loads(row["details"]).get("path", roots[name]))
+    gone = {s.dataset for s in asked if s.dataset != CALIBRATION and not roots[s.dataset].exists()}
     for dataset in sorted(gone):
         say(
             f"{dataset} is no longer at {roots[dataset]}, so nothing is computed for it. "

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 
-import numpy as np
-
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner, Task
 from dbcli.compute.engine.protocols import Method
@@ -20,16 +18,17 @@ from dbcli.compute.stages.sequences import scored_frames, sequence_task, sequenc
 from dbcli.compute.trackers import study_trackers
 from dbcli.digests import digest, result_key
 from dbcli.errors import UserError
-from dbcli.ingest.clips import RECORDINGS, Clip, Frame
+from dbcli.ingest.clips import RGBD, Clip, Frame
 from dbcli.ingest.depth import DepthFile
 from dbcli.messages import count
+from dbcli.vision.tracks import true_poses
 from dbcli.warehouse.reader import Row
 
 _PROTOCOL_SECTIONS = {"deconvolution", "tensor", "radon", "seeds", "odometry", "statistics"}
 
 
 class OdometryStage(Planner):
-    kinds = (RECORDINGS,)
+    kinds = (RGBD,)
 
     def first_round(self, context: Context) -> Plan:
         if context.stage.view != "frame":
@@ -41,7 +40,11 @@ class OdometryStage(Planner):
         for clip in context.clips():
             tasks += sequence_tasks(clip, cells.of_some_frames)
             if not all(tracker.stepwise for tracker in cells.trackers):
-                tasks.append(sequence_task(clip, "whole", clip.frames, cells.of_all_frames))
+                tasks += [
+                    sequence_task(clip, f"whole{number or ''}", piece, cells.of_all_frames)
+                    for number, piece in enumerate(clip.pieces or [[]])
+                    if len(piece) != 1
+                ]
         return Plan(tasks, {"odometry_protocols": [_protocol(context)]})
 
     def follow_up(self, context: Context) -> Plan:
@@ -62,9 +65,9 @@ class _OdometryCells:
     def __init__(self, context: Context):
         self._context, self.trackers = context, study_trackers(context)
         variants = all_variants(context)
-        # Frames that get no synthetic exposure have no reference, and are only tracked.
-        exposed = bool(context.rows("from sequences where dataset = $dataset and exposure_ms > 0"))
-        scored = [each for each in variants if exposed and each.label != "sharp"]
+        # Frames without a reference are only tracked.
+        referenced = any(f.reference for clip in context.clips() for f in clip.frames[:1])
+        scored = [each for each in variants if referenced and each.label != "sharp"]
         self._scored = cells_with_runs(context, scored, stage_measures(context))
         self._tracked = [
             (variant, setting, tracker, context.digest(variant.settings, tracker))
@@ -104,7 +107,8 @@ class _OdometryCells:
 
 def _what_is_tracked(frame: Frame) -> tuple[object, ...]:
     assert isinstance(frame.depth, DepthFile)
-    return frame.digest, frame.depth.digest, frame.camera, frame.depth.units_per_metre
+    lens = [frame.lens] if frame.lens else []
+    return frame.digest, frame.depth.digest, frame.camera, frame.depth.units_per_metre, *lens
 
 
 def _keys_with_fallbacks(context: Context) -> frozenset[str]:
@@ -145,7 +149,7 @@ def _trajectory(context: Context, row: Row) -> Cell:
 def _with_steps(context: Context, clip: Clip, method: str, cells: list[Cell]) -> list[Cell]:
     study, _, dataset = context.scope
     steps = cache(partial(read_steps, context.warehouse, study, dataset, clip.group_id, method))
-    truth = np.array([frame.pose for frame in clip.frames])
+    truth = true_poses(frame.pose for frame in clip.frames)
 
     def filled(cell: Cell) -> Cell:
         scorer = cell.scorer

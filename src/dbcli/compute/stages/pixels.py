@@ -16,11 +16,11 @@ from dbcli.compute.stages.cells import (
 )
 from dbcli.compute.stages.pairs import PairStage
 from dbcli.compute.stages.sequences import holds_sequences, scored_frames, sequence_tasks
-from dbcli.ingest.clips import RECORDINGS, Clip, Frame
+from dbcli.ingest.clips import RECORDING_KINDS, Clip, Frame
 
 
 class PixelStage(PairStage):
-    kinds = ("pairs", RECORDINGS)
+    kinds = ("pairs", *RECORDING_KINDS)
 
     def first_round(self, context: Context) -> Plan:
         if not holds_sequences(context):

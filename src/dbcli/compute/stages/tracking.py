@@ -11,11 +11,11 @@ from dbcli.compute.engine.plan import Cell, Plan, Planner
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import cells_with_runs, stage_measures, unmet_needs
 from dbcli.compute.stages.sequences import sequence_tasks
-from dbcli.ingest.clips import RECORDINGS, Clip, Frame
+from dbcli.ingest.clips import RGBD, Clip, Frame
 
 
 class TrackingStage(Planner):
-    kinds = (RECORDINGS,)
+    kinds = (RGBD,)
 
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("tracking")
@@ -24,8 +24,9 @@ class TrackingStage(Planner):
 
         def cells(clip: Clip, frames: Sequence[Frame]) -> Iterator[Cell]:
             for earlier, later in pairwise(frames):
-                for each in wanted:
-                    yield from each.on(earlier, earlier.place, later=[later])
+                if later.pose is not None and later.piece == earlier.piece:
+                    for each in wanted:
+                        yield from each.on(earlier, earlier.place, later=[later])
 
         tasks = [task for clip in clips for task in sequence_tasks(clip, cells)]
         return Plan(tasks, unmet=unmet_needs(measures, clips))

@@ -22,7 +22,7 @@ from dbcli.compute.stages.pairs import choose_pairs
 from dbcli.compute.stages.pictures import AnchoredPicture, TwoViewPicture
 from dbcli.compute.stages.sequences import holds_sequences
 from dbcli.compute.stages.stretches import stretches, task_name
-from dbcli.ingest.clips import RECORDINGS, Clip, Frame
+from dbcli.ingest.clips import RECORDING_KINDS, Frame
 
 #: The partners that a frame is offered, in the order of trying, as steps through its task's frames.
 _OFFERS = (1, 2, 4)
@@ -41,7 +41,7 @@ class _Start(NamedTuple):
 
 
 class TwoViewStage(Planner):
-    kinds = ("pairs", RECORDINGS)
+    kinds = ("pairs", *RECORDING_KINDS)
 
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("two_view")
@@ -107,14 +107,14 @@ def _starts(context: Context) -> Iterator[_Start]:
     members = None if in_time or context.stage.sample == "all" else choose_pairs(context).splits
     for clip in context.clips():
         usable = (
-            _spaced(clip, context.study.two_view.gap_s)
+            [_spaced(piece, context.study.two_view.gap_s) for piece in clip.pieces]
             if in_time
-            else [f for f in clip.frames if not f.problem]
+            else [[f for f in clip.frames if not f.problem]]
         )
         for frame in clip.frames:
             if frame.problem and (members is None or frame.item_id in members):
                 yield _Start(frame.item_id, frame, ())
-        for frames in stretches(usable):
+        for frames in (run for own in usable for run in stretches(own)):
             timed = f"{clip.group_id}/{frames[0].place:06d}/two_view"
             name = timed if in_time else task_name(context, frames[0])
             for index, frame in enumerate(frames):
@@ -125,13 +125,13 @@ def _starts(context: Context) -> Iterator[_Start]:
                     yield _Start(name, frame, frames[index + 1 : index + 2])
 
 
-def _spaced(clip: Clip, gap_s: float) -> list[Frame]:
+def _spaced(frames: Sequence[Frame], gap_s: float) -> list[Frame]:
     """Frames about `gap_s` apart. A shorter sequence gives its two ends."""
-    chosen = list(clip.frames[:1])
-    for frame in clip.frames[1:]:
+    chosen = list(frames[:1])
+    for frame in frames[1:]:
         if (frame.time_s or 0) - (chosen[-1].time_s or 0) >= 0.85 * gap_s:
             chosen.append(frame)
-    return chosen + list(clip.frames[1:][-1:]) if len(chosen) == 1 else chosen
+    return chosen + list(frames[1:][-1:]) if len(chosen) == 1 else chosen
 
 
 PLANNER = TwoViewStage()

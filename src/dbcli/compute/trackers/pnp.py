@@ -46,14 +46,14 @@ class Pnp(Tracker):
         return 20 + 1.5 * self.finder.cost_ms
 
     def add(self, kept: _Track | None, sample: Sample) -> _Track:
-        scene, steps = sample.scene, []
+        scene, lens, steps = sample.scene, sample.scene.frame.lens, []
         keypoints, detecting_ms = self.finder.features(sample.memo, sample.image)
         if kept and (camera := scene.frame.camera):
             settings = {name: getattr(self, name) for name in _SOLVING.split()}
             motion, solving_ms = scene.memo.timed(
                 (self, kept.identity, sample.identity),
                 lambda: estimate_motion(
-                    kept.keypoints, kept.depth_m, keypoints, camera, **settings
+                    kept.keypoints, kept.depth_m, keypoints, camera, lens=lens, **settings
                 ),
             )
             steps = [*kept.steps, replace(motion, elapsed_ms=detecting_ms + solving_ms)]

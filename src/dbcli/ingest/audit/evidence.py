@@ -10,6 +10,7 @@ import numpy as np
 from dbcli.arrays import Image
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Clip, Frame, Reader, Source
+from dbcli.ingest.containers import Contained
 from dbcli.ingest.decoders.levels import Levels
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.exposure import Exposed
@@ -124,10 +125,10 @@ class Data:
 
     def _glance(self, source: Source) -> Glance:
         if source not in self._glances:
-            levels = (
-                source.levels() if isinstance(source, ImageFile) else Levels(Reader()(source), 1)
-            )
-            self._glances[source] = Glance.of(levels)
+            if isinstance(source, ImageFile | Contained):
+                self._glances[source] = Glance.of(source.levels())
+            else:
+                self._glances[source] = Glance.of(Levels(Reader()(source), 1))
         return self._glances[source]
 
 

@@ -75,7 +75,7 @@ def _step(earlier: Frame, later: list[Frame]) -> list[tuple[tuple[float, ...], f
     for frame in later:
         motion = estimate_motion(
             start, depth / usual, _keypoints(frame), earlier.camera,
-            iterations=300, min_inliers=25, **_PNP,
+            iterations=300, min_inliers=25, lens=earlier.lens, **_PNP,
         )  # fmt: skip
         if motion.status == "ok":
             pose = (*np.multiply(motion.pose[:3], usual), *motion.pose[3:])

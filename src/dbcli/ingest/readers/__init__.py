@@ -1,34 +1,73 @@
-"""One module for each format of data set.
+"""One module for each format of data set. `LAYOUTS` says in a few words what it reads.
 
-A module gives `read(dataset, path, options, index)`, which returns a `Scan`, or None where the
-folder is not in its format. `pairs` is asked last. `LAYOUTS` says in a few words what it reads.
+A module for recordings has a `NAME`. It gives `find(path, query)`, which returns a `Place` for each
+of them, and `describe(place, query)`, which returns that one's `Footage`. `OPTIONS` are the data
+options that only it takes. Any other module gives `read(dataset, path, options, index)`, which
+returns a `Scan` or None. Modules are asked by their `ORDER`, so that the surest signs count first.
 """
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 from dbcli.discovery import modules
 from dbcli.errors import UserError
+from dbcli.ingest.containers import close_containers
 from dbcli.ingest.files import FileIndex, is_litter, subfolders
+from dbcli.ingest.recordings.footage import Query
+from dbcli.ingest.recordings.sets import Others, scan_recordings
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import DataOptions
 from dbcli.messages import count, listing
 
+_PAIRED_SETS = ("gopro", "realblur_j", "realblur_r")
+
 
 def scan_dataset(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Scan:
     """Recognise the format from the tree, and read it."""
+    if not path.exists():
+        raise UserError(
+            f"{path}, given for the data set {dataset}, does not exist; check the path."
+        )
+    query = Query(dataset, options, index)
+    paired = dataset in _PAIRED_SETS or options.pairs or options.blur_folder or options.sharp_folder
+    try:
+        for reader in _readers():
+            if hasattr(reader, "read"):
+                if scan := reader.read(dataset, path, options, index):
+                    return scan
+            elif not paired and (places := reader.find(path, query)):
+                return scan_recordings(reader, places, path, query, _references(query))
+    finally:
+        close_containers()
     if not path.is_dir():
-        reason = "is a file; unpack it or name its folder" if path.exists() else "does not exist"
-        raise UserError(f"{path}, given for the data set {dataset}, {reason}; check the path.")
-    readers = modules(__name__, "read")
-    ordered = (readers[name] for name in sorted(readers, key=lambda name: name == "pairs"))
-    if scan := next(filter(None, (r.read(dataset, path, options, index) for r in ordered)), None):
-        return scan
-    supported = "; ".join(filter(None, (getattr(r, "LAYOUTS", "") for r in readers.values())))
+        raise UserError(
+            f"{path}, given for the data set {dataset}, is a file but no video or bag; unpack it "
+            "or name its folder."
+        )
+    supported = "; ".join(reader.LAYOUTS for reader in modules(__name__, "LAYOUTS").values())
     raise UserError(
         f"{path} holds no pairs for {dataset} and no sequence, but {_seen(path)}; name a folder of "
         f"one of these kinds: {supported}."
     )
+
+
+def _readers() -> list[ModuleType]:
+    found = modules(__name__, "read") | modules(__name__, "find")
+    return sorted(found.values(), key=lambda reader: getattr(reader, "ORDER", 0))
+
+
+def _references(query: Query) -> Others:
+    """The sharp recordings that the option `reference` names, in any format."""
+    if not query.options.reference:
+        return {}
+    path = Path(query.options.reference)
+    query = query._replace(sharp=True)
+    for reader in _readers() if path.exists() else ():
+        if hasattr(reader, "find") and (places := reader.find(path, query)):
+            return {place.name: partial(reader.describe, place, query) for place in places}
+    raise UserError(f"{path} holds no recording; correct the option {query.dataset}.reference.")
 
 
 def _seen(root: Path) -> str:

@@ -13,7 +13,7 @@ from dbcli.ingest.pair_list import read_pair_list
 from dbcli.ingest.pairing import Pairing, UnrecognisedError
 from dbcli.ingest.public_sets import recognise
 from dbcli.ingest.scan import Scan
-from dbcli.manifests.data import DataOptions, refuse_other_options
+from dbcli.manifests.data import PAIR_OPTIONS, DataOptions, refuse_other_options
 from dbcli.messages import listing
 
 LAYOUTS = (
@@ -21,22 +21,19 @@ LAYOUTS = (
     "HIDE, RSBlur, DPDD or LOL as downloaded; any other pairs, with the data options blur_folder "
     "and sharp_folder, or pairs=FILE"
 )
+ORDER = 1
 MAX_PAIRS = 100_000
 MAX_GROUPS = 5_000
-_OPTIONS = (
-    "split", "blur_folder", "sharp_folder", "pairs", "groups", "list_file",
-    "bit_depth", "sides", "copies", "unaligned", "aligned_metrics",
-)  # fmt: skip
+_OPTIONS = (*PAIR_OPTIONS, "bit_depth")
 
 #: Sides that differ by up to this are cropped to their overlap (section 3.5).
 MAX_SIZE_GAP_PX = 4
 
 
 def read(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Scan | None:
-    found = f"{path} holds no RGB-D sequence (a folder with rgb.txt)"
-    refuse_other_options(dataset, options, _OPTIONS, found)
-    if not (pairing := _pairing(dataset, path, options)):
+    if not path.is_dir() or not (pairing := _pairing(dataset, path, options)):
         return None
+    refuse_other_options(dataset, options, _OPTIONS, f"{path} holds pairs and no recording")
     if len(pairing.files) > MAX_PAIRS:
         raise UserError(f"{path} holds more than the limit of {MAX_PAIRS:,} pairs; split it.")
     if pairing.grouping and not options.groups:

@@ -13,6 +13,14 @@ with excused as (
     group by all
 ),
 
+recordings as (
+    select
+        *,
+        exposure_ms = 0 and has_reference is null as unreferenced,
+        fx is null or n_posed = 0 as unposed
+    from sequences
+),
+
 asked as (
     select
         a.study,
@@ -22,14 +30,15 @@ asked as (
         a.method,
         a.seed,
         -- These may have nothing to do: a switched-off model, an aligned set, a grid of one, a pair
-        -- without a partner, a set with references.
+        -- without a partner, a set with references, a recording without a camera or poses.
         list_filter(a.measures, lambda m: not list_contains(
             ['lpips', 'aligned', 'match_grid', 'drift'] || coalesce(x.measures, [])
-            || if(q.item_id is null, ['net_matches'], []), m
+            || if(q.item_id is null, ['net_matches'], [])
+            || if(q.unposed, ['relative_pose'], []), m
         )) as measures,
-        -- A sequence's frames are measured only against a reference, which takes an exposure.
+        -- A sequence's frames are measured only against a reference.
         a.stage = 'odometry'
-        and (a.method = 'sharp' or q.exposure_ms = 0 or x.measures is not null) as steps_only,
+        and (a.method = 'sharp' or q.unreferenced or x.measures is not null) as steps_only,
         -- The validation side is planned only once the settings are locked.
         a.stage = 'stopping' and m.split = 'validation' and not e.finished as may_wait
     from asked_methods as a
@@ -37,11 +46,11 @@ asked as (
     left join excused as x using (study, stage, dataset, method)
     inner join items as i using (dataset)
     left join subset_members as m using (study, dataset, item_id)
-    left join sequences as q using (dataset, item_id)
+    left join recordings as q using (dataset, item_id)
     where
         (m.split is not null or not a.subset_only or q.item_id is not null)
         and (q.problem is null or a.stage = 'odometry')
-        and (a.method != 'sharp' or q.exposure_ms is distinct from 0)
+        and (a.method != 'sharp' or q.unreferenced is not true)
 ),
 
 planned as (

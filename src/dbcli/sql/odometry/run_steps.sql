@@ -1,4 +1,5 @@
--- One row per odometry step that a study asks for, those of repeated runs included.
+-- One row per odometry step that a study asks for, those of repeated runs included. None leads
+-- across a gap that was cut out.
 --   frame: The later frame. The step starts at the frame before it.
 --   matches: Matches that pass the ratio test and have depth in the earlier frame.
 --   inliers: Matches that RANSAC keeps, also where they are too few for a pose.
@@ -26,4 +27,6 @@ select
     s.odometry_ms
 from plan as p
 inner join odometry_steps as s using (key)
+anti join sequence_frames as f
+    on p.dataset = f.dataset and p.item_id = f.item_id and p.part + s.step = f.frame and f.after_gap
 where p.stage = 'odometry'

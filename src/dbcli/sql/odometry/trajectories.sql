@@ -10,7 +10,7 @@ with estimates as (
     select
         p.*,
         t.detector,
-        unnest(range(len(t.x_m)))::integer as frame,
+        unnest(coalesce(t.frames, range(len(t.x_m))))::integer as frame,
         unnest(t.x_m) as x_m,
         unnest(t.y_m) as y_m,
         unnest(t.z_m) as z_m,

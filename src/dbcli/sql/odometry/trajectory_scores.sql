@@ -20,6 +20,7 @@ with steps as (
         seed,
         detector,
         count(*) as n_steps,
+        list(frame) as frames,
         coalesce(list(frame) filter (where pnp_status = 'ok'), []) as posed,
         sum(matches) / count(*) as pnp_matches,
         sum(inliers) / count(*) as pnp_inliers,
@@ -36,15 +37,17 @@ select
     p.method,
     p.seed,
     t.detector,
-    sqrt(list_dot_product(t.ate_m, t.ate_m) / (s.n_steps + 1)) as ate_rmse_m,
+    sqrt(list_dot_product(t.ate_m, t.ate_m) / len(t.ate_m)) as ate_rmse_m,
     list_aggregate(t.ate_m, 'median') as ate_median_m,
-    sqrt(list_dot_product(t.rpe_translation_m, t.rpe_translation_m) / s.n_steps)
+    sqrt(list_dot_product(t.rpe_translation_m, t.rpe_translation_m) / len(t.rpe_translation_m))
         as rpe_translation_m,
-    sqrt(list_dot_product(t.rpe_rotation_deg, t.rpe_rotation_deg) / s.n_steps) as rpe_rotation_deg,
+    sqrt(list_dot_product(t.rpe_rotation_deg, t.rpe_rotation_deg) / len(t.rpe_rotation_deg))
+        as rpe_rotation_deg,
     len(s.posed) / s.n_steps as pnp_success,
     s.n_steps - len(s.posed) as pnp_failures,
-    coalesce(list_aggregate(s.posed, 'min') - 1, s.n_steps) as init_failures,
-    list_unique(s.posed || [f - 1 for f in s.posed]) / (s.n_steps + 1) as coverage,
+    coalesce(list_position(list_sort(s.frames), list_min(s.posed)) - 1, s.n_steps) as init_failures,
+    list_unique(s.posed || [f - 1 for f in s.posed])
+    / list_unique(s.frames || [f - 1 for f in s.frames]) as coverage,
     s.pnp_matches,
     s.pnp_inliers,
     s.pnp_inlier_ratio,

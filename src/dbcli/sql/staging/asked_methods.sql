@@ -19,10 +19,10 @@ scopes as (
         t.detectors,
         s.config::json as config,
         (s.config::json -> 'stages') -> e.stage as definition,
-        -- Frames that get no synthetic exposure have no sharp reference.
+        -- Without a synthetic exposure, frames have a sharp reference only if one was recorded.
         e.dataset not in (
             select dataset from sequences
-            where exposure_ms = 0
+            where exposure_ms = 0 and has_reference is null
         ) as has_reference
     from enrolments as e
     inner join studies as s using (study)

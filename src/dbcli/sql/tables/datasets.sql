@@ -1,5 +1,5 @@
 -- One row per registered data set.
---   kind: `pairs` or `rgbd`.
+--   kind: `pairs`; `rgbd` for recordings with depth, intrinsics and poses; `video` for any others.
 --   root: The folder that stored paths start from. A demo set's is relative to the warehouse.
 --   layout: How the files are arranged.
 --   options: The options that the user gave, as JSON.

@@ -3,6 +3,7 @@
 --   stamp: Its size, and its times of modification and status change.
 --   floats: Whether it holds floating-point values.
 --   revised: Whether release 0.1.0 misread such files, so that their results have new keys.
+--   listing: What a video or a bag holds, as JSON.
 create table file_digests (
     path varchar,
     stamp varchar,
@@ -12,5 +13,6 @@ create table file_digests (
     problem varchar,
     lossy boolean,
     floats boolean,
-    revised boolean
+    revised boolean,
+    listing varchar
 );

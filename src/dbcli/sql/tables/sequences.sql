@@ -1,13 +1,19 @@
--- One row per RGB-D sequence: its camera, its exposure and what each rule left of its frames.
+-- One row per recording: its camera, its exposure and what each rule left of its frames.
 --   folder: The sequence's folder, from the data set's root.
---   fx: The focal length across, in pixels.
+--   fx: The focal length across, in pixels. Null without intrinsics.
 --   fy: The focal length down, in pixels.
 --   cx: The principal point's column.
 --   cy: The principal point's row.
---   depth_scale: Depth units per metre.
+--   depth_scale: Depth units per metre. Null without depth.
 --   exposure_samples: The sub-poses of one exposure.
 --   max_pairing_gap_s: The most time between an RGB frame and its depth frame.
 --   max_truth_gap_s: The longest gap in the ground truth that is interpolated.
+--   distortion_model: `radtan` or `equidistant`. Null for a lens that does not distort.
+--   distortion: Its coefficients, in OpenCV's order.
+--   has_reference: True where a sharp reference was recorded, else null.
+--   truth_source: Where the ground truth lies and how it becomes the camera's, as JSON.
+--   n_posed: The kept frames that have a true pose. Null, for all, where release 0.1.0 read it.
+--   n_gaps: The gaps in the ground truth that hold frames. Null where release 0.1.0 read it.
 create table sequences (
     dataset varchar,
     item_id varchar,
@@ -27,5 +33,11 @@ create table sequences (
     dropped_without_depth integer,
     dropped_without_truth integer,
     n_frames integer,
-    problem varchar
+    problem varchar,
+    distortion_model varchar,
+    distortion double[],
+    has_reference boolean,
+    truth_source varchar,
+    n_posed integer,
+    n_gaps integer
 );

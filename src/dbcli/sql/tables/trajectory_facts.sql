@@ -4,7 +4,8 @@
 --   z_m: Each frame's aligned z.
 --   ate_m: Each frame's distance from the ground truth.
 --   rpe_translation_m: Each step's error in translation.
---   rpe_rotation_deg: Each step's error in rotation.
+--   rpe_rotation_deg: Each step's error in rotation. Steps without both true poses are left out.
+--   frames: The frames in the lists. Null for all; a gap in the ground truth leaves some out.
 create table trajectory_facts (
     key uuid,
     detector varchar,
@@ -13,5 +14,6 @@ create table trajectory_facts (
     z_m double[],
     ate_m double[],
     rpe_translation_m double[],
-    rpe_rotation_deg double[]
+    rpe_rotation_deg double[],
+    frames integer[]
 );

@@ -74,6 +74,7 @@ select
         when c.quantities is not null
             then if(m.metric is null, 'no two frames overlap and move enough', null)
         when c.question = 'trajectory' and c.kind = 'pairs' then 'the data has no poses'
+        when c.question = 'trajectory' and c.kind = 'video' then t.lack
         else coalesce(
             (
                 select min(l.reason) from left_out as l
@@ -88,4 +89,5 @@ select
         )
     end as lack
 from chosen as c
+left join tracking_lacks as t using (dataset)
 left join metrics as m on c.quantity = m.quantity and c.detector is not distinct from m.detector

@@ -1,0 +1,99 @@
+"""A recording as its reader describes it, whatever the format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from dbcli.arrays import Array
+from dbcli.errors import UserError
+from dbcli.ingest.files import FileIndex, plain_name
+from dbcli.ingest.recordings.calibration import Calibration
+from dbcli.ingest.recordings.truth import Truth
+from dbcli.manifests.data import DataOptions
+
+MAX_FRAMES = 100_000
+
+
+class Query(NamedTuple):
+    """The data set that a reader is asked about."""
+
+    dataset: str
+    options: DataOptions
+    index: FileIndex
+    #: Whether it is asked for the set's sharp reference.
+    sharp: bool = False
+
+    def flag(self, setting: str) -> str:
+        """What to type for an option, given as `key=VALUE`."""
+        return f"--data-option {self.dataset}.{setting}"
+
+
+class Place(NamedTuple):
+    """Where a reader has found one recording."""
+
+    name: str
+    #: What its stored paths start from.
+    folder: Path
+    #: The videos or bags that hold its frames, in order.
+    files: tuple[Path, ...] = ()
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> "Place":
+        return cls(plain_name((folder.resolve() if folder.name == ".." else folder).name), folder)
+
+    @property
+    def path(self) -> Path:
+        return self.files[0] if self.files else self.folder
+
+
+class Inside(NamedTuple):
+    """An image that lies inside a video or a bag."""
+
+    #: How to find it there. See `ingest.containers`.
+    locator: str
+    #: Of its pixels, as that file holds them.
+    digest: str
+    width: int
+    height: int
+
+
+class Shot(NamedTuple):
+    name: str
+    path: Path
+    #: None where the file is the image.
+    inside: Inside | None = None
+
+
+class Stream(NamedTuple):
+    """The images of one sensor."""
+
+    #: What messages call it, such as `rgb.txt`.
+    label: str
+    #: In seconds, and rising.
+    times: Array
+    shots: Sequence[Shot]
+
+    @classmethod
+    def of_files(cls, label: str, times: Array, paths: Sequence[Path]) -> "Stream":
+        return cls(label, times, [Shot(plain_name(path.stem), path) for path in paths])
+
+
+@dataclass(frozen=True)
+class Footage:
+    frames: Stream
+    #: Registered to the frames.
+    depth: Stream | None = None
+    #: The sharp view of each frame's moment.
+    reference: Stream | None = None
+    calibration: Calibration = field(default_factory=Calibration)
+    truth: Truth | None = None
+    #: The depth's units per metre, where the format says.
+    depth_scale: float | None = None
+    #: The SHA-256 of each video's or bag's file that it is read from.
+    containers: dict[Path, str] = field(default_factory=dict)
+
+
+def refuse_too_long(n_frames: int, where: Path) -> None:
+    if n_frames > MAX_FRAMES:
+        raise UserError(f"{where} has more than the limit of {MAX_FRAMES:,} frames; split it.")

@@ -1,0 +1,139 @@
+"""One recording's rows, and the digest of its content."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dbcli.digests import digest
+from dbcli.errors import UserError
+from dbcli.ingest.containers import image_at
+from dbcli.ingest.depth import DepthFile
+from dbcli.ingest.files import FileIndex, FileInfo
+from dbcli.ingest.images import Reading
+from dbcli.ingest.recordings.choosing import choose_frames, references
+from dbcli.ingest.recordings.exposing import exposed_rows, refuse_unrenderable
+from dbcli.ingest.recordings.footage import Footage, Place, Query, Shot, refuse_too_long
+from dbcli.ingest.recordings.setup import Recording, check_size
+from dbcli.ingest.recordings.timing import interpolate
+from dbcli.ingest.recordings.truth import Poses, stored_path
+from dbcli.messages import count, listing
+from dbcli.warehouse.reader import Row
+
+
+class Written(NamedTuple):
+    #: Its columns of `sequences`, and its rows of `sequence_frames`.
+    sequence: Row
+    frames: list[Row]
+    #: No path enters it.
+    digest: str
+
+
+def settings_row(recording: Recording) -> dict[str, Any]:
+    """The settings that it has, as columns of `sequences`."""
+    row = {key: each for key, each in asdict(recording).items() if each is not None}
+    if lens := row.pop("lens", None):
+        row |= {"distortion_model": lens.model, "distortion": list(lens.coefficients)}
+    return row
+
+
+def write(place: Place, footage: Footage, recording: Recording, query: Query) -> Written:
+    where, stream, options = place.path, footage.frames, query.options
+    refuse_too_long(len(stream.times), where)
+    refuse_unrenderable(where, footage, recording, query)
+    poses = Poses.of(footage.truth, options, stream.times) if footage.truth else None
+    split = bool(recording.exposure_ms) or options.gaps == "split"
+    choice = choose_frames(where, footage, poses.times if poses else None, recording, split)
+    times, sides = stream.times[choice.kept], {"rgb": [stream.shots[i] for i in choice.kept]}
+    if twins := [name for name, uses in Counter(s.name for s in sides["rgb"]).items() if uses > 1]:
+        raise UserError(f"{where} has two frames called {listing(twins)}; rename one.")
+    if choice.depth:
+        sides["depth"] = choice.depth
+    if footage.reference:
+        sides["reference"] = references(where, stream, footage.reference, choice.kept)
+    infos = {side: _inspect(shots, query.index) for side, shots in sides.items()}
+    size = _one_size([info for own in infos.values() for info in own])
+    check_size(where, size, footage, recording, query)
+    frames: list[Row] = [
+        {
+            "item_id": place.name,
+            "frame": frame,
+            "timestamp": time,
+            "frame_name": shot.name,
+            "frame_id": f"{place.name}/{shot.name}",
+            "blur_digest": infos["rgb"][frame].digest,
+            "sub_poses": [],
+            "after_gap": choice.after_gap[frame] or None,
+        }
+        for frame, (time, shot) in enumerate(zip(times.tolist(), sides["rgb"], strict=True))
+    ]
+    bits = dict(zip(("rgb", "reference"), options.bit_depths(), strict=True))
+    keys = {
+        side: _add_images(frames, side, shots, infos[side], bits.get(side), place.folder)
+        for side, shots in sides.items()
+    }
+    if choice.depth:
+        first, row = choice.depth[0], frames[0]
+        DepthFile(image_at(first.path, row["depth_digest"], row["depth_locator"]), 1).read()
+    if poses:
+        at_frames = interpolate(poses.times, poses.poses, times, np.zeros(1))[:, 0]
+        for row, pose, posed in zip(frames, at_frames, choice.posed, strict=True):
+            row["true_pose"] = pose if posed else None
+        if recording.exposure_ms:
+            frames = exposed_rows(frames, keys["rgb"], poses, recording)
+    sequence = settings_row(recording) | choice.counts
+    sequence |= {"width": size[0], "height": size[1]}
+    sequence |= {"truth_source": footage.truth.stored(place.folder)} if footage.truth else {}
+    images = [key for own in zip(*keys.values(), strict=True) for key in own]
+    cuts = [row["frame"] for row in frames if row["after_gap"]]
+    content = times.tolist(), images, *([cuts] if cuts else [])
+    return Written(sequence, frames, digest(recording, poses and poses.digest, content))
+
+
+def _inspect(shots: Sequence[Shot], index: FileIndex) -> list[FileInfo]:
+    files = iter(index.inspect([shot.path for shot in shots if not shot.inside]))
+    return [
+        FileInfo(f"image {shot.name} of {shot.path}", "", *shot.inside[1:], problem=None)
+        if shot.inside
+        else next(files)
+        for shot in shots
+    ]
+
+
+def _one_size(infos: Sequence[FileInfo]) -> tuple[int, int]:
+    if problems := [problem for info in infos if (problem := info.problem_as_data)]:
+        more = f" The sequence has {count(len(problems), 'such file')}." * (len(problems) > 1)
+        raise UserError(problems[0] + more)
+    first = infos[0]
+    for info in infos:
+        if (info.width, info.height) != (first.width, first.height):
+            raise UserError(
+                f"{info.path} is {info.width}x{info.height} but {first.path} is {first.width}x"
+                f"{first.height}; a sequence's frames and registered depth need one size."
+            )
+    return first.width or 0, first.height or 0
+
+
+def _add_images(
+    frames: list[Row],
+    side: str,
+    shots: Sequence[Shot],
+    infos: Sequence[FileInfo],
+    bits: int | None,
+    folder: Path,
+) -> list[str]:
+    """Fills in that side's columns, and gives what identifies each of its images."""
+    keys = []
+    for row, shot, info in zip(frames, shots, infos, strict=True):
+        row[f"{side}_path"], row[f"{side}_digest"] = stored_path(shot.path, folder), info.digest
+        row[f"{side}_locator"] = shot.inside and shot.inside.locator
+        if side == "depth":
+            keys.append(info.digest)
+        else:
+            reading = Reading(bool(info.revised), bits)
+            row[f"{side}_reading"] = reading.stored()
+            keys.append(reading.key(info.digest))
+    return keys

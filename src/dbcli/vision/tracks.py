@@ -1,0 +1,71 @@
+"""A tracker's steps joined into a path and scored, so that no error comes from a gap in the truth.
+
+True poses are (frames, 4, 4), and NaN for a frame that has none.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.vision.geometry import chain, relative, to_matrices
+from dbcli.vision.trajectory_errors import align_poses, motion_errors
+
+
+class Track(NamedTuple):
+    """Steps in order. Where the step to a frame is missing, a new piece starts with that frame."""
+
+    #: The later frame of each step.
+    frames: Array
+    #: (n, 4, 4).
+    steps: Array
+    #: Whether each was found.
+    solved: Array
+
+
+def true_poses(rows: Iterable[Array | None]) -> Array:
+    """From each frame's `tx ty tz qx qy qz qw`, or None."""
+    listed = list(rows)
+    poses, known = np.full((len(listed), 4, 4), np.nan), [row is not None for row in listed]
+    poses[known] = to_matrices(np.array([row for row in listed if row is not None]))
+    return poses
+
+
+def pieces(track: Track, truth: Array) -> Iterator[tuple[Array, Array]]:
+    """Each piece's frames, and their poses from the identity on.
+
+    The steps through a gap count like any others. Where one of them fails, the true motion across
+    that gap stands in, since the error that this would bring could be held against no pose.
+    """
+    starts = np.flatnonzero(np.diff(track.frames) > 1) + 1
+    for later, steps, solved in zip(*(np.split(each, starts) for each in track), strict=True):
+        frames, steps = np.r_[later[0] - 1, later], steps.copy()
+        for before, after in pairwise(np.flatnonzero(_known(truth[frames]))):
+            if after - before > 1 and not solved[before:after].all():
+                across = relative(truth[frames[before]], truth[frames[after]])
+                steps[after - 1] = relative(chain(steps[before : after - 1])[-1], across)
+        yield frames, chain(steps)
+
+
+def placed(track: Track, truth: Array) -> tuple[Array, Array]:
+    """The frames that have a true pose, and their poses after each piece's own rigid alignment."""
+    found = []
+    for frames, poses in pieces(track, truth):
+        known = _known(truth[frames])
+        frames, poses = frames[known], poses[known]
+        found.append((frames, align_poses(poses, truth[frames][:, :3, 3])))
+    frames, poses = map(np.concatenate, zip(*found, strict=True))
+    return frames, poses
+
+
+def step_errors(track: Track, truth: Array) -> tuple[Array, Array]:
+    """In metres and in degrees, for the steps that have a true pose at both ends."""
+    known = _known(truth[track.frames - 1]) & _known(truth[track.frames])
+    later = track.frames[known]
+    return motion_errors(track.steps[known], relative(truth[later - 1], truth[later]))
+
+
+def _known(poses: Array) -> Array:
+    return ~np.isnan(poses[:, 0, 0])
