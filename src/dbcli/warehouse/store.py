@@ -41,6 +41,7 @@ _ARROW_TYPES = {
     "FLOAT": pa.float32(),
     "DOUBLE": pa.float64(),
     "DOUBLE[]": pa.list_(pa.float64()),
+    "INTEGER[]": pa.list_(pa.int32()),
     "BLOB": pa.binary(),
     "TIMESTAMP": pa.timestamp("us"),
 }

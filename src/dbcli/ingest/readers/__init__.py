@@ -2,8 +2,9 @@
 
 A module for recordings has a `NAME`. It gives `find(path, query)`, which returns a `Place` for each
 of them, and `describe(place, query)`, which returns that one's `Footage`. `OPTIONS` are the data
-options that only it takes. Any other module gives `read(dataset, path, options, index)`, which
-returns a `Scan` or None. Modules are asked by their `ORDER`, so that the surest signs count first.
+options that only it takes, and `HOMES` says where it looks for each part. Any other module gives
+`read(dataset, path, options, index)`, which returns a `Scan` or None. Modules are asked by their
+`ORDER`, so that the surest signs count first.
 """
 
 from collections import Counter

@@ -12,6 +12,12 @@ from dbcli.ingest.tum_text import read_image_list
 
 NAME, PLAIN_NAME = "TUM RGB-D", "TUM's layout"
 LAYOUTS = "sequences in the layout of TUM RGB-D and ETH3D (rgb.txt)"
+HOMES = {
+    "depth": "depth.txt",
+    "poses": "groundtruth.txt",
+    "intrinsics": "calibration.txt",
+    "reference": "sharp.txt",
+}
 
 _DEPTH_SCALE = 5000.0
 _PAPER = {"fx": 525.0, "fy": 525.0, "cx": 319.5, "cy": 239.5, "depth_scale": _DEPTH_SCALE}

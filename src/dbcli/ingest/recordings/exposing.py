@@ -24,7 +24,7 @@ def refuse_unrenderable(where: Path, footage: Footage, recording: Recording, que
     if lacks := [name for name, found in has.items() if not found]:
         raise UserError(
             f"A synthetic exposure needs depth, poses and intrinsics, and {where} has no "
-            f"{' or '.join(lacks)}; {as_recorded}."
+            f"{query.parts(lacks)}; {as_recorded}."
         )
     if footage.reference:
         raise UserError(f"{where} has a sharp reference, so its blur is real; {as_recorded}.")

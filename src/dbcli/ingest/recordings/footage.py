@@ -1,6 +1,6 @@
 """A recording as its reader describes it, whatever the format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -23,6 +23,12 @@ class Query(NamedTuple):
     index: FileIndex
     #: Whether it is asked for the set's sharp reference.
     sharp: bool = False
+    #: Where the format would have `depth`, `poses`, `intrinsics` and a `reference`.
+    homes: Mapping[str, str] = {}
+
+    def parts(self, names: Iterable[str]) -> str:
+        """For a message on what a recording lacks."""
+        return " or ".join(f"{n} ({self.homes[n]})" if n in self.homes else n for n in names)
 
     def flag(self, setting: str) -> str:
         """What to type for an option, given as `key=VALUE`."""

@@ -32,6 +32,7 @@ def scan_recordings(
 ) -> Scan:
     """`sharp` are the recordings that the option `reference` names."""
     _refuse_mistakes(reader, places, path, query)
+    query = query._replace(homes=getattr(reader, "HOMES", {}))
     root = path if path.is_dir() else path.parent
     defaults = reader.defaults(query.dataset) if hasattr(reader, "defaults") else {}
     settings = settings_row(Recording(**defaults | given_settings(query)))
@@ -130,7 +131,7 @@ def _unlike_the_rest(
     return {
         place.name: _unusable(
             settings,
-            f"{place.path} has no {' or '.join(sorted(lacks))}, which other sequences of "
+            f"{place.path} has no {query.parts(sorted(lacks))}, which other sequences of "
             f"{query.dataset} have; add that, or register it under a name of its own.",
         )
         for place in places
