@@ -1,4 +1,4 @@
-"""What a user can say about how a method's images are written, with `--method-option`."""
+"""What a user can say about a method's images and arithmetic, with `--method-option`."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -28,6 +28,20 @@ class ImageOptions(Settings):
 FOLDER_OPTIONS = ("channel_order", "bit_depth", "output_range")
 
 
+FULL_PRECISION = "float32"
+PRECISIONS = (FULL_PRECISION, "tf32", "float16", "bfloat16")
+
+
+def precision_of(label: str, options: Mapping[str, Any]) -> str:
+    """The arithmetic of a checkpoint or a module."""
+    if (precision := options.get("precision", FULL_PRECISION)) not in PRECISIONS:
+        raise UserError(
+            f"The method {label} has no precision '{precision}'; choose one of "
+            f"{', '.join(PRECISIONS)}."
+        )
+    return str(precision)
+
+
 def image_options(label: str, options: Mapping[str, Any]) -> ImageOptions:
     """Those among a method's options."""
     own = {key: value for key, value in options.items() if key in ImageOptions.model_fields}
@@ -38,6 +52,6 @@ def image_options(label: str, options: Mapping[str, Any]) -> ImageOptions:
 
 
 def without_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
-    """An image option at its default changes no key."""
-    defaults = ImageOptions().model_dump()
+    """An image option or a precision at its default changes no key."""
+    defaults = ImageOptions().model_dump() | {"precision": FULL_PRECISION}
     return {k: v for k, v in options.items() if k not in defaults or v != defaults[k]}

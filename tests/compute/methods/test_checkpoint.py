@@ -75,7 +75,9 @@ def test_tlc_is_global_pooling_up_to_384_pixels(tmp_path):
     windows = [each.window for each in local.model.modules() if isinstance(each, LocalMean)]
     assert windows == [384, 192, 96, 48, 48, 48, 96, 192, 384, 24]
     for size, same in [((384, 384), True), ((48, 500), False)]:
-        gap = np.abs(networks.restore(local, frame(*size)) - plain(network, frame(*size))).max()
+        gap = np.abs(
+            networks.restore(local, [frame(*size)])[0] - plain(network, frame(*size))
+        ).max()
         assert gap < 1e-6 if same else gap > 1e-5
 
 

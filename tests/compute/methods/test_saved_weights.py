@@ -151,5 +151,5 @@ def test_of_two_networks_the_user_chooses(network, expected, tmp_path):
     torch.save({"state_dict": under("ema.", zeros) | under("net.", weights)}, tmp_path / "w.ckpt")
     with pytest.raises(UserError, match=r"several networks \(ema, net\).*LABEL\.network=ema"):
         networks.build(tmp_path / "w.ckpt")
-    output = networks.restore(networks.build(tmp_path / "w.ckpt", "net"), frame())
+    [output] = networks.restore(networks.build(tmp_path / "w.ckpt", "net"), [frame()])
     np.testing.assert_allclose(output.clip(0, 1), expected / 65535, atol=2e-5)

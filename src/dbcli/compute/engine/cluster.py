@@ -12,6 +12,8 @@ from dbcli.messages import say
 
 #: Workers that were started with `--resources GPU=1` hold the users' models.
 MODEL_RESOURCE = "GPU"
+#: Such a worker takes this many frames at once, so that its model is fed ahead and in batches.
+_FRAMES_AT_ONCE = 16
 _CONNECT_TIMEOUT_S = 15
 
 
@@ -32,12 +34,21 @@ def _mismatch(worker: str, found: object, expected: str) -> str:
     return f"{worker} has {found}, but this machine has {expected}; install the same versions."
 
 
+def _waiting(function: Any, *args: Any) -> Any:
+    """A task that only waits for a model's process gives its thread to the next one."""
+    from distributed import secede
+
+    secede()
+    return function(*args)
+
+
 class _CheckedExecutor(Executor):
-    def __init__(self, executor: Executor):
-        self._executor, self._expected = executor, software()
+    def __init__(self, executor: Executor, waiting: bool = False):
+        self._executor, self._expected, self._waiting = executor, software(), waiting
 
     def submit(self, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return self._executor.submit(_checked, self._expected, _Opaque(fn, args))
+        call = _Opaque(_waiting, (fn, *args)) if self._waiting else _Opaque(fn, args)
+        return self._executor.submit(_checked, self._expected, call)
 
 
 class _Opaque:
@@ -51,6 +62,8 @@ class _Opaque:
 
 
 class ClusterWorkers:
+    restores_here = False
+
     def __init__(self, address: str):
         try:
             from distributed import Client
@@ -70,7 +83,7 @@ class ClusterWorkers:
             self.close()
             raise
         self.measuring: Executor = _CheckedExecutor(self._client.get_executor(pure=False))
-        self._restoring: Executor = _CheckedExecutor(self._model_executor())
+        self._restoring: Executor = _CheckedExecutor(self._model_executor(), waiting=True)
 
     @property
     def size(self) -> int:
@@ -101,7 +114,8 @@ class ClusterWorkers:
         """Without GPU workers, models stay on one worker while it lives, and load once."""
         workers = self._client.scheduler_info(n_workers=-1)["workers"]
         if any(MODEL_RESOURCE in worker["resources"] for worker in workers.values()):
-            return self._client.get_executor(pure=False, resources={MODEL_RESOURCE: 1})
+            share = {MODEL_RESOURCE: 1 / _FRAMES_AT_ONCE}
+            return self._client.get_executor(pure=False, resources=share)
         first = [min(workers)]
         return self._client.get_executor(pure=False, workers=first, allow_other_workers=True)
 

@@ -19,6 +19,9 @@ class ImageCache:
         #: From the least recently used to the most.
         self._sizes = {path: path.stat().st_size for path in files}
 
+    def __contains__(self, key: str) -> bool:
+        return self._folder / f"{key}.npz" in self._sizes
+
     def get(self, key: str) -> bytes | None:
         path = self._folder / f"{key}.npz"
         with suppress(OSError):

@@ -13,6 +13,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -20,6 +21,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 _TRIES = 3
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+#: In a worker, what its main thread has yet to do.
+_TO_DO: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
 
 class WorkerDiedError(Exception):
@@ -43,9 +46,15 @@ class Process:
         self._process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder)
 
     def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-        request = pickle.dumps((function, args, kwargs))
+        return self._ask(pickle.dumps((function, args, kwargs)), beside=False)
+
+    def call_beside(self, function: Callable[..., Future[T]], *args: Any) -> T:
+        """The result of a future. The function is called at once, while the main thread works."""
+        return self._ask(pickle.dumps((function, args, {})), beside=True)
+
+    def _ask(self, request: bytes, beside: bool) -> Any:
         try:
-            _send(request, self._process.stdin)
+            _send((request, beside), self._process.stdin)
             answer = pickle.load(self._process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             with suppress(subprocess.TimeoutExpired):
@@ -127,31 +136,52 @@ def serve() -> None:
         os.register_at_fork(after_in_child=lambda: os.dup2(nothing, outgoing.fileno()))
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    requests: SimpleQueue[bytes] = SimpleQueue()
+
+    def answer(request: bytes, beside: bool) -> None:
+        called = InProcess().submit(_called, request)
+        future = called.result() if beside and not called.exception() else called
+        future.add_done_callback(lambda done: _reply(done, outgoing))
 
     def listen() -> None:
         """The pipe closes when the parent ends, for any reason."""
         with suppress(Exception):
             while True:
-                requests.put(pickle.load(incoming))
+                request, beside = pickle.load(incoming)
+                if beside:
+                    answer(request, beside)
+                else:
+                    in_main_thread(partial(answer, request, beside))
         os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
     try:
         while True:
-            _send(_answer(requests.get()), outgoing)
+            _TO_DO.get()()
     finally:
         os._exit(1)
 
 
-def _answer(request: bytes) -> bytes:
+def in_main_thread(work: Callable[[], object]) -> None:
+    """In a worker, have this done after what its main thread has been given so far."""
+    _TO_DO.put(work)
+
+
+def _called(request: bytes) -> Any:
+    function, args, kwargs = pickle.loads(request)
+    return function(*args, **kwargs)
+
+
+def _reply(done: Future, pipe: Any) -> None:
     try:
-        function, args, kwargs = pickle.loads(request)
-        return pickle.dumps((function(*args, **kwargs), None))
-    except Exception as error:
-        return pickle.dumps((None, error))
+        try:
+            answer = pickle.dumps((done.result(), None))
+        except Exception as error:
+            answer = pickle.dumps((None, error))
+        _send(answer, pipe)
+    except Exception:  # The parent would wait for ever.
+        os._exit(1)
 
 
-def _send(message: bytes, pipe: Any) -> None:
+def _send(message: object, pipe: Any) -> None:
     pickle.dump(message, pipe)
     pipe.flush()

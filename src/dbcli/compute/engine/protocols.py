@@ -42,6 +42,9 @@ class Restoration(Protocol):
 
 
 class Restorer(Protocol):
+    def expect(self, restoration: Any) -> None:
+        """Learn of one that will be submitted, so that the model can be fed ahead."""
+
     def submit(self, restoration: Any) -> Future[bytes | Failure]: ...
 
     def has_latecomer(self) -> bool:

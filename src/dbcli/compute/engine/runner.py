@@ -12,6 +12,7 @@ from dbcli.compute.engine.protocols import Restoration, Restorer
 from dbcli.compute.engine.schedule import PendingTask
 from dbcli.compute.engine.scoring import compute_cells
 from dbcli.compute.engine.turns import Turns
+from dbcli.compute.engine.upcoming import Upcoming
 from dbcli.compute.engine.workers import MOST_MODELS, Workers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.errors import UserError
@@ -39,6 +40,8 @@ class Runner:
         self._postponed: list[PendingTask] = []
         #: The labels of the models that this pass runs.
         self._models: set[str] = set()
+        #: The restorations that failed before their tasks were opened.
+        self._failed: dict[str, Failure] = {}
 
     def run(self, tasks: Iterator[PendingTask], advance: Callable[[float], None]) -> bool:
         """Says whether any result came. `advance` is told the cost of each task that ends."""
@@ -59,7 +62,10 @@ class Runner:
 
     def _pass(self, tasks: Iterator[PendingTask], advance: Callable[[float], None]) -> None:
         self._models.clear()
-        while self._admit(tasks):
+        upcoming = Upcoming(tasks)
+        while self._admit(upcoming):
+            for restoration in upcoming.restorations(self._lacking, len(self._models)):
+                self._turns.add(restoration)
             self._collect(advance)
 
     def _collect(self, advance: Callable[[float], None]) -> None:
@@ -90,6 +96,12 @@ class Runner:
             self._measure_if_ready(opened)
         return bool(self._open)
 
+    def _lacking(self, task: PendingTask) -> Iterator[Restoration]:
+        """What the models of this pass have yet to restore for a task that is not open."""
+        labels = set() if task.problem else self._models - self._turns.overdue
+        needed = {each.key: each for each in _needed(task.cells) if each.label in labels}
+        return (each for key, each in needed.items() if key not in self._cache)
+
     def _request(self, opened: _Open) -> None:
         labels = {each.label for each in _needed(opened.task.cells)}
         newcomers = sorted(labels - self._models - self._turns.overdue)
@@ -97,7 +109,7 @@ class Runner:
         if later := labels - (self._models - self._turns.overdue):
             self._postpone(opened, later)
         for key, restoration in {each.key: each for each in _needed(opened.task.cells)}.items():
-            if (packed := self._cache.get(key)) is not None:
+            if packed := self._failed.pop(key, None) or self._cache.get(key):
                 opened.restored[key] = packed
             else:
                 opened.awaited[key] = restoration
@@ -119,6 +131,8 @@ class Runner:
     def _restored(self, restoration: Restoration, packed: bytes | Failure) -> None:
         if isinstance(packed, bytes):
             self._cache.put(restoration.key, packed)
+        elif not any(restoration.key in opened.awaited for opened in self._open):
+            self._failed[restoration.key] = packed
         for opened in self._open:
             if opened.awaited.pop(restoration.key, None):
                 opened.restored[restoration.key] = packed

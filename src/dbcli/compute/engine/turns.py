@@ -5,12 +5,15 @@ One that keeps us waiting is named, and loses its turn until it answers.
 
 import time
 from concurrent.futures import Future
+from itertools import islice
 
 from dbcli.compute.engine.protocols import Restoration, Restorer
 from dbcli.messages import duration, say
 
 #: A model is overdue after this long, or after five times its slowest frame if that is longer.
 PATIENCE_S = 20.0
+#: So many frames are handed out at a time, which is enough to feed several GPUs of a cluster.
+_MOST_RUNNING = 64
 
 
 class Turns:
@@ -46,8 +49,16 @@ class Turns:
             return
         if label not in busy:
             self._since[label] = time.monotonic()
-        for restoration in [each for each in self._queued.values() if each.label == label]:
-            self.running[self._restorer.submit(self._queued.pop(restoration.key))] = restoration
+        own = (each for each in self._queued.values() if each.label == label)
+        room = _MOST_RUNNING - sum(each.label == label for each in self.running.values())
+        handed = list(islice(own, room))
+        for restoration in handed:
+            self._restorer.expect(restoration)
+        for restoration in handed:
+            future = self._restorer.submit(self._queued.pop(restoration.key))
+            self.running[future] = restoration
+            if future.done():  # A model in this thread lets the workers have each frame at once.
+                break
 
     def watch(self) -> None:
         for future, restoration in self.running.items():

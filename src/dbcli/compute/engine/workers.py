@@ -26,6 +26,9 @@ MOST_MODELS = 4
 
 
 class Workers(Protocol):
+    #: Whether `restoring` runs its tasks in this process.
+    restores_here: bool
+
     #: How many tasks are measured at once.
     @property
     def size(self) -> int: ...
@@ -46,6 +49,8 @@ class Workers(Protocol):
 
 class LocalWorkers:
     """Processes start on first use. With a size of 0, this process measures."""
+
+    restores_here = True
 
     def __init__(self, size: int | None):
         self._chosen = size is not None

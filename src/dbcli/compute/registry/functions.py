@@ -57,7 +57,7 @@ def identify_function(
     stamped = json.dumps({path: [own, file_stamp(Path(path))] for path, own in files.items()})
 
     def as_row(name: str, shown: str, known: dict[str, str]) -> Row:
-        details = json.loads(row["details"]) | {"identity": name, "code": code}
+        details = json.loads(row["details"]) | seen.details | {"identity": name, "code": code}
         probes = [[frames[each][0], each, known.get(each, text)] for each, text in marks.items()]
         return row | {
             "digest": shown,

@@ -17,7 +17,13 @@ from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
 from dbcli.manifests.labels import is_built_in
-from dbcli.manifests.methods import FOLDER_OPTIONS, ImageOptions, image_options
+from dbcli.manifests.methods import (
+    FOLDER_OPTIONS,
+    ImageOptions,
+    image_options,
+    precision_of,
+    without_defaults,
+)
 from dbcli.messages import suggestion
 from dbcli.warehouse.reader import Row
 
@@ -31,7 +37,7 @@ _KINDS = {".onnx": "onnx"} | dict.fromkeys(
 _SETTINGS = {
     "folder": FOLDER_OPTIONS,
     "onnx": ("device", *ImageOptions.model_fields),
-    "checkpoint": ("device", "network", *ImageOptions.model_fields),
+    "checkpoint": ("device", "network", "precision", *ImageOptions.model_fields),
 }
 
 
@@ -90,7 +96,8 @@ def _with_options(binding: Binding, options: dict[str, Any]) -> Binding:
         for key in options.keys() - known:
             raise UserError(f"{binding.path} has no setting '{key}'; {suggestion(key, known)}")
         others = {k: str(v) for k, v in options.items() if k not in ImageOptions.model_fields}
-        options = others | image_options(binding.label, options).changed()
+        precision_of(binding.label, options)
+        options = without_defaults(others) | image_options(binding.label, options).changed()
     elif binding.live is None:
         try:
             options = json.loads(json.dumps(options, default=os.fspath))

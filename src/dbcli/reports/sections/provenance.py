@@ -27,7 +27,7 @@ _TABLES = [
         "provenance_methods",
         "Your methods",
         "The digest identifies a method's weights, code or outputs.",
-        "select method, dataset, kind, architecture, note, digest\n"
+        "select method, dataset, kind, architecture, precision, note, digest\n"
         "from supplied_methods where study = $study order by method, dataset",
     ),
     (

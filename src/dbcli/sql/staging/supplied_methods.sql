@@ -3,6 +3,8 @@
 --   source: Its folder or file.
 --   digest: SHA-256 of its weights, code or outputs.
 --   architecture: A checkpoint's architecture.
+--   precision: The arithmetic of a checkpoint or a module: `float32` unless the user chose another.
+--     Null for other methods, which choose their own.
 --   official_weights: Which of the paper's two checkpoints has this SHA-256, else null.
 --   is_control: Whether the label is in `subset.only_methods`, as the paper's models are.
 --   note: What a reader should know before comparing it with the paper, else null.
@@ -15,6 +17,10 @@ with bound as (
         m.source,
         m.digest,
         m.details ->> 'architecture' as architecture,
+        case
+            when m.kind = 'checkpoint' then coalesce(m.details ->> '$.options.precision', 'float32')
+            else m.details ->> 'precision'
+        end as precision,
         m.details ->> 'official_weights' as official_weights,
         list_contains((c.config -> '$.subset.only_methods')::varchar[], lower(s.method))
             as is_control,
@@ -35,6 +41,7 @@ select
     source,
     digest,
     architecture,
+    precision,
     official_weights,
     is_control,
     case

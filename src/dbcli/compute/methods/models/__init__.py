@@ -4,7 +4,7 @@ Each kind is a module here that gives `load(source, device) -> Model`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,8 +43,8 @@ class ModelSource:
 
 @dataclass(frozen=True)
 class Model:
-    #: From float32 RGB in [0, 1] to the restored frame, unclipped.
-    restore: Callable[[Image], Any]
+    #: From frames of one size, as float32 RGB in [0, 1], to the restored frames, unclipped.
+    restore: Callable[[Sequence[Image]], Sequence[Any]]
     device: str
     #: Stored with the method, for the report.
     details: dict[str, Any] = field(default_factory=dict)
@@ -52,9 +52,16 @@ class Model:
     known_scale: bool = False
     #: What must hold in the process while it restores.
     setting: Callable[[], AbstractContextManager] = nullcontext
+    #: Whether it can be given several frames at once. That does not make it safe to.
+    takes_batches: bool = False
 
 
 def out_of_memory(error: BaseException) -> bool:
     """PyTorch and ONNX Runtime tell only in words, which differ by device and system."""
-    words = r"out ?of ?memory|(not enough|insufficient|allocate) memory|bad.alloc"
+    words = r"out ?of ?memory|(not enough|insufficient|allocate) memory|bad.alloc|alloc_failed"
     return isinstance(error, MemoryError) or bool(re.search(words, str(error), re.IGNORECASE))
+
+
+def spoils_the_gpu(message: str) -> bool:
+    """After an error in a CUDA kernel, every later call in that process may fail as well."""
+    return bool(re.search(r"CUDA (error|failure)", message))

@@ -1,6 +1,6 @@
 """A model that takes or gives its images in another channel order or on another scale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -20,9 +20,17 @@ def adapted(model: Model, options: ImageOptions) -> Model:
     )
 
 
-def _restore(restore: Callable[[Image], Any], options: ImageOptions, image: Image) -> Array:
-    given = image[..., ::-1] if options.input_order == "bgr" else image
-    output = np.asarray(restore(np.ascontiguousarray(given * np.float32(options.input_range))))
+def _restore(
+    restore: Callable[[Sequence[Image]], Sequence[Any]],
+    options: ImageOptions,
+    images: Sequence[Image],
+) -> list[Array]:
+    ordered = [image[..., ::-1] if options.input_order == "bgr" else image for image in images]
+    given = [np.ascontiguousarray(each * np.float32(options.input_range)) for each in ordered]
+    return [_read(np.asarray(output), options, images[0]) for output in restore(given)]
+
+
+def _read(output: Array, options: ImageOptions, image: Image) -> Array:
     if output.shape != image.shape:  # The caller refuses it.
         return output
     if output.dtype == np.uint16 and options.bit_depth < 16:

@@ -6,7 +6,7 @@ PyTorch is never imported here: a model that uses it has done so.
 import gc
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
@@ -16,28 +16,46 @@ from dbcli.arrays import Image
 from dbcli.compute.methods.models import Model
 from dbcli.compute.methods.models.adapting import adapted
 from dbcli.errors import UserError
-from dbcli.manifests.methods import ImageOptions, image_options
+from dbcli.manifests.methods import FULL_PRECISION, ImageOptions, image_options, precision_of
 
 
 def as_model(label: str, function: Any, options: Mapping[str, Any]) -> Model:
-    """An image option is ours to apply, unless the function has an argument of that name."""
-    ours = options.keys() & ImageOptions.model_fields.keys()
+    """An image option, or a module's precision, is ours unless it has an argument of that name."""
+    is_module = "torch" in sys.modules and isinstance(function, sys.modules["torch"].nn.Module)
+    ours = options.keys() & {*ImageOptions.model_fields, *(["precision"] if is_module else [])}
     if ours:
         with suppress(ValueError, TypeError):
             ours -= inspect.signature(getattr(function, "forward", function)).parameters.keys()
-    model = _called(label, function, {k: v for k, v in options.items() if k not in ours})
-    return adapted(model, image_options(label, {key: options[key] for key in ours}))
+    settings = {key: options[key] for key in ours}
+    own = {key: value for key, value in options.items() if key not in ours}
+    _refuse_other_arguments(label, function.forward if is_module else function, own)
+    if is_module:
+        model = _of_module(label, function, own, precision_of(label, settings))
+    else:
+        model = Model(partial(_call, function, own), "chosen by the function")
+    return adapted(model, image_options(label, settings))
 
 
-def _called(label: str, function: Any, options: Mapping[str, Any]) -> Model:
-    torch = sys.modules.get("torch")
-    if torch and isinstance(function, torch.nn.Module):
-        _refuse_other_arguments(label, function.forward, options)
-        weights = chain(function.parameters(), function.buffers())
-        like = next((each for each in weights if each.is_floating_point()), torch.zeros(()))
-        return Model(partial(_forward, function, like, options), str(like.device))
-    _refuse_other_arguments(label, function, options)
-    return Model(lambda image: _array(function(image, **options)), "chosen by the function")
+def _of_module(label: str, module: Any, options: Mapping[str, Any], precision: str) -> Model:
+    from dbcli.compute.methods.models.devices import arithmetic, require_precision
+
+    weights = chain(module.parameters(), module.buffers())
+    floats = (each for each in weights if each.is_floating_point())
+    like = next(floats, sys.modules["torch"].zeros(()))
+    require_precision(label, precision, like.device)
+    held_as = str(like.dtype).removeprefix("torch.")
+    return Model(
+        partial(_forward, module, like, options),
+        str(like.device),
+        {"precision": precision if precision != FULL_PRECISION else held_as},
+        setting=partial(arithmetic, precision, like.device),
+        takes_batches=True,
+    )
+
+
+def _call(function: Callable, options: Mapping[str, Any], images: Sequence[Image]) -> list[Any]:
+    """It may change the frame that it is given."""
+    return [_array(function(image.copy(), **options)) for image in images]
 
 
 @contextmanager
@@ -55,9 +73,13 @@ def modes_kept(modules: Iterable[Any] | None = None) -> Iterator[None]:
                 module.training = training
 
 
-def _forward(module: Any, like: Any, options: Mapping[str, Any], image: Image) -> Any:
+def _forward(
+    module: Any, like: Any, options: Mapping[str, Any], images: Sequence[Image]
+) -> list[Any]:
+    from dbcli.compute.methods.models.tensors import as_batch, as_images
+
     torch = sys.modules["torch"]
-    batch = torch.from_numpy(image).permute(2, 0, 1)[None].contiguous().to(like.device, like.dtype)
+    batch = as_batch(images, like.device).to(like.dtype)
     with modes_kept(module.modules()), torch.no_grad():
         module.eval()
         output = module(batch, **options)
@@ -66,7 +88,7 @@ def _forward(module: Any, like: Any, options: Mapping[str, Any], image: Image) -
             f"it returned a {type(output).__name__}, not one tensor; give a function that picks "
             "the restored image."
         )
-    return _array(output[0].permute(1, 2, 0) if output.ndim == 4 else output)
+    return as_images(output) if output.ndim == 4 else [_array(output)]
 
 
 def _array(output: Any) -> Any:

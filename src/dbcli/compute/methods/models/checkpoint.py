@@ -2,12 +2,13 @@
 
 import json
 import warnings
+from dataclasses import replace
 from functools import partial
 
 from dbcli.compute.methods.models import Model, ModelSource
 from dbcli.compute.methods.models.adapting import adapted
 from dbcli.compute.methods.models.extras import require
-from dbcli.manifests.methods import image_options
+from dbcli.manifests.methods import image_options, precision_of
 
 #: The paper's two controls, by SHA-256 (section 3.13).
 OFFICIAL = {
@@ -23,14 +24,17 @@ def load(source: ModelSource, device: str) -> Model:
 
     chosen = devices.choose_device(device)
     options = json.loads(source.options)
-    images = image_options(source.label, options)
+    precision = precision_of(source.label, options)
+    devices.require_precision(source.label, precision, chosen)
     if weights.is_torchscript(source.file) and not networks.is_known(source.file):
-        return adapted(torchscript.load_graph(source.file, chosen), images)
-    network = networks.build(source.file, options.get("network")).to(chosen)
-    details = {
-        "architecture": network.architecture.name,
-        "official_weights": OFFICIAL.get(str(source.digest)),
-    }
-    restore = partial(networks.restore, network)
-    model = Model(restore, str(chosen), details, known_scale=True, setting=devices.full_precision)
-    return adapted(model, images)
+        model = torchscript.load_graph(source.file, chosen)
+    else:
+        network = networks.build(source.file, options.get("network")).to(chosen)
+        details = {
+            "architecture": network.architecture.name,
+            "official_weights": OFFICIAL.get(str(source.digest)),
+        }
+        model = Model(partial(networks.restore, network), str(chosen), details, known_scale=True)
+    setting = partial(devices.arithmetic, precision, chosen)
+    model = replace(model, setting=setting, takes_batches=True)
+    return adapted(model, image_options(source.label, options))

@@ -3,26 +3,30 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from dbcli.arrays import Array
 from dbcli.compute.engine import turns
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.engine.processes import Process, ProcessEndedError
-from dbcli.compute.methods.models import Model, ModelSource, serving
+from dbcli.compute.methods.models import Model, ModelSource, serving, spoils_the_gpu
+from dbcli.compute.methods.models.feeding import Feed, Wanted
 from dbcli.compute.methods.models.loaded import Loaded
 from dbcli.compute.methods.models.outputs import RestoredFrame
 from dbcli.compute.methods.models.probes import Mark, Probe, behaves_alike
 from dbcli.errors import UserError
-from dbcli.ingest.clips import Frame, Source
+from dbcli.ingest.clips import Frame
 from dbcli.messages import duration, say
 
 #: A model is ended if loading or its first frame takes this long, or a later frame the shorter
 #: time and so many times its slowest one.
 _FIRST_LIMIT_S, _LATER_LIMIT_S, _SLOWER = 1800, 300, 50
 _MOST_CRASHES_IN_A_ROW = 5
+#: A model is told of so many of the frames to come, which is more than it ever begins.
+_MOST_UPCOMING = 24
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,12 @@ class Host:
     def __init__(self, source: ModelSource, device: str, live: Model | None = None):
         self._source, self._device = source, device
         self._live = Loaded(source, device, live) if live else None
+        self._live_feed = Feed(self._live) if self._live else None
+        #: The frames that it is about to be asked for, by their keys.
+        self._upcoming: dict[str, Wanted] = {}
+        self._listing = threading.Lock()
+        #: After a crash, so many frames go alone, since any that had been begun may be the cause.
+        self._alone = 0
         self._process: Process | None = None
         #: What is known of the model as it is loaded now.
         self._examined: Examination | None = None
@@ -113,15 +123,23 @@ class Host:
                 "name it again with --method."
             )
 
-    def restore(self, model: Registered, named: bool, image: Source, name: str) -> bytes | Failure:
-        """A crash may be by chance, as when memory runs out, so its frame is tried once more."""
-        for _ in range(2):
+    def expect(self, wanted: Wanted) -> None:
+        """Learn of a frame that `restore` will be called with. Any thread may call this."""
+        with self._listing:
+            self._upcoming[wanted.key] = wanted
+
+    def restore(self, model: Registered, named: bool, wanted: Wanted) -> bytes | Failure:
+        """A crash may be by chance, or another frame's, so this one is then tried again alone."""
+        with self._listing:
+            self._upcoming.pop(wanted.key, None)
+            upcoming = [] if self._alone else [*islice(self._upcoming.values(), _MOST_UPCOMING)]
+        self._alone = max(self._alone - 1, 0)
+        for ahead in (upcoming, []):
             try:
                 self.confirm(model, named)
-                output = self._restore(image, name)
-                return output.pack() if isinstance(output, RestoredFrame) else output
+                return self._restore(wanted, ahead)
             except _CrashError as error:
-                failure = Failure.of(error)
+                failure, self._alone = Failure.of(error), max(self._alone, len(ahead))
             except UserError as error:
                 return Failure.of(error)
         return failure
@@ -137,6 +155,8 @@ class Host:
         with self._starting:
             self._given_up = "The run has ended."
             self.unload()
+        if self._live_feed:
+            self._live_feed.close()
 
     def _fault(self, model: Registered, named: bool) -> str | None:
         known = self._examined
@@ -155,22 +175,35 @@ class Host:
         return None
 
     def _probe(self, frame: Frame) -> Array | None:
+        start = time.monotonic()
         try:
-            output = self._restore(frame.input, frame.input_name, probing=True)
+            output = self._call(frame.input_name, "restore", frame.input, frame.input_name, True)
         except UserError:  # It is reported when that frame is restored for its results.
             return None
+        self._slowest_s = max(self._slowest_s or 0, time.monotonic() - start)
         return output.pixels if isinstance(output, RestoredFrame) else None
 
-    def _restore(self, image: Source, name: str, probing: bool = False) -> RestoredFrame | Failure:
+    def _restore(self, wanted: Wanted, upcoming: Sequence[Wanted]) -> bytes | Failure:
         start = time.monotonic()
-        output = self._call(name, "restore", image, name, probing)
+        if self._live_feed:
+            output = self._call_live(wanted.name, self._live_feed.restore, wanted, upcoming)
+        else:
+            process = self._started()
+            call = process.call_beside, serving.restore, wanted, upcoming
+            output = self._call_limited(process, wanted.name, *call)
+            if isinstance(output, Failure) and spoils_the_gpu(output.message):
+                raise self._crashed(output.message.rstrip("."))
         self._slowest_s = max(self._slowest_s or 0, time.monotonic() - start)
-        self._crashes = self._crashes if probing else 0
+        self._crashes = 0
         return output
 
     def _call(self, doing: str, method: str, *args: Any) -> Any:
         if self._live:
-            return self._call_live(doing, method, *args)
+            return self._call_live(doing, getattr(self._live, method), *args)
+        process = self._started()
+        return self._call_limited(process, doing, process.call, serving.call, method, *args)
+
+    def _started(self) -> Process:
         with self._starting:
             if self._given_up:
                 raise UserError(self._given_up)
@@ -179,20 +212,21 @@ class Host:
             self._process = process
         if fresh:
             try:
-                self._call_limited(process, "loading", serving.load, self._source, self._device)
+                call = process.call, serving.load, self._source, self._device
+                self._call_limited(process, "loading", *call)
             except UserError as error:
                 self._given_up = str(error)
                 self.unload()
                 raise
-        return self._call_limited(process, doing, serving.call, method, *args)
+        return process
 
-    def _call_limited(self, process: Process, doing: str, *call: Any) -> Any:
+    def _call_limited(self, process: Process, doing: str, call: Callable, *args: Any) -> Any:
         limit_s, start = self._limit_s(doing), time.monotonic()
         timer = threading.Timer(limit_s, process.end)
         timer.daemon = True
         timer.start()
         try:
-            return process.call(*call)
+            return call(*args)
         except ProcessEndedError as error:
             self.unload()
             subject = f"The method {self._source.label}"
@@ -203,15 +237,18 @@ class Host:
                     "longer, set DBCLI_METHOD_TIMEOUT to a number of seconds."
                 )
                 raise UserError(self._given_up) from None
-            crash = f"{subject} crashed {where} ({error})"
-            self._crashes += 1
-            if self._crashes >= _MOST_CRASHES_IN_A_ROW:
-                self._given_up = f"{crash}, and so often that it was given up; try it by itself."
-            raise _CrashError(f"{crash}; try it by itself.") from None
+            raise self._crashed(f"{subject} crashed {where} ({error})") from None
         finally:
             timer.cancel()
 
-    def _call_live(self, doing: str, method: str, *args: Any) -> Any:
+    def _crashed(self, crash: str) -> _CrashError:
+        self.unload()
+        self._crashes += 1
+        if self._crashes >= _MOST_CRASHES_IN_A_ROW:
+            self._given_up = f"{crash}, and so often that it was given up; try it by itself."
+        return _CrashError(f"{crash}; try it by itself.")
+
+    def _call_live(self, doing: str, call: Callable, *args: Any) -> Any:
         """It runs in the caller's thread, which nothing but Ctrl-C can take back."""
         patience_s = max(turns.PATIENCE_S, 5 * (self._slowest_s or 0))
         notice = f"The method {self._source.label} has not returned from {doing} for "
@@ -219,7 +256,7 @@ class Host:
         timer.daemon = True
         timer.start()
         try:
-            return getattr(self._live, method)(*args)
+            return call(*args)
         finally:
             timer.cancel()
 

@@ -1,20 +1,24 @@
-"""A model in the process that runs it: one frame at a time, seeded, timed and checked."""
+"""A model in the process that runs it: seeded, timed, checked, and batched where that is safe."""
 
 import json
 import os
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dbcli.arrays import Array, Image
-from dbcli.compute.engine.outcomes import Failure
+from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
+from dbcli.compute.methods.models.batches import Batches
 from dbcli.compute.methods.models.outputs import RestoredFrame
+from dbcli.compute.methods.models.probes import within_rounding
 from dbcli.compute.methods.models.seeding import seeded
 from dbcli.compute.methods.models.usage import CodeRun, FilesRead
 from dbcli.errors import UserError
@@ -25,6 +29,26 @@ from dbcli.vision.scales import output_fault
 
 #: A first call that takes longer may have spent its time on loading, and is timed again.
 WARM_UP_MS = 50
+#: A batch takes no more of a GPU's memory than one frame of full HD.
+BATCH_PIXELS = 1920 * 1080
+
+
+class Given(NamedTuple):
+    image: Image
+    digest: str
+    #: The frame's name in messages.
+    name: str
+
+    @classmethod
+    def read(cls, source: Source, name: str) -> "Given":
+        return cls(Reader()(source), source.digest, name)
+
+
+class Made(NamedTuple):
+    #: As the model gave it.
+    output: Array
+    #: Its share of its batch's time.
+    restore_ms: float
 
 
 class Loaded:
@@ -33,6 +57,10 @@ class Loaded:
         self._usage = CodeRun() if live else FilesRead(source.file, source.module)
         self._model = live or self._load(device)
         self._warm = source.kind == "function"  # A function's probe frames come first.
+        # A CPU gains little from batches, and without them its digits are the same every time.
+        gains = self._model.takes_batches and self._model.device != "cpu"
+        self._batches = Batches(BATCH_PIXELS if gains else 0)
+        self._batches_tried = False
 
     def details(self) -> dict[str, Any]:
         return self._model.details
@@ -42,11 +70,46 @@ class Loaded:
         return self._usage.digests()
 
     def restore(self, image: Source, name: str, probing: bool = False) -> RestoredFrame | Failure:
-        """`name` is the frame's in messages."""
+        """One frame from end to end, in this thread."""
         try:
-            return self._restore(Reader()(image), image.digest, name, probing)
+            frame = Given.read(image, name)
+            [made] = self.run([frame], probing)
+            return self.checked(frame, made)
         except Exception as error:
             return Failure.of(error)
+
+    def batch_size(self, image: Image) -> int:
+        return self._batches.size(image.shape[0] * image.shape[1])
+
+    def run(self, frames: Sequence[Given], probing: bool = False) -> Iterator[Made | Failure]:
+        """Only the model's own work, on frames of one size."""
+        if len(frames) > 1 and not self._batches_tried:
+            self._batches_tried = True
+            if not self._keeps_frames_apart(frames[0]):
+                self._batches.most_pixels = 0
+        height, width = frames[0].image.shape[:2]
+        work = partial(self._warmed, probing=probing)
+        return self._batches.run(work, frames, height * width, self._explain)
+
+    def rest(self) -> None:
+        self._batches.rest()
+
+    def checked(self, frame: Given, made: Made | Failure) -> RestoredFrame:
+        """Any thread may call this."""
+        if isinstance(made, Failure):
+            raise FailedError(made)
+        output, label = made.output, self._source.label
+        if fault := output_fault(output, frame.image, self._model.known_scale):
+            raise UserError(
+                f"The method {label} returned {fault} for {frame.name}; it must return a "
+                f"{frame.image.shape} RGB array, as floats in [0, 1] or as uint8"
+                + (_remedy(label, fault) or ".")
+            )
+        if output.dtype.kind == "u":
+            output = to_unit_range(output)
+        overshoot = max(0.0, -float(output.min()), float(output.max()) - 1)
+        pixels = np.rint(np.clip(output.astype(np.float32), 0, 1) * 65535).astype(np.uint16)
+        return RestoredFrame(pixels, made.restore_ms, overshoot, self._model.device)
 
     def _load(self, device: str) -> Model:
         source = self._source
@@ -72,43 +135,53 @@ class Loaded:
         except (Exception, SystemExit) as error:
             raise UserError(f"Cannot load {source.path}: {Failure.of(error).message}") from None
 
-    def _restore(self, blurred: Image, digest: str, name: str, probing: bool) -> RestoredFrame:
-        subject = f"The method {self._source.label}"
-        try:
-            output, restore_ms = self._timed(blurred, digest, probing)
-            if not self._warm and restore_ms > WARM_UP_MS:
-                output, restore_ms = self._timed(blurred, digest, probing)
-            self._warm = True
-        except (Exception, SystemExit) as error:
-            reason = Failure.of(error).message
-            if out_of_memory(error):
-                reason = (
-                    "it ran out of memory, and frames are never tiled; choose another --device."
-                )
-            raise UserError(f"{subject} failed on {name}: {reason}") from None
-        if fault := output_fault(output, blurred, self._model.known_scale):
-            raise UserError(
-                f"{subject} returned {fault} for {name}; it must return a "
-                f"{blurred.shape} RGB array, as floats in [0, 1] or as uint8"
-                + (_remedy(self._source.label, fault) or ".")
-            )
-        if output.dtype.kind == "u":
-            output = to_unit_range(output)
-        overshoot = max(0.0, -float(output.min()), float(output.max()) - 1)
-        pixels = np.rint(np.clip(output.astype(np.float32), 0, 1) * 65535).astype(np.uint16)
-        return RestoredFrame(pixels, restore_ms, overshoot, self._model.device)
+    def _keeps_frames_apart(self, frame: Given) -> bool:
+        """Whether a frame and one that is very unlike it give together what each gives alone.
 
-    def _timed(self, blurred: Image, digest: str, probing: bool) -> tuple[Array, float]:
-        given = blurred.copy()
+        Batch statistics, random numbers and a state that lasts from call to call all fail this.
+        """
+        unlike = frame._replace(image=(1 - frame.image[::-1]) / 4, digest=f"not {frame.digest}")
+        try:
+            alone = [*self._timed([frame]), *self._timed([unlike])]
+            together = self._timed([frame, unlike])
+            pairs = zip((frame, unlike), alone, together, strict=True)
+            return all(
+                within_rounding(*(self.checked(given, each).pixels for each in made))
+                for given, *made in pairs
+            )
+        except (Exception, SystemExit):
+            return False
+
+    def _warmed(self, frames: Sequence[Given], probing: bool) -> list[Made]:
+        made = self._timed(frames, probing)
+        if not self._warm and made[0].restore_ms > WARM_UP_MS:
+            made = self._timed(frames, probing)
+        self._warm = True
+        return made
+
+    def _timed(self, frames: Sequence[Given], probing: bool = False) -> list[Made]:
+        images = [frame.image for frame in frames]
         with (
-            seeded(digest, opencv=self._source.path is not None),
+            seeded(":".join(each.digest for each in frames), opencv=self._source.path is not None),
             self._model.setting(),
             redirect_stdout(sys.stderr),
             self._usage.watching(probing),
         ):
             start = time.perf_counter()
-            output = np.asarray(self._model.restore(given))
-            return output, (time.perf_counter() - start) * 1000
+            outputs = [*map(np.asarray, self._model.restore(images)[: len(frames)])]
+            share_ms = (time.perf_counter() - start) * 1000 / len(frames)
+        if len(outputs) < len(frames) or (len(frames) > 1 and outputs[0].shape != images[0].shape):
+            raise UserError("it did not return an image for each frame.")
+        # A user's code may write its next output into the same array, before this one is packed.
+        reused = self._source.kind == "function"
+        return [Made(output.copy() if reused else output, share_ms) for output in outputs]
+
+    def _explain(self, frame: Given, error: BaseException) -> Failure:
+        reason = Failure.of(error).message
+        if out_of_memory(error):
+            reason = "it ran out of memory, and frames are never tiled; choose another --device."
+        text = f"The method {self._source.label} failed on {frame.name}: {reason}"
+        return Failure(text, in_input=True)
 
 
 def _remedy(label: str, fault: str) -> str | None:

@@ -1,7 +1,7 @@
 """A network of a known architecture from its weights, through `spandrel`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from dbcli.arrays import Array, Image
 from dbcli.compute.methods.models.extras import how_to_install, lacks
 from dbcli.compute.methods.models.local_pooling import localise
 from dbcli.compute.methods.models.padding import reflect_to
+from dbcli.compute.methods.models.tensors import as_batch, as_images
 from dbcli.compute.methods.models.weights import flattened, read_weights
 from dbcli.errors import UserError
 from dbcli.messages import listing
@@ -44,15 +45,14 @@ def is_known(path: Path) -> bool:
 
 
 @torch.inference_mode()
-def restore(network: spandrel.ImageModelDescriptor, image: Image) -> Array:
-    """The whole frame, unclipped. NAFNet needs no padding here: it adds its own zeros."""
-    height, width = image.shape[:2]
+def restore(network: spandrel.ImageModelDescriptor, images: Sequence[Image]) -> list[Array]:
+    """Whole frames, unclipped. NAFNet needs no padding here: it adds its own zeros."""
+    height, width = images[0].shape[:2]
     right, below = network.size_requirements.get_padding(width, height)
-    padded = torch.from_numpy(reflect_to(image, height + below, width + right))
-    batch = padded.permute(2, 0, 1)[None].contiguous().to(network.device)
+    padded = [reflect_to(image, height + below, width + right) for image in images]
     # Calling the descriptor would clip, and hide how far the output strays.
-    output = network._call_fn(network.model, batch)
-    return output[0, :, :height, :width].permute(1, 2, 0).cpu().numpy()
+    output = network._call_fn(network.model, as_batch(padded, network.device))
+    return as_images(output[:, :, :height, :width])
 
 
 def _find(path: Path, content: Mapping[str, Any], under: str | None) -> spandrel.ModelDescriptor:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,8 @@ def load(source: ModelSource, device: str) -> Model:
     require(source.file, "onnxruntime")
     session, used = _session(source.file, device)
     options = image_options(source.label, json.loads(source.options))
-    return adapted(Model(_Graph(source.file, session).restore, used), options)
+    graph = _Graph(source.file, session)
+    return adapted(Model(graph.restore, used, takes_batches=not graph.fixed_batch), options)
 
 
 def _session(path: Path, device: str) -> tuple[Any, str]:
@@ -77,11 +79,23 @@ class _Graph:
         self._session, self._name, self._type = session, inputs[0].name, _TYPES[inputs[0].type]
         self._channels_last = shape[3] == 3 and shape[1] != 3
         sides = shape[1:3] if self._channels_last else shape[2:]
-        fixed = [side if isinstance(side, int) and side > 0 else None for side in sides]
-        self.restore = Padded(self._run, fixed).restore
+        self.fixed_batch = _fixed(shape[0])
+        self.restore = Padded(self._run, [*map(_fixed, sides)]).restore
 
-    def _run(self, image: Array) -> Array:
-        image = np.rint(image * 255).clip(0, 255) if self._type == np.uint8 else image
-        batch = (image if self._channels_last else image.transpose(2, 0, 1))[None]
-        [output] = self._session.run(None, {self._name: np.ascontiguousarray(batch, self._type)})
-        return output[0] if self._channels_last else np.moveaxis(output[0], 0, -1)
+    def _run(self, images: Sequence[Array]) -> list[Array]:
+        """A fixed batch is filled with copies of one frame, so no other frame has a say in it."""
+        given = [*images] * (self.fixed_batch or 1)
+        if self._type == np.uint8:
+            given = [np.rint(image * 255).clip(0, 255) for image in given]
+        batch = np.array(
+            given if self._channels_last else [each.transpose(2, 0, 1) for each in given],
+            self._type,
+            order="C",
+        )
+        [output] = self._session.run(None, {self._name: batch})
+        own = output[: len(images)]
+        return list(own if self._channels_last else np.moveaxis(own, 1, -1))
+
+
+def _fixed(length: object) -> int | None:
+    return length if isinstance(length, int) and length > 0 else None

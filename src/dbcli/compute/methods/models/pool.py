@@ -15,6 +15,7 @@ from dbcli.compute.engine.processes import InProcess
 from dbcli.compute.engine.workers import MOST_MODELS, Workers
 from dbcli.compute.methods.models import ModelSource
 from dbcli.compute.methods.models.calling import as_model, modes_kept
+from dbcli.compute.methods.models.feeding import Wanted
 from dbcli.compute.methods.models.hosts import Examination, Host, Registered
 from dbcli.compute.methods.models.seeding import generators_kept
 from dbcli.errors import UserError
@@ -37,6 +38,10 @@ class Restoration:
     @property
     def label(self) -> str:
         return self.model.source.label
+
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.key, self.input, self.name)
 
 
 class Models:
@@ -95,6 +100,18 @@ class Models:
         held = model.source.path is not None or model.source in self._live
         return model.obstacle(held and model.identity in self.named)
 
+    def expect(self, restoration: Restoration) -> None:
+        """A cluster's worker learns of a frame only when its task arrives there."""
+        source = restoration.model.source
+        if restoration.key in self.begun or self.obstacle(restoration.model):
+            return
+        if source.path is None:
+            self._live[source].expect(restoration.wanted)
+        elif self._workers.restores_here:
+            with _HOSTS_LOCK:
+                host = _HOSTS.setdefault((self.run, source), Host(source, self._device))
+            host.expect(restoration.wanted)
+
     def submit(self, restoration: Restoration) -> Future:
         if begun := self.begun.pop(restoration.key, None):
             return begun
@@ -103,9 +120,7 @@ class Models:
             text = f"Nothing is added, since {reason}; name it again, or forget it."
             return InProcess().submit(Failure, text, in_input=True)
         named = model.identity in self.named
-        return self._submit(
-            model.source, "restore", model, named, restoration.input, restoration.name
-        )
+        return self._submit(model.source, "restore", model, named, restoration.wanted)
 
     def has_latecomer(self) -> bool:
         return any(future.done() for future in self.late.values())
@@ -119,6 +134,8 @@ class Models:
 
     def close(self) -> None:
         with self._callers_state:
+            for host in self._live.values():
+                host.close()
             self._workers.end_restoring(_release, self.run)
 
     def _submit(self, source: ModelSource, method: str, *args: Any) -> Future:
@@ -135,6 +152,8 @@ def _on_host(run: uuid.UUID, source: ModelSource, device: str, method: str, *arg
             if not other.lock.locked():
                 other.unload()
         _HOSTS[run, source] = host
+    if method == "restore":
+        host.expect(args[-1])
     with host.lock:
         return getattr(host, method)(*args)
 

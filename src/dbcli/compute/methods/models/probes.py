@@ -63,6 +63,12 @@ def behaves_alike(probes: Sequence[Probe], outputs: Mapping[str, Array]) -> bool
     return all(met) if met else None
 
 
+def within_rounding(pixels: Array, others: Array) -> bool:
+    """Of two whole uint16 outputs."""
+    errors = cv2.absdiff(np.ascontiguousarray(pixels), np.ascontiguousarray(others))
+    return bool(errors.mean() <= ROUNDING * 65535 and errors.max() < 1.5 * _LEVEL * 65535)
+
+
 def _summary(pixels: Array) -> Array:
     sample = pixels.ravel()[np.arange(_SAMPLES, dtype=np.int64) * _STRIDE % pixels.size]
     blocks = cv2.resize(pixels.astype(np.float32), (_BLOCKS,) * 2, interpolation=cv2.INTER_AREA)

@@ -2,7 +2,7 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,8 +11,8 @@ import torch
 
 from dbcli.arrays import Array
 from dbcli.compute.methods.models import Model
-from dbcli.compute.methods.models.devices import full_precision
 from dbcli.compute.methods.models.padding import Padded
+from dbcli.compute.methods.models.tensors import as_batch, as_images
 from dbcli.errors import UserError
 
 #: These reach files, Python, or code that the graph does not show.
@@ -36,15 +36,15 @@ def load_graph(path: Path, device: torch.device) -> Model:
         if kind.startswith(_BEYOND_TENSORS) or not kind.startswith(("aten::", "prim::")):
             raise _refusal(path, kind)
     restore = Padded(partial(_run, module, device)).restore
-    return Model(restore, str(device), {"architecture": "TorchScript"}, setting=full_precision)
+    return Model(restore, str(device), {"architecture": "TorchScript"})
 
 
 @torch.no_grad()
-def _run(module: Any, device: torch.device, image: Array) -> Array:
-    output = module(torch.from_numpy(image).permute(2, 0, 1)[None].contiguous().to(device))
+def _run(module: Any, device: torch.device, images: Sequence[Array]) -> list[Array]:
+    output = module(as_batch(images, device))
     if not isinstance(output, torch.Tensor):
         raise UserError("it returns more than one tensor; give a function that picks the image.")
-    return output[0].permute(1, 2, 0).cpu().numpy()
+    return as_images(output)
 
 
 def _operations(block: Any) -> Iterator[str]:

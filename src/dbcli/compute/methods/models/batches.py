@@ -1,0 +1,57 @@
+"""Images of one size through a network together, as far as memory and their faults allow."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from dbcli.compute.engine.outcomes import Failure
+from dbcli.compute.methods.models import out_of_memory
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+MOST_IN_A_BATCH = 8
+
+
+class Batches:
+    """The batches of one network. With a limit of 0 pixels, every image goes alone."""
+
+    def __init__(self, most_pixels: int):
+        self.most_pixels = most_pixels
+        self._holds_memory = False
+
+    def size(self, pixels: int) -> int:
+        """How many images of so many pixels go together."""
+        return max(1, min(MOST_IN_A_BATCH, self.most_pixels // max(pixels, 1)))
+
+    def run(
+        self,
+        work: Callable[[Sequence[Item]], Sequence[Result]],
+        items: Sequence[Item],
+        pixels: int,
+        explain: Callable[[Item, BaseException], Failure],
+    ) -> Iterator[Result | Failure]:
+        """A result for each item. Only an item that fails when it is alone gets a failure."""
+        start = alone_until = 0
+        while batch := items[start : start + (1 if start < alone_until else self.size(pixels))]:
+            self._holds_memory |= len(batch) > 1
+            results: Sequence[Result | Failure]
+            try:
+                results = work(batch)
+            except (Exception, SystemExit) as error:
+                # The next try is outside this block, since the traceback holds on to the tensors.
+                if len(batch) == 1:
+                    results = [explain(batch[0], error)]
+                elif out_of_memory(error):
+                    self.most_pixels, results = len(batch) // 2 * pixels, []
+                else:
+                    alone_until, results = start + len(batch), []
+            if not results:
+                self.rest()
+            start += len(results)
+            yield from results
+
+    def rest(self) -> None:
+        """PyTorch keeps the GPU memory that a batch took, which other processes may now need."""
+        if self._holds_memory and (torch := sys.modules.get("torch")):
+            torch.cuda.empty_cache()
+        self._holds_memory = False
