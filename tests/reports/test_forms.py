@@ -18,12 +18,12 @@ from dbcli.reports.content import Cell, Heading, Table, file_stem
 from dbcli.reports.drawing.canvas import drawn, legend, panels
 from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
+from tests.reports.typeset import needs_latex
 
 AWKWARD = [
     *("<i>o'b_%$", "=1+1", "../x", "a|b", "_x_", "去模糊", r"\input{x}", "[a](b)", "*a*", "`a`"),
     *("a&amp;b", "~^#{}", "a--b", '"q"', "Zoë Ørsted", r"a\|b", "🙂", "!`", "<http://a.b>"),
 ]
-needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex")
 
 
 def table_of(labels):

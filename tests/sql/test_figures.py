@@ -53,3 +53,46 @@ def test_neither_the_ceiling_nor_a_score_from_fewer_items_is_the_best():
     )
     assert [row["method"] for row in rows if row["best"]] == ["good"]
     assert [row["method"] for row in rows if not row["all_items"]] == ["partial"]
+
+
+def test_as_many_items_are_not_enough_where_they_are_other_items():
+    def competing(items):
+        stage = SCOPE | {"stage": "rgb", "metric": "psnr_rgb", "setting": "primary"}
+        rows = view_rows(
+            "leaderboard",
+            measurements=[
+                stage | {"method": method, "item_id": item, "value": 30}
+                for method, own in items.items()
+                for item in own
+            ],
+            report_methods=[
+                {"study": "s", "method": method, "reference_assisted": False} for method in items
+            ],
+        )
+        return [row["method"] for row in rows if row["all_items"] and row["competes"]]
+
+    assert competing({"m": "ab", "n": "baa", "o": "c"}) == ["m", "n"]
+    assert competing({"m": "ab", "n": "ac", "o": "c"}) == []
+
+
+def test_a_data_set_gets_the_convention_of_its_papers():
+    cases = {
+        ("GoPro", "", "/x"): ("GoPro", "psnr_8bit", "ssim_matlab"),
+        ("a", "", r"C:\GOPRO_Large\test"): ("GoPro", "psnr_8bit", "ssim_matlab"),
+        ("gopro_2", "HIDE", "/x"): ("HIDE", "psnr_8bit", "ssim_matlab"),
+        ("realblur_j", "", "/x"): ("RealBlur", "psnr_aligned", "ssim_aligned"),
+        ("b", "RSBlur", "/x"): ("RSBlur", "psnr_aligned", "ssim_aligned"),
+        ("c", "REDS", "/x"): ("REDS", "psnr_8bit", "ssim_gaussian"),
+        ("d", "DPDD", "/x"): ("DPDD", "psnr_rgb", "ssim_rgb"),
+        ("LOLv2", "", "/x"): ("LOL", "psnr_rgb", "ssim_gaussian"),
+        ("hideout", "", "/gopro/lollipops"): (None, "psnr_8bit", "ssim_gaussian"),
+        ("shifted", "", "/x"): (None, "psnr_aligned", "ssim_aligned"),
+    }
+    rows = view_rows(
+        "dataset_conventions",
+        datasets=[{"dataset": d, "layout": y, "root": r, "kind": "pairs"} for d, y, r in cases],
+        study_datasets=[{"study": "s", "dataset": name} for name, _, _ in cases],
+        plan=[{"study": "s", "dataset": "shifted", "stage": "pixels", "measure": "aligned"}],
+    )
+    found = {row["dataset"]: tuple(row.values())[2:] for row in rows}
+    assert found == {name: expected for (name, _, _), expected in cases.items()}

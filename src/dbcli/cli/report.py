@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from dbcli.cli.options import warehouse_option
+from dbcli.cli.table import or_one_table
 from dbcli.cli.terminal import print_table
 
 
@@ -19,6 +20,7 @@ from dbcli.cli.terminal import print_table
     help="The report's folder. Default: ./reports.",
 )
 @warehouse_option
+@or_one_table
 def report(study: str | None, out: Path, warehouse: Path) -> None:
     """Print the answers, and write index.html with tables/ and figures/ beside it."""
     from dbcli.reports.build import write_report

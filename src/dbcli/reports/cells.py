@@ -26,7 +26,9 @@ def number(value: Any, spec: str = "") -> str:
         spec = spec or (".4g" if abs(value) < 10_000 else ".0f")
     elif not isinstance(value, int):
         return str(value)
-    return format(value, spec).replace("-", "−")
+    text = format(value, spec)
+    # A small negative number that rounds to zero has no sign to show.
+    return text.replace("-", "−" if re.search("[1-9]", text) else "")
 
 
 def interval(low: float | None, high: float | None, spec: str = "") -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def write_files(out: Path, files: Mapping[str, bytes]) -> None:
     # Both the old and the new content are listed first, so a run that is cut short loses no file.
     _write_manifest(out, final | {n: [d, *final.get(n, ())] for n, d in ours.items()})
     for name in sorted(changed, key=lambda name: name == PAGE):
-        _replace(out / name, files[name])
+        replace_file(out / name, files[name])
     for name in ours.keys() - wanted.keys():
         (out / name).unlink()
     _write_manifest(out, final)
@@ -73,10 +73,10 @@ def _read_manifest(out: Path) -> dict[str, list[str]]:
 
 def _write_manifest(out: Path, digests: Mapping[str, list[str]]) -> None:
     text = json.dumps({"written_by_dbcli": digests}, indent=1, sort_keys=True)
-    _replace(out / MANIFEST, text.encode())
+    replace_file(out / MANIFEST, text.encode())
 
 
-def _replace(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     staged = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:

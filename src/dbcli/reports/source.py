@@ -148,8 +148,10 @@ class Source(Snapshot):
             return count(row["n_items"], "RGB-D sequence" if row["kind"] == "rgbd" else "recording")
         return f"{count(row['n_items'], 'pair')} in {count(row['n_groups'], 'group')}"
 
-    def protocol(self, name: str, dataset: str | None = None) -> str:
-        """What a stage measured, in words, from the settings that ran."""
+    def protocol(
+        self, name: str, dataset: str | None = None, methods: Iterable[str] | None = None
+    ) -> str:
+        """What a stage measured, in words. `methods` are those shown, if not all of its own."""
         settings, stage = self.settings, self.settings.stage(name)
         side = settings.pixels.crop_px
         view = {
@@ -179,13 +181,16 @@ class Source(Snapshot):
             if frames
             else pairs,
         )
+        shown = stage.methods if methods is None else methods
+        if all(m in ("blur", "sharp", "placebo") or m not in stage.methods for m in shown):
+            return f"{view} of {sample}"
         boundary = "reflection" if stage.boundary == "reflect" else stage.boundary
         return (
             f"{view} of {sample}, with T = {settings.deconvolution.iterations} and a {boundary} "
             "boundary for Richardson–Lucy"
         )
 
-    def exposure(self) -> str:
+    def exposure(self, datasets: Collection[str] | None = None) -> str:
         """Says where the blur of RGB-D frames is rendered, and not the camera's."""
         rows = self.query(
             "select distinct dataset, exposure_ms from sequences join study_datasets "
@@ -195,6 +200,7 @@ class Source(Snapshot):
             f"{self.dataset_label(row['dataset'])} has a synthetic exposure of "
             f"{row['exposure_ms']:g} ms."
             for row in rows
+            if datasets is None or row["dataset"] in datasets
         )
 
     @property

@@ -57,9 +57,10 @@ def is_unaligned(context: Context) -> bool:
 def _wanted(context: Context) -> bool:
     """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
     asked = context.stage.measures != load_study("screen").study.stage("rgb").measures
+    customary = context.rows("from public_sets where dataset = $dataset and public_set = 'RSBlur'")
     for row in context.rows("select options, since_format from datasets where dataset = $dataset"):
         usual = context.scope.dataset not in context.study.pixels.aligned_except and (
-            asked or row["since_format"] is None or is_unaligned(context)
+            asked or row["since_format"] is None or is_unaligned(context) or customary
         )
         return bool(json.loads(row["options"]).get("aligned_metrics", usual))
     return False

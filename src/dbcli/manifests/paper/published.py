@@ -10,6 +10,11 @@ from typing import Any
 from dbcli.manifests.loading import load_study
 from dbcli.manifests.study import Study
 
+CITATION = (
+    "“Feature-Level Reliability of Directional-Kernel Richardson–Lucy Deblurring Under "
+    "Kernel-Length and Direction Controls”"
+)
+
 #: The sections of a study that bear on every figure, and those that bear on a stage's own.
 _SHARED_SECTIONS = ("deconvolution", "tensor", "radon", "statistics")
 _OWN_SECTIONS = {

@@ -1,58 +1,24 @@
-"""Tables for pdflatex, XeLaTeX and LuaLaTeX. They need only `booktabs` and `graphicx`."""
+"""Tables for pdflatex, XeLaTeX and LuaLaTeX. They need only `booktabs`."""
 
 import re
-import string
-import unicodedata
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 
-from dbcli.reports.content import Cell, Heading, Table, visible
-
-#: A float cannot break across pages, so a longer table continues in further floats.
-_LINES_PER_FLOAT = 40
-#: Text columns with longer cells than this are set as paragraphs.
-_WRAP_AT = 45
-_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
-_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
-_MATHS = {
-    "−": "-", "<": "<", ">": ">", "|": "|", "×": r"\times", "±": r"\pm", "°": r"^\circ",
-    "·": r"\cdot", "≈": r"\approx", "≥": r"\geq", "≤": r"\leq", "→": r"\rightarrow", "²": "^2",
-    "↑": r"\uparrow", "↓": r"\downarrow", "▲": r"\bigtriangleup", "▼": r"\bigtriangledown",
-    "○": r"\circ", "†": r"\dagger", "Δ": r"\Delta", "α": r"\alpha", "λ": r"\lambda",
-    "ρ": r"\rho", "σ": r"\sigma", "τ": r"\tau", "θ": r"\theta", "\\": r"\backslash",
-    "{": r"\{", "}": r"\}", "$": r"\$",
-}  # fmt: skip
-_SPELT = {
-    **{c: f"\\{c}" for c in "&%#_"},
-    **{c: f"{{{c}}}" for c in "[]*"},  # After `\\`, these would be read as its arguments.
-    **{c: f"${name}$" for c, name in _MATHS.items()},
-    "~": r"\~{}", "^": r"\^{}", "`": r"\`{}", '"': r"\texttt{\char34}", "–": "--{}", "—": "---{}",
-    "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}",
-    "’": "'", "‘": "`{}", "“": "``", "”": "''", "…": r"\dots{}",
-}  # fmt: skip
-
-
-def escape(text: str) -> str:
-    # Pairs of these would join into a dash or a quotation mark.
-    parts = re.split(r"(?<=-)(?=-)|(?<=')(?=')", unicodedata.normalize("NFC", visible(text)))
-    return r"\kern0pt{}".join("".join(map(_character, part)) for part in parts)
+from dbcli.reports.content import Table
+from dbcli.reports.forms.latex_layout import GAP_PT, Layout, Line, Piece, Style, lay_out, spans
+from dbcli.reports.forms.latex_text import escape
 
 
 def latex_table(table: Table, caveat: str) -> str:
-    lines = max((1 + len(c.notes) for row in table.rows for c in row), default=1)
-    size = _LINES_PER_FLOAT // (lines if table.stacked or _wrapped(table) else 1)
-    starts = range(0, max(len(table.rows), 1), size)
-    floats = ("\n".join(_float(table, caveat, start, start + size)) for start in starts)
-    return "% Needs \\usepackage{booktabs,graphicx}.\n" + "\n\n".join(floats) + "\n"
+    layout = lay_out(table, " ".join([table.title, table.caption, caveat, *table.footnotes]))
+    floats = ("\n".join(_float(table, caveat, layout, n)) for n in range(len(layout.floats)))
+    return "% Needs \\usepackage{booktabs}.\n" + "\n\n".join(floats) + "\n"
 
 
 def latex_document(tables: Sequence[Table]) -> str:
     """Compiles in the folder of the tables' files, and shows them all."""
     lines = [
-        r"\documentclass{article}",
-        r"\usepackage{booktabs,graphicx}",
-        r"\addtolength{\textwidth}{5cm}\addtolength{\oddsidemargin}{-2.5cm}",
-        r"\addtolength{\textheight}{4cm}\addtolength{\topmargin}{-2.5cm}",
+        r"\documentclass[twocolumn]{article}",
+        r"\usepackage{booktabs}",
         r"\begin{document}",
         *(rf"\input{{{table.name}}}\clearpage" for table in tables),
         r"\end{document}",
@@ -60,70 +26,66 @@ def latex_document(tables: Sequence[Table]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _character(character: str) -> str:
-    if character in _SPELT or character.isascii():
-        return _SPELT.get(character, character)
-    parts = unicodedata.normalize("NFD", character)
-    if parts[0] in string.ascii_letters and parts[1:] in _ACCENTS:
-        return f"\\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
-    # pdflatex stops at a character that it has no font for, so it is given the code point.
-    return rf"\ifdefined\Umathchar {character}\else{{[U+{ord(character):04X}]}}\fi{{}}"
-
-
-def _float(table: Table, caveat: str, start: int, end: int) -> Iterator[str]:
+def _float(table: Table, caveat: str, layout: Layout, number: int) -> Iterator[str]:
     title = re.sub(r"^Table \d+\. ", "", table.title)  # The user's paper has its own numbers.
-    yield r"\begin{table}[htbp]"
+    kind, style = "table*" if layout.wide else "table", layout.style
+    yield rf"\begin{{{kind}}}[tp]"
     yield r"\centering"
-    if start:
+    if number:
         yield rf"{escape(f'{title}, continued. {caveat}')}\par\smallskip"
     else:
         caption = f"{title}. {table.caption} {caveat}".strip()
         yield rf"\caption{{{escape(caption)}}}\label{{tab:{table.name}}}\smallskip"
-    yield r"\small\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-    wrapped = _wrapped(table)
-    paragraph = f"p{{{min(0.6, 0.9 / max(len(wrapped), 1)):.2f}\\linewidth}}"
-    kinds = (
-        paragraph if i in wrapped else "r" if h.numeric else "l" for i, h in enumerate(table.header)
-    )
-    yield rf"\begin{{tabular}}{{{''.join(kinds)}}}"
+    # \small and \footnotesize are under 8 pt in some journals' classes.
+    yield rf"\fontsize{{{style.size_pt}}}{{{style.line_pt}}}\selectfont"
+    yield rf"\setlength{{\tabcolsep}}{{{GAP_PT // 2}pt}}"
+    for index, piece in enumerate(layout.floats[number]):
+        yield from [r"\par\medskip"] * bool(index)
+        yield from _tabular(piece, style)
+    if table.footnotes and number == len(layout.floats) - 1:
+        yield rf"\par\smallskip\raggedright {escape(' '.join(table.footnotes))}\par"
+    yield rf"\end{{{kind}}}"
+
+
+def _tabular(piece: Piece, style: Style) -> Iterator[str]:
+    sides = ["r" if column.numeric else "l" for column in piece.columns]
+    placed = list(zip(piece.columns, sides, strict=True))
+    yield rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}"
     yield r"\toprule"
-    yield from _spans(table)
-    yield " & ".join(escape(heading.text) for heading in table.header) + r" \\"
+    yield from _spans(piece, style)
+    yield " & ".join(_stack(map(escape, c.heading), side, "b") for c, side in placed) + r" \\"
     yield r"\midrule"
-    for row in table.rows[start:end]:
-        ending = r" \\ \addlinespace" if table.stacked else r" \\"
-        cells = (_cell(*each, table.stacked) for each in zip(row, table.header, strict=True))
-        yield " & ".join(cells) + ending
+    for row in piece.rows:
+        cells = (_stack(map(_line, c.cells[row]), side, "t") for c, side in placed)
+        yield " & ".join(cells) + r" \\" + r" \addlinespace" * piece.spaced
     yield r"\bottomrule"
-    yield r"\end{tabular}}"
-    if table.footnotes:
-        yield rf"\par\smallskip\raggedright\footnotesize {escape(' '.join(table.footnotes))}\par"
-    yield r"\end{table}"
+    yield r"\end{tabular}"
 
 
-def _wrapped(table: Table) -> set[int]:
-    texts = ((index, cell.text) for row in table.rows for index, cell in enumerate(row))
-    return {index for index, text in texts if len(text) > _WRAP_AT and " " in text}
-
-
-def _spans(table: Table) -> Iterator[str]:
+def _spans(piece: Piece, style: Style) -> Iterator[str]:
     cells, rules, first = [], [], 1
-    for over, own in groupby(heading.over for heading in table.header):
-        width = len(list(own))
-        cells.append(rf"\multicolumn{{{width}}}{{c}}{{{escape(over)}}}")
-        rules += [rf"\cmidrule(lr){{{first}-{first + width - 1}}}"] if over else []
+    for lines, width, _ in spans(piece.columns, style):
+        last = first + width - 1
+        side = "@{}" * (first == 1) + "c" + "@{}" * (last == len(piece.columns))
+        cells.append(
+            rf"\multicolumn{{{width}}}{{{side}}}{{{_stack(map(escape, lines), 'c', 'b')}}}"
+        )
+        trim = "l" if last == len(piece.columns) else "lr"
+        rules += [rf"\cmidrule({trim}){{{first}-{last}}}"] * any(lines)
         first += width
     if rules:
         yield " & ".join(cells) + r" \\"
         yield "".join(rules)
 
 
-def _cell(cell: Cell, heading: Heading, stacked: bool) -> str:
-    text = escape(cell.text)
-    if cell.tone in ("best", "helps", "hurts"):
-        text = rf"\textbf{{{text}}}"
-    parts = [text, *map(escape, cell.notes)]
-    if stacked and cell.notes:
-        side, lines = "r" if heading.numeric else "l", r" \\ ".join(parts)
-        return rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{lines}\end{{tabular}}"
-    return " ".join(parts)
+def _line(line: Line) -> str:
+    text = escape(line.text)
+    return (rf"\textbf{{{text}}}" if line.bold else text) + escape(line.notes)
+
+
+def _stack(lines: Iterable[str], side: str, anchor: str) -> str:
+    first, *others = lines
+    if not others:
+        return first
+    joined = r" \\ ".join([first, *others])
+    return rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{joined}\end{{tabular}}"

@@ -1,7 +1,11 @@
 """Absolute scores, methods by data sets. Each protocol has a table of its own."""
 
-from dbcli.reports.cells import MISSING, number
-from dbcli.reports.content import Block, Cell, Fold, Heading, Section, Table
+from collections import defaultdict
+from collections.abc import Iterator
+
+from dbcli.reports.content import Block, Fold, Section, Table
+from dbcli.reports.conventions import VARIANTS, convention, defined
+from dbcli.reports.score_grid import ScoreGrid
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
 
@@ -11,78 +15,83 @@ order by dataset, metric_order, method"""
 _SUBJECTS = {
     "restoration": "pixel scores",
     "rgb": "RGB scores",
+    "pixels": "RGB scores of recordings",
     "features": "feature scores",
     "odometry": "trajectory scores",
     "two_view": "matches between two frames",
     "tracking": "step accuracy",
 }
 
+Columns = dict[tuple[str, str], list[Row]]
+
 
 def section(source: Source) -> Section:
-    """The first table is `scores`: whole RGB frames where all pairs have them, as is customary."""
-    stages = [stage for stage in source.stages_run if stage in _SUBJECTS]
-    stages.sort(key=lambda stage: (stage, source.settings.stage(stage).sample) != ("rgb", "all"))
     blocks: list[Block] = []
-    for stage in stages:
-        if (result := source.query(_SQL, stage=stage)).rows:
-            table = _table(source, stage, result, f"scores_{stage}" if blocks else "scores")
-            blocks.append(Fold(table.title, [table]) if blocks else table)
+    for table in _tables(source):
+        blocks.append(Fold(table.title, [table]) if blocks else table)
     return Section("leaderboard", "Leaderboard", blocks)
 
 
-def _table(source: Source, stage: str, result: Result, name: str) -> Table:
-    cells = {(row["method"], row["dataset"], row["metric"]): row for row in result.rows}
-    columns = {(row["dataset"], row["metric"]): _heading(source, row) for row in result.rows}
-    lossy = source.query("from note_lossy_outputs where study = $study").distinct("method")
-    rows = [
-        [
-            Cell(label, ("(lossy files)",) if method in lossy else ()),
-            *(
-                Cell("absent", tone="missing")
-                if (dataset, method) in source.absent
-                else _cell(source, cells.get((method, dataset, metric)))
-                for dataset, metric in columns
-            ),
-        ]
-        for method, label in source.labels(result.distinct("method")).items()
+def _tables(source: Source) -> Iterator[Table]:
+    """The first is `scores`: whole RGB frames where all pairs have them, as is customary."""
+    stages = [stage for stage in source.stages_run if stage in _SUBJECTS]
+    stages.sort(key=lambda stage: (stage, source.settings.stage(stage).sample) != ("rgb", "all"))
+    results = {
+        stage: result for stage in stages if (result := source.query(_SQL, stage=stage)).rows
+    }
+    for place, (stage, result) in enumerate(results.items()):
+        columns: Columns = defaultdict(list)
+        for row in result.rows:
+            columns[row["dataset"], row["metric"]].append(row)
+        name, subject = f"scores_{stage}" if place else "scores", _SUBJECTS[stage]
+        shown, remarks = _customary(source, columns)
+        yield _table(source, stage, result, shown, name, subject, remarks)
+        if len(shown) < len(columns):
+            subject += " in every convention"
+            yield _table(source, stage, result, columns, f"{name}_conventions", subject, [])
+
+
+def _customary(source: Source, columns: Columns) -> tuple[Columns, list[str]]:
+    """Of all PSNRs and SSIMs, each data set keeps one. The remarks say whose they are."""
+    conventions = {
+        dataset: convention(source, dataset, [metric for own, metric in columns if own == dataset])
+        for dataset in dict.fromkeys(dataset for dataset, _ in columns)
+    }
+    shown = {
+        (dataset, metric): rows
+        for (dataset, metric), rows in columns.items()
+        if metric not in VARIANTS or metric in conventions[dataset].metrics
+    }
+    return shown, [each.remark for each in conventions.values()]
+
+
+def _table(
+    source: Source,
+    stage: str,
+    result: Result,
+    columns: Columns,
+    name: str,
+    subject: str,
+    remarks: list[str],
+) -> Table:
+    grid = ScoreGrid(source, source.in_order(result.distinct("method")), columns)
+    rows, seeded = grid.rows(), any(m.startswith(("random", "placebo")) for m in grid.methods)
+    only = result.rows[0]["dataset"] if stage == "pixels" else None  # All are recordings.
+    caption = [
+        f"Means over {source.protocol(stage, only, grid.methods)}.",
+        grid.sizes(),
+        f"Matching: {source.matching}." * (stage == "features"),
+        *remarks,
+        defined(source, (metric for _, metric in columns)),
+        "Seeds are averaged within each item." * seeded,
     ]
-    sizes = {row["dataset"]: row["n_items"] for row in result.rows if row["all_items"]}
-    counts = ", ".join(f"{size:,} in {source.dataset_label(name)}" for name, size in sizes.items())
-    matching = f" Matching: {source.matching}." if stage == "features" else ""
-    aligned = any(source.metrics[metric]["measure"] == "aligned" for _, metric in columns)
-    alignment = "Only the aligned columns align" if aligned else "Nothing aligns"
-    caption = (
-        f"Means over {source.protocol(stage)}. Items scored: {counts}.{matching} "
-        + (
-            ""
-            if stage not in ("restoration", "rgb")
-            else f"{alignment} an output to its reference. "
-        )
-        + "Seeds are averaged within each item."
-    )
-    footnotes = ["Bold marks the best mean, and is no test."]
-    if not all(result.distinct("all_items")):
-        footnotes.append("A score with an n is from fewer items, and does not compete.")
     return Table(
         name,
-        f"Leaderboard: {_SUBJECTS[stage]}",
-        caption,
+        f"Leaderboard: {subject}",
+        " ".join(filter(None, caption)),
         result.sql,
         result.data,
-        [Heading("Method"), *columns.values()],
+        grid.header(),
         rows,
-        footnotes,
+        list(grid.footnotes(rows)),
     )
-
-
-def _heading(source: Source, row: Row) -> Heading:
-    arrow = "↑" if row["direction"] > 0 else "↓"
-    return Heading(f"{row['heading']} {arrow}", True, source.dataset_label(row["dataset"]))
-
-
-def _cell(source: Source, row: Row | None) -> Cell:
-    if row is None:
-        return MISSING
-    places = source.metrics[row["metric"]]["decimals"]
-    notes = () if row["all_items"] else (f"(n = {row['n_items']:,})",)
-    return Cell(number(row["mean"], f".{places}f"), notes, "best" if row["best"] else "")

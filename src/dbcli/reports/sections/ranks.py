@@ -6,6 +6,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 
 from dbcli.reports.content import Block, Section, file_stem
+from dbcli.reports.conventions import defined
 from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.charts import Tile, heat
 from dbcli.reports.source import Source
@@ -37,12 +38,13 @@ def section(source: Source) -> Section:
         )
         caption = (
             "Rank by effect, in the order of the first column; 1 and dark blue are the best, and "
-            "ties share a rank. An empty tile was not measured on that column's images."
+            "ties share a rank. An empty tile has no score in that column's stage."
         )
         for stage, rows in result.by("stage").items():
             endpoints = ", ".join(dict.fromkeys(row["endpoint"] for row in rows))
             subject = "All endpoints" if len(rows) == len(result.rows) else endpoints
             caption += f" {subject}: {source.protocol(stage)}."
+        caption = f"{caption} {defined(source, result.distinct('metric'))}".strip()
         name, title = file_stem("ranks", dataset), f"Ranks on {source.dataset_label(dataset)}"
         blocks.append(drawn(name, title, caption, result.sql, source.caveat, draw))
     intro = (

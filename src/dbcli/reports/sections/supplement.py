@@ -3,6 +3,7 @@
 from dbcli.messages import count
 from dbcli.reports.cells import laid_out, plain_columns
 from dbcli.reports.content import Block, Fold, Remarks, Section, Table
+from dbcli.reports.conventions import defined
 from dbcli.reports.source import Source
 from dbcli.warehouse.relations import Relation, relations
 
@@ -32,5 +33,9 @@ def _table(source: Source, view: Relation) -> Table:
     columns = plain_columns(names, {name: view.describe(name) for name in names})
     header, rows = laid_out(columns, result.data.slice(0, _MOST_ROWS).to_pylist())
     cut = [f"The first {_MOST_ROWS} of {total:,} rows. The CSV file has them all."]
-    caption, footnotes = view.comment.replace("`", ""), cut * (total > _MOST_ROWS)
+    # Where a column's own name has one, it is the paper's, of grey intensities.
+    pixel = {kind for kind in ("psnr", "ssim") for name in names if kind in name.split("_")}
+    pixel.update(result.distinct("metric") if "metric" in names else ())
+    caption = f"{view.comment.replace('`', '')} {defined(source, pixel, by_name=True)}".strip()
+    footnotes = cut * (total > _MOST_ROWS)
     return Table(view.name, view.name, caption, result.sql, result.data, header, rows, footnotes)

@@ -6,7 +6,9 @@ from string import ascii_letters
 
 from dbcli.reports.cells import MISSING, decimals, interval, number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
+from dbcli.reports.conventions import defined
 from dbcli.reports.source import Result, Source
+from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
 
 MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
@@ -15,11 +17,14 @@ NO_LPIPS = (
     "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
 )
+_NO_VERDICT = "no verdict"
 DISTINCT_INLIERS = "q_distinct is q_norm counting each reference keypoint once."
 _SQL = """select verdicts.*, restore_ms, device, timed_on, unit, decimals
 from verdicts join metrics using (metric) left join method_times using (study, dataset, method)
-where study = $study and dataset = $dataset
+where study = $study and dataset = $dataset{only}
 order by method, endpoint_order"""
+_SCORED = """select method, metric, string_agg(stage, ', ' order by stage) as stages from scores
+where study = $study and dataset = $dataset group by all"""
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Grid:
 def grids(source: Source) -> list[Grid]:
     found = []
     for dataset in source.datasets:
-        result = source.query(_SQL, dataset=dataset)
+        result = source.query(_SQL.format(only=""), dataset=dataset)
         absent = [method for where, method in source.absent if where == dataset]
         methods = source.in_order([*result.distinct("method"), *absent])
         cells = {m: {r["metric"]: r for r in result.rows if r["method"] == m} for m in methods}
@@ -99,23 +104,35 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
     shown = [row for method in methods for row in grid.cells[method].values()]
     reasons = dict.fromkeys(row["reason"] for row in shown if row["verdict"] == "inconclusive")
     letters = dict(zip(sorted(reasons), ascii_letters, strict=False))
+    scored = source.query(_SCORED, dataset=grid.dataset).rows
+    elsewhere = {
+        (row["method"], row["metric"]): Cell(
+            _NO_VERDICT, (f"scored in {row['stages']}",), "missing"
+        )
+        for row in scored
+    }
     rows = []
     for method in methods:
         own = grid.cells[method]
         blank = MISSING if own else Cell("absent", tone="missing")
-        cells = [_cell(own[m], letters) if m in own else blank for m in grid.endpoints]
+        cells = [
+            _cell(own[m], letters) if m in own else elsewhere.get((method, m), blank)
+            for m in grid.endpoints
+        ]
         name, *settings = source.label_parts(method)
         rows.append([Cell(name, (*settings, *_sizes(source, grid, method))), timing(own), *cells])
-    label = source.dataset_label(grid.dataset)
+    label, names = source.dataset_label(grid.dataset), ", ".join(map(literal, grid.twins))
+    only = f"\n    and method {'in' if methods == grid.twins else 'not in'} ({names})"
+    result = source.query(_SQL.format(only=only), dataset=grid.dataset) if names else grid.result
     return Table(
         file_stem(prefix, grid.dataset),
-        f"Verdicts on {label}",
+        f"Verdicts on {label}" + ", with the estimators as printed" * (methods == grid.twins),
         _caption(source, grid.dataset, shown),
-        grid.result.sql,
-        grid.result.data,
+        result.sql,
+        result.data,
         [Heading("Method"), Heading("Time"), *map(Heading, grid.endpoints.values())],
         rows,
-        _footnotes(source, grid, shown, letters),
+        _footnotes(source, grid, shown, letters, {cell.text for row in rows for cell in row}),
         stacked=True,
     )
 
@@ -151,12 +168,14 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
         protocols += f" {own}{matching}: {source.protocol(stage, dataset)}."
     return (
         f"{source.size(dataset)}. The median group's change from the blurred input, with its "
-        f"interval.{protocols} " + source.exposure() * ("odometry" in stages)
+        f"interval.{protocols} {defined(source, (row['metric'] for row in shown))} "
+        + source.exposure()
+        * ("odometry" in stages)
     ).strip()
 
 
 def _footnotes(
-    source: Source, grid: Grid, shown: Sequence[Row], letters: dict[str, str]
+    source: Source, grid: Grid, shown: Sequence[Row], letters: dict[str, str], texts: set[str]
 ) -> list[str]:
     power = f"{source.settings.statistics.power * 100:g}%"
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
@@ -170,9 +189,9 @@ def _footnotes(
             row["groups_needed"] for row in shown
         ),
         f"{DISTINCT_INLIERS} Lower is better for LPIPS and ATE.": True,
-        "n/a: not measured for that method.": any(
-            0 < len(own) < len(grid.endpoints) for own in grid.cells.values()
-        ),
+        "n/a: not measured for that method.": MISSING.text in texts,
+        f"{_NO_VERDICT}: measured, but only in another stage than its column's. The view scores "
+        "has the mean.": _NO_VERDICT in texts,
         "An absent method has no outputs for this data set.": not all(grid.cells.values()),
         NO_LPIPS: "psnr" in grid.endpoints and "lpips" not in grid.endpoints,
         f"Times are medians for a {timed.replace(', ', ' or a ')}.": timed,

@@ -1,7 +1,8 @@
 -- One row per cell of the report's leaderboards: `scores` for the listed metrics, with the best.
 --   heading: The metric's name in the table.
 --   metric_order: Its place there.
---   all_items: Whether the method was scored on as many items as any. Only then does it compete.
+--   all_items: Whether it was scored on the same items as every method that has the most.
+--   competes: Whether it has `all_items`, and does not see the reference.
 --   best: Whether no competing method scored better. One that sees the reference never is.
 with listed as (
     select
@@ -11,7 +12,8 @@ with listed as (
         row_number() over (order by question_order(question), leaderboard_place, metric)::integer
             as metric_order,
         case question
-            when 'pixels' then ['restoration', 'rgb'] || if(metric = 'psnr', ['odometry'], [])
+            when 'pixels'
+                then ['restoration', 'rgb', 'pixels'] || if(metric = 'psnr', ['odometry'], [])
             when 'matches' then ['features', 'two_view']
             else ['odometry', 'tracking']
         end as stages
@@ -25,12 +27,12 @@ cells as (
         l.heading,
         l.metric_order,
         l.direction,
-        s.n_items = max(s.n_items) over (partition by s.study, s.stage, s.dataset, s.metric)
-            as all_items,
-        if(all_items and not r.reference_assisted, l.direction * s.mean, null) as merit
-    from scores as s
+        if(s.competes, l.direction * s.mean, null) as merit
+    from compared_scores(null) as s
     inner join listed as l on s.metric = l.metric and list_contains(l.stages, s.stage)
-    inner join report_methods as r on s.study = r.study and s.method = r.method
+    left join datasets as d on s.dataset = d.dataset
+    -- For pairs, the stage `rgb` has the same frames.
+    where s.stage != 'pixels' or d.kind != 'pairs'
 )
 
 select
@@ -45,5 +47,6 @@ select
     n_items,
     mean,
     all_items,
-    coalesce(merit = max(merit) over (partition by study, stage, dataset, metric), false) as best
+    coalesce(merit = max(merit) over (partition by study, stage, dataset, metric), false) as best,
+    competes
 from cells

@@ -46,8 +46,8 @@ def boundaries(source: Source) -> Iterator[Figure]:
         source,
         "figure_05",
         "Figure 5. The convolution's boundary",
-        f"Mean changes from the blurred input, {_INTERVALS}. The interior leaves out a border of "
-        f"{source.settings.pixels.border_px} px.",
+        f"Mean changes from the blurred input, {_INTERVALS}. PSNR is of grey intensities. The "
+        f"interior leaves out a border of {source.settings.pixels.border_px} px.",
         "from effects\nwhere study = $study and stage = 'boundary' and baseline = 'blur'\n"
         "    and metric in ('psnr', 'psnr_interior', 'border_rmse')\n"
         "order by dataset, metric = 'border_rmse', metric, method, setting",

@@ -79,7 +79,7 @@ def _confidence(source: Source) -> Iterator[Figure]:
             for dataset, rows in scores.by("dataset").items()
         }
         caption = (
-            f"Top: each image's change in PSNR under the ungated branch {method}, by its "
+            f"Top: each image's change in grey PSNR under the ungated branch {method}, by its "
             "confidence. Below: what a threshold would accept, its mistakes, and the mean change "
             f"when rejected images stay as they are. The dashed line is c = {threshold:g}. The "
             "curves are diagnostic, and no threshold was chosen from them."

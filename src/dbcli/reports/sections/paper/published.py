@@ -1,7 +1,9 @@
 """The paper's figures beside ours, wherever the two can be compared."""
 
+from dbcli.manifests.paper.published import CITATION
 from dbcli.reports.cells import Column, laid_out
 from dbcli.reports.content import Block, Fold, Remarks, Section, Table
+from dbcli.reports.conventions import defined
 from dbcli.reports.source import Source
 
 _SQL = """from published_comparison
@@ -36,6 +38,9 @@ def section(source: Source) -> Section:
         if (result := source.query(_SQL, kind=kind)).rows:
             name, title = f"published_{kind.split()[0]}", f"Published against measured: {kind}"
             header, rows = laid_out([*_COLUMNS, last], source.with_labels(result.rows))
+            caption += (
+                f" Published figures are from {CITATION}. {defined(source, ['psnr', 'ssim'])}"
+            )
             table = Table(name, title, caption, result.sql, result.data, header, rows)
             blocks.append(table if kind == "comparable" else Fold(title, [table]))
     others = source.query(_SQL, kind="not comparable")
@@ -43,9 +48,9 @@ def section(source: Source) -> Section:
         subject = "The other results" if blocks else "These results"
         reasons = "; ".join(sorted(filter(None, others.distinct("reason")))) or "not measured"
         line = (
-            f"{subject} are not comparable with the published ones ({reasons}), so they are not "
-            "set beside them. A comparison needs the study paper on the complete official test "
-            "sets of GoPro and RealBlur."
+            f"{subject} are not comparable with the published ones ({reasons}), so only "
+            "Tables 4 and 14 quote those. A comparison needs the study paper on the complete "
+            "official test sets of GoPro and RealBlur."
         )
         blocks.append(Remarks([line]))
     return Section("published", "Published", blocks)

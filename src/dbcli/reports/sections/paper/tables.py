@@ -2,13 +2,17 @@
 
 import tomllib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
 from dbcli.reports.cells import MISSING, Column, laid_out
-from dbcli.reports.content import Block, Cell, Remarks, Section, Table
+from dbcli.reports.content import Block, Cell, Heading, Remarks, Section, Table
+from dbcli.reports.conventions import defined
+from dbcli.reports.sections.paper import beside
 from dbcli.reports.sections.verdicts import NO_LPIPS
 from dbcli.reports.source import Result, Source
+from dbcli.warehouse.reader import Row
 
 _ESTIMATORS = (
     "Rows “as printed” use the paper's estimators, whose angles are mirrored (structure tensor) or "
@@ -49,14 +53,14 @@ def _stages_not_run(source: Source, waiting: dict[str, list[str]]) -> Iterator[s
         stage: f"{stage} (Table{'s' * (len(own) > 1)} {', '.join(own)})"
         for stage, own in waiting.items()
     }
-    defined = [stage for stage in source.settings.stages if stage not in source.stages_run]
-    if defined:
+    unrun = [stage for stage in source.settings.stages if stage not in source.stages_run]
+    if unrun:
         sequences = " Odometry needs RGB-D sequences, such as --data tum=PATH."
         yield (
-            f"Stages not run: {', '.join(named.get(stage, stage) for stage in defined)}. "
-            f"dbcli compute --stage NAME runs one.{sequences * ('odometry' in defined)}"
+            f"Stages not run: {', '.join(named.get(stage, stage) for stage in unrun)}. "
+            f"dbcli compute --stage NAME runs one.{sequences * ('odometry' in unrun)}"
         )
-    if outside := [named[stage] for stage in sorted(named) if stage not in defined]:
+    if outside := [named[stage] for stage in sorted(named) if stage not in unrun]:
         yield f"Stages outside this study: {', '.join(outside)}. The study paper has them all."
 
 
@@ -65,17 +69,39 @@ def _table(source: Source, number: int, spec: dict[str, Any], result: Result) ->
     if "note" in result.data.column_names and any(result.distinct("note")):
         columns.append(Column("Note", ["{note}"], otherwise=Cell()))
     header, rows = laid_out(columns, source.with_labels(result.rows))
+    notes = list(_footnotes(source, number, result, rows))
+    caption = spec["caption"].format(**_phrases(source, spec.get("stages"), rows))
+    if place := spec.get("source_column"):
+        both = beside.interleaved(source, f"Table {number}", result)
+        header.insert(place, Heading("Source"))
+        rows = [_with_source(source, columns, row, place) for row in both]
+        notes += beside.footnotes(f"Table {number}", both)
     return Table(
         f"table_{number:02}",
         f"Table {number}. {spec['title']}",
-        " ".join(spec["caption"].format(**_phrases(source, spec.get("stages"), rows)).split()),
+        " ".join(f"{caption} {defined(source, spec.get('pixel_metrics', ()))}".split()),
         result.sql,
         result.data,
         header,
         rows,
-        list(_footnotes(source, number, result, rows)),
+        notes,
         spec.get("stacked", False),
     )
+
+
+def _with_source(
+    source: Source, columns: Sequence[Column], row: Row | beside.Published, place: int
+) -> list[Cell]:
+    origin = Cell("measured")
+    if isinstance(row, beside.Published):
+        # The paper prints three decimals, and a fourth would be ours.
+        columns = [
+            replace(column, templates=[each.replace(".4f", ".3f") for each in column.templates])
+            for column in columns
+        ]
+        row, origin = row.row, row.origin
+    [cells] = laid_out(columns, source.with_labels([row]))[1]
+    return [*cells[:place], origin, *cells[place:]]
 
 
 def _phrases(

@@ -1,0 +1,176 @@
+"""Fits a table to a page by breaking its lines and splitting it. Its type is never under 8 pt."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from dbcli.reports.content import Cell, Table
+from dbcli.reports.forms.latex_text import width_pt, words, wrapped
+
+#: The narrowest usual column of a two-column paper, line of a one-column one, and two-column page.
+COLUMN_PT, LINE_PT, PAGE_PT = 220, 345, 450
+GAP_PT = 8
+#: The most that one float may take of a page's height, with its caption and notes.
+_HEIGHT_PT = 490
+_RULES_PT, _ROW_GAP_PT = 32, 5
+_BOLD_TONES = ("best", "helps", "hurts")
+
+
+class Style(NamedTuple):
+    size_pt: int
+    #: The room for a cell's line.
+    cell_pt: float
+    wrap_headings: bool = True
+    #: Whether each note of a cell gets a line of its own.
+    stacked: bool = False
+
+    @property
+    def line_pt(self) -> int:
+        return self.size_pt + 2
+
+
+_PLAIN = (Style(9, 200, wrap_headings=False), Style(9, 200), Style(8, 150))
+_TIGHT = (Style(8, 150, stacked=True), Style(8, 100, stacked=True))
+
+
+class Line(NamedTuple):
+    text: str
+    bold: bool = False
+    #: What follows on the same line, never in bold.
+    notes: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    over: str
+    numeric: bool
+    heading: list[str]
+    cells: list[list[Line]]
+    width_pt: float
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One tabular: some of the columns, and some of the rows."""
+
+    columns: Sequence[Column]
+    rows: range
+    #: Whether its rows have several lines, and so need space between them.
+    spaced: bool
+
+
+@dataclass(frozen=True)
+class Layout:
+    style: Style
+    #: Whether it spans both columns of a two-column paper.
+    wide: bool
+    floats: list[list[Piece]]
+
+
+def lay_out(table: Table, prose: str) -> Layout:
+    """`prose` is its caption and notes, which need room too."""
+    style, bands = _fit(table)
+    prose_pt = 1.1 * width_pt(prose, 10)
+    wide = _width(bands[0], style) > COLUMN_PT or len(bands) > 1 or prose_pt > 16 * COLUMN_PT
+    room = _HEIGHT_PT - 12 * (3 + prose_pt // (LINE_PT if wide else COLUMN_PT))
+    return Layout(style, wide, _floats(bands, style, max(room, _HEIGHT_PT / 3)))
+
+
+def spans(columns: Sequence[Column], style: Style) -> Iterator[tuple[list[str], int, float]]:
+    """For each run of columns under one heading: its lines, the columns' number and their width."""
+    for over, run in groupby(columns, lambda column: column.over):
+        widths = [column.width_pt + GAP_PT for column in run]
+        room = max(sum(widths) - GAP_PT, _longest_word(over, style))
+        yield wrapped(over, room, style.size_pt), len(widths), room
+
+
+def _fit(table: Table) -> tuple[Style, list[list[Column]]]:
+    """The first style in which it fits the least room. Failing that, bands of its columns."""
+    styles = [each._replace(stacked=each.stacked or table.stacked) for each in (*_PLAIN, *_TIGHT)]
+    made: dict[Style, list[Column]] = {}
+    for room in (COLUMN_PT, LINE_PT, PAGE_PT):
+        for style in styles if room == PAGE_PT else styles[: len(_PLAIN)]:
+            if style not in made:
+                made[style] = [_column(table, index, style) for index in range(len(table.header))]
+            if _width(made[style], style) <= room:
+                return style, [made[style]]
+    return style, _bands(made[style], style)
+
+
+def _column(table: Table, index: int, style: Style) -> Column:
+    heading, size = table.header[index], style.size_pt
+    cells = [_lines(row[index], style) for row in table.rows]
+    widths = [
+        width_pt(line.text, size, line.bold) + width_pt(line.notes, size)
+        for cell in cells
+        for line in cell
+    ]
+    least = _longest_word(heading.text, style) if style.wrap_headings else style.cell_pt
+    lines = wrapped(heading.text, max([least, *widths]), size)
+    width = max([*widths, *(width_pt(line, size) for line in lines)])
+    return Column(heading.over, heading.numeric, lines, cells, width)
+
+
+def _lines(cell: Cell, style: Style) -> list[Line]:
+    bold, size, room = cell.tone in _BOLD_TONES, style.size_pt, style.cell_pt
+    if not style.stacked and width_pt(str(cell), size, bold) <= room:
+        return [Line(cell.text, bold, "".join(f" {note}" for note in cell.notes))]
+    return [
+        *(Line(text, bold) for text in wrapped(cell.text, room, size, bold)),
+        *(Line(text) for note in cell.notes for text in wrapped(note, room, size)),
+    ]
+
+
+def _longest_word(text: str, style: Style) -> float:
+    return min(style.cell_pt, max(width_pt(word, style.size_pt) for word in words(text)))
+
+
+def _width(columns: Sequence[Column], style: Style) -> float:
+    return sum(room + GAP_PT for _, _, room in spans(columns, style)) - GAP_PT
+
+
+def _bands(columns: list[Column], style: Style) -> list[list[Column]]:
+    """Each starts with the columns that name a row. Those under one heading stay together."""
+    names = _row_names(columns, style)
+    bands = [names]
+    for over, own in groupby(columns[len(names) :], lambda column: column.over):
+        run = list(own)
+        whole = over and _width([*names, *run], style) <= PAGE_PT
+        for part in [run] if whole else [[column] for column in run]:
+            if _width([*bands[-1], *part], style) <= PAGE_PT:
+                bands[-1] = [*bands[-1], *part]
+            else:
+                bands.append([*names, *part])
+    return bands
+
+
+def _row_names(columns: list[Column], style: Style) -> list[Column]:
+    """The first columns, as far as they are needed to tell rows apart and leave room for more."""
+    for count in range(1, len(columns)):
+        rows = [str(row) for row in zip(*(c.cells for c in columns[:count]), strict=True)]
+        if len(set(rows)) == len(rows) or _width(columns[: count + 1], style) > 0.6 * PAGE_PT:
+            break
+    return columns[:count]
+
+
+def _floats(bands: list[list[Column]], style: Style, room: float) -> list[list[Piece]]:
+    """A float cannot break across pages, so what is too long goes on in further floats."""
+    floats: list[list[Piece]] = [[]]
+    used = 0.0
+    for band in bands:
+        lines = [max(map(len, row)) for row in zip(*(c.cells for c in band), strict=True)]
+        spaced = max(lines, default=1) > 1
+        heights = [each * style.line_pt + _ROW_GAP_PT * spaced for each in lines]
+        above = max(len(own) for own, _, _ in spans(band, style))
+        head = _RULES_PT + style.line_pt * (above + max(len(column.heading) for column in band))
+        if floats[-1] and used + head + sum(heights) > room:
+            floats, used = [*floats, []], 0
+        start, used = 0, used + head
+        for row, height in enumerate(heights):
+            if row > start and used + height > room:
+                floats[-1].append(Piece(band, range(start, row), spaced))
+                floats, start, used = [*floats, []], row, head
+            used += height
+        floats[-1].append(Piece(band, range(start, len(heights)), spaced))
+    return floats

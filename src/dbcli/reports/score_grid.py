@@ -1,0 +1,87 @@
+"""Rows of `compared_scores` as a grid of methods by data sets and metrics, the best in bold."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from dbcli.messages import count
+from dbcli.reports.cells import MISSING, number
+from dbcli.reports.content import Cell, Heading
+from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
+
+ABSENT = Cell("absent", tone="missing")
+_ARROWS = {1: " ↑", -1: " ↓", None: ""}
+
+
+@dataclass(frozen=True)
+class ScoreGrid:
+    source: Source
+    methods: Sequence[str]
+    #: The rows of each column, by data set and metric. All rows of a column are of one stage.
+    columns: Mapping[tuple[str, str], Sequence[Row]]
+
+    def header(self) -> list[Heading]:
+        return [Heading("Method"), *(self._heading(*column) for column in self.columns)]
+
+    def rows(self) -> list[list[Cell]]:
+        sql = "from note_lossy_outputs where study = $study"
+        lossy = self.source.query(sql).distinct("method")
+        names = [
+            Cell(self.source.label(method), ("(lossy files)",) * (method in lossy))
+            for method in self.methods
+        ]
+        columns = (self._cells(*column) for column in self.columns)
+        return [list(row) for row in zip(names, *columns, strict=True)]
+
+    def sizes(self) -> str:
+        """The items behind the means. Some metrics have fewer than their data set's others."""
+        by_dataset: dict[str, dict[int, list[str]]] = {}
+        for (dataset, metric), rows in self.columns.items():
+            own = by_dataset.setdefault(dataset, {})
+            own.setdefault(max(row["n_items"] for row in rows), []).append(self._label(metric))
+        parts = []
+        for dataset, own in by_dataset.items():
+            most, *fewer = sorted(own, reverse=True)
+            noun = "pair" if self.source.datasets[dataset]["kind"] == "pairs" else "recording"
+            others = "; ".join(f"{size:,} for {', '.join(own[size])}" for size in fewer)
+            label = self.source.dataset_label(dataset)
+            parts.append(f"{count(most, noun)} of {label}" + f" ({others})" * bool(others))
+        return f"Scored: {', '.join(parts)}."
+
+    def footnotes(self, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
+        yield "Bold marks the best mean as printed, and is no test."
+        if not all(row["all_items"] for own in self.columns.values() for row in own):
+            yield "A score with an n is from other items than its neighbours, and does not compete."
+        if bounds := [m for m in self.methods if self.source.methods[m]["reference_assisted"]]:
+            labels = ", ".join(map(self.source.label, bounds))
+            yield f"What sees the reference does not compete: {labels}."
+        if any(MISSING in row for row in rows):
+            yield "n/a: no score under that column's protocol."
+        if any(ABSENT in row for row in rows):
+            yield "An absent method has no outputs for that data set."
+
+    def _label(self, metric: str) -> str:
+        return self.source.metrics[metric]["label"]
+
+    def _heading(self, dataset: str, metric: str) -> Heading:
+        own = self.source.metrics[metric]
+        text = own["label"] + _ARROWS[own["direction"]] + f" ({own['unit']})" * bool(own["unit"])
+        return Heading(text, True, self.source.dataset_label(dataset), own["description"])
+
+    def _cells(self, dataset: str, metric: str) -> list[Cell]:
+        declared, rows = self.source.metrics[metric], self.columns[dataset, metric]
+        spec, direction = f".{declared['decimals']}f", declared["direction"]
+        rivals = [row["mean"] for row in rows if row["competes"] and direction]
+        best = number(max(rivals, key=lambda x: direction * x), spec) if len(rivals) > 1 else None
+        cells = {
+            row["method"]: Cell(
+                text := number(row["mean"], spec),
+                () if row["all_items"] else (f"(n = {row['n_items']:,})",),
+                "best" if row["competes"] and text == best else "",
+            )
+            for row in rows
+        }
+        return [
+            cells.get(method, ABSENT if (dataset, method) in self.source.absent else MISSING)
+            for method in self.methods
+        ]

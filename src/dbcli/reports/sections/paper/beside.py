@@ -1,0 +1,77 @@
+"""The paper's own rows of Tables 4 and 14, set among ours and labelled as published."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dbcli.manifests.paper.published import CITATION, Figure, published_figures
+from dbcli.reports.content import Cell
+from dbcli.reports.source import Result, Source
+from dbcli.warehouse.reader import Row
+
+_SQL = "from published_comparison where study = $study and paper_table = $table"
+_UNMEASURED = "not measured"
+_REASONS = {
+    _UNMEASURED: "this study has no result for that data set and row",
+    "the paper's sample is unknown": "the paper does not say which ten sequences it used",
+}
+
+
+@dataclass(frozen=True)
+class Published:
+    #: Under the column names of the table's view.
+    row: Row
+    #: The values that pick our row.
+    where: Row
+    #: Why the two cannot be compared, else None.
+    obstacle: str | None
+
+    @property
+    def origin(self) -> Cell:
+        return Cell("published", ("(not comparable)" if self.obstacle else "(comparable)",))
+
+    def answers_to(self, ours: Row) -> bool:
+        """A user may write a control's label in any case, as in `NAFNet`."""
+        own = ours | {"method": ours.get("method", "").lower()}
+        return all(own[column] == value for column, value in self.where.items())
+
+
+def interleaved(source: Source, table: str, ours: Result) -> list[Row | Published]:
+    """Each published row follows ours for the same thing. Those that we lack come last."""
+    waiting = list(_published(source, table, ours.data.column_names))
+    rows: list[Row | Published] = []
+    for row in ours.rows:
+        rows += [row, *(each for each in waiting if each.answers_to(row))]
+        waiting = [each for each in waiting if not each.answers_to(row)]
+    return [*rows, *waiting]
+
+
+def footnotes(table: str, rows: Sequence[Row | Published]) -> Iterator[str]:
+    obstacles = [row.obstacle for row in rows if isinstance(row, Published)]
+    yield f"Published rows are quoted from {table} of {CITATION}, and are no result of this study."
+    if None in obstacles:
+        yield "Comparable: the complete official test set, with the paper's settings."
+    if reasons := dict.fromkeys(_REASONS.get(each, each) for each in obstacles if each):
+        yield f"Not comparable: {'; or '.join(reasons)}."
+
+
+def _published(source: Source, table: str, names: Sequence[str]) -> Iterator[Published]:
+    judged: dict[tuple[str, str], list[str | None]] = defaultdict(list)
+    for row in source.query(_SQL, table=table).rows:
+        judged[row["dataset"], row["row_label"]].append(row["reason"])
+    by_row: dict[tuple[str, str], list[Figure]] = defaultdict(list)
+    for figure in (each for each in published_figures() if each.source == table):
+        by_row[figure.where["dataset"], figure.row_label].append(figure)
+    for (dataset, label), figures in by_row.items():
+        row = dict.fromkeys(names) | figures[0].where | {"label": label.rpartition("; ")[2]}
+        for figure in figures:
+            row |= zip(figure.columns, map(_as_rounded, figure.numbers), strict=False)
+        # A cell that we lack does not make the row's other cells any less comparable.
+        reasons = [each for each in judged[dataset, label] if each != _UNMEASURED] or [_UNMEASURED]
+        yield Published(row, figures[0].where, next(filter(None, reasons), None))
+
+
+def _as_rounded(figure: float) -> float:
+    """The paper's −0.000 is a small negative number, and must not be quoted as +0.000."""
+    return figure or math.copysign(1e-9, figure) if isinstance(figure, float) else figure
