@@ -16,7 +16,7 @@ from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
 _MUCH_READ = (
     "metrics", "feature_fits", "cell_values", "derived_values", "measurements", "item_effects",
     "effects", "judged_values", "endpoint_counts", "endpoint_evidence", "question_metrics",
-    "tracker_runs", "tracker_recordings", "tracker_counts", "tracker_answers",
+    "tracker_runs", "tracker_recordings", "tracker_counts", "tracker_answers", "answers",
 )  # fmt: skip
 
 
@@ -63,14 +63,20 @@ def create(
     relation: Relation,
     parts: Mapping[str, Sequence[Path]],
     tables_as: str = "view",
+    checked: bool = True,
 ) -> None:
+    """A view that is not `checked` is expanded only when it is read, which saves much time."""
+    view = f'create or replace view "{relation.name}"' + (
+        "" if checked else " with (defer_binding)"
+    )
     if relation.folder == "macros":
         db.execute(relation.sql)
     elif relation.folder == "tables":
         query = table_query(relation.name, parts.get(relation.name, ()))
-        db.execute(f'create or replace {tables_as} "{relation.name}" as {query}')
+        kind = view if tables_as == "view" else f'create table "{relation.name}"'
+        db.execute(f"{kind} as {query}")
     else:
-        db.execute(f'create or replace view "{relation.name}" as\n{relation.sql}')
+        db.execute(f"{view} as\n{relation.sql}")
 
 
 def create_with_comments(

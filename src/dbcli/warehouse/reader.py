@@ -16,6 +16,7 @@ from dbcli.warehouse.commits import existing_commit, warehouse_path, whole_parts
 from dbcli.warehouse.relations import in_creation_order, relations, used_by
 
 Row = dict[str, Any]
+_SMALL_BYTES, _MOST_ANSWERS = 2**16, 256
 
 
 def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -58,6 +59,8 @@ class Snapshot:
         self.parts = parts
         self._db = new_connection()
         self._built: set[str] = set()
+        #: Small results by their query and the parts that it read, which never change.
+        self._answered: dict[tuple, pa.Table] = {}
 
     @classmethod
     def of(cls, path: str | Path | None) -> "Snapshot":
@@ -66,8 +69,16 @@ class Snapshot:
 
     def arrow(self, sql: str, **parameters: Any) -> pa.Table:
         """Run a query, in which `$name` stands for the parameter `name`."""
-        db = self._prepared(sql)
-        return self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
+        read = [tuple(self.parts.get(each.name, ())) for each in in_creation_order(used_by(sql))]
+        asked = sql, repr(parameters), *read
+        if (found := self._answered.get(asked)) is None:
+            db = self._prepared(sql)
+            found = self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
+            if found.nbytes + len(asked[1]) <= _SMALL_BYTES:
+                self._answered[asked] = found
+                if len(self._answered) > _MOST_ANSWERS:
+                    del self._answered[next(iter(self._answered))]
+        return found
 
     def rows(self, sql: str, **parameters: Any) -> list[Row]:
         return list(self.arrow(sql, **parameters).to_pylist())
@@ -95,6 +106,6 @@ class Snapshot:
     def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
         for relation in in_creation_order(used_by(sql)):
             if relation.name not in self._built:
-                catalog.create(self._db, relation, self.parts)
+                catalog.create(self._db, relation, self.parts, checked=False)
                 self._built.add(relation.name)
         return self._db

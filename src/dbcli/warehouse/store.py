@@ -121,6 +121,9 @@ class Store(Snapshot):
         rows = [scope | row for row in rows]
         where = " and ".join(f'"{name}" = ${name}' for name in scope) or "true"
         stored = self.rows(f"select * from {table} where {where}", **scope)
+        as_given = [{name: row.get(name) for name in columns | row} for row in rows]
+        if sorted(map(repr, stored)) == sorted(map(repr, as_given)):
+            return False  # Arrow would import pandas to convert them.
         typed = [row for batch in _batches(rows, columns) for row in batch.to_pylist()]
         if sorted(map(repr, stored)) == sorted(map(repr, typed)):
             return False

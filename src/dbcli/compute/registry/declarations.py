@@ -37,11 +37,12 @@ def declarations(added_matchers: Mapping[str, str] = {}) -> Iterator[Row]:
 
 def _row(metric: Metric) -> Row:
     same = ("label", "description", "unit", "decimals", "direction", "question", "truth_checked")
+    lowest, highest = (None if end is None else float(end) for end in metric.bounds)
     return {name: getattr(metric, name) for name in same} | {
         "metric": metric.name,
         "quantity": metric.name,
-        "lowest": metric.bounds[0],
-        "highest": metric.bounds[1],
+        "lowest": lowest,
+        "highest": highest,
         "verdict_place": metric.verdict,
         "leaderboard_place": metric.leaderboard,
     }
