@@ -1,4 +1,4 @@
-"""A folder of sequences as clips, without a run."""
+"""Recordings as clips, without a run."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +10,14 @@ from dbcli.warehouse.store import open_store
 
 
 def recorded_clips(root, **options):
+    return clips_of(root, "tum", **{"exposure_ms": 0} | options)
+
+
+def clips_of(path, name="own", **options):
     with TemporaryDirectory() as folder, open_store(Path(folder)) as store:
-        register_dataset(Registry(store), "study", "tum", root, {"exposure_ms": 0} | options, False)
-        return read_clips(store, "tum", root)
+        registry = Registry(store)
+        given = {
+            key: str(each) if isinstance(each, Path) else each for key, each in options.items()
+        }
+        register_dataset(registry, "study", name, path, given, False)
+        return read_clips(store, name, registry.roots()[name])

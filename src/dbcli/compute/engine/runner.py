@@ -164,7 +164,9 @@ class StartOverError(Exception):
 
 
 def _needed(cells: list[Cell]) -> Iterator[Restoration]:
-    return (each for cell in cells for _, method in cell.outputs for each in method.restorations())
+    """In the order of the frames, which is the only cheap one for a video."""
+    outputs = sorted((each for cell in cells for each in cell.outputs), key=lambda o: o[0].place)
+    return (each for _, method in outputs for each in method.restorations())
 
 
 def _result(future: Future) -> Any:

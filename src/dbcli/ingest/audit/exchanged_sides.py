@@ -23,6 +23,8 @@ def check_data(data: Data) -> Finding | None:
     if not votes or sum(votes) < 0.7 * len(votes) or 3 * len(votes) < len(data.recorded):
         return None
     cause = f"the blurred image is sharper than its reference {tally(votes)}"
+    if data.frames[0].time_s is not None:
+        return Finding(cause, advice="exchange the recording and its reference")
     return Finding(
         cause, {"sides": "as_named" if data.options.sides == "exchanged" else "exchanged"}
     )

@@ -105,6 +105,8 @@ def _units(
     Images cannot tell long steps from a near scene, so a usual unit decides which to name.
     """
     yield 1, {}
+    if np.isnan(steps.depth_m).any():
+        return
     seen, length = (np.linalg.norm(each[:, :3, 3], axis=1).sum() for each in (steps.seen, given))
     if not (seen and length) or 1 / 1.5 < (ratio := length / seen) < 1.5:
         return

@@ -10,9 +10,13 @@ from dbcli.arrays import Array
 from dbcli.errors import UserError
 from dbcli.ingest.audit.evidence import as_recorded, spread
 from dbcli.ingest.clips import Clip, Frame, Reader
+from dbcli.ingest.recordings.truth import PoseRows
 from dbcli.vision.conversion import to_grey
 from dbcli.vision.features import Keypoints, detect
-from dbcli.vision.geometry import relative, to_matrices
+from dbcli.vision.geometry import relative, to_matrices, to_rows
+from dbcli.vision.lenses import undistort_matches
+from dbcli.vision.matching import two_nearest
+from dbcli.vision.moves import possible_moves
 from dbcli.vision.pnp import estimate_motion
 
 _STEPS = 6
@@ -22,23 +26,34 @@ _KEYPOINTS = 1000
 _PNP = {"ratio": 0.8, "threshold_px": 3.0, "confidence": 0.999}
 
 
+#: One step or none: its pose as seen, the depth and the two given poses.
+_Found = list[tuple[tuple[float, ...], float, Array]]
+
+
 class Steps(NamedTuple):
     #: (n, 4, 4): the later camera as the earlier one sees it, from the images.
     seen: Array
-    #: (n,): the median depth in the earlier frame.
+    #: (n,): the median depth in the earlier frame. NaN without depth, where only the heading of a
+    #: step is known, and its length in `seen` is a share of the scene's distance.
     depth_m: Array
     #: (2n, 7): the given poses of the earlier and the later frame, in turn.
     poses: Array
+    #: (2n, 4, 4): the camera's pose in the frame that `poses` are of.
+    mounts: Array
 
     def given(self, poses: Array) -> Array:
-        matrices = to_matrices(poses)
+        matrices = to_matrices(poses) @ self.mounts
         return relative(matrices[::2], matrices[1::2])
 
     def errors(self, given: Array) -> Array:
         """In radians: the turn between two steps, and their distance as seen from the scene."""
+        if (unscaled := np.isnan(self.depth_m)).any():
+            given = given.copy()
+            seen, own = (np.linalg.norm(m[unscaled, :3, 3], axis=1) for m in (self.seen, given))
+            given[unscaled, :3, 3] *= (seen / np.maximum(own, 1e-12))[:, None]
         gaps = relative(self.seen, given)
         turns = scipy.spatial.transform.Rotation.from_matrix(gaps[:, :3, :3]).magnitude()
-        return turns + np.linalg.norm(gaps[:, :3, 3], axis=1) / self.depth_m
+        return turns + np.linalg.norm(gaps[:, :3, 3], axis=1) / np.where(unscaled, 1, self.depth_m)
 
     @property
     def sizes(self) -> Array:
@@ -46,8 +61,8 @@ class Steps(NamedTuple):
 
 
 def estimate_steps(clip: Clip) -> Steps | None:
-    """None where the clip lacks depth, a camera or poses, or where no step can be tracked."""
-    frames = [as_recorded(f) for f in clip.frames if {"depth", "camera", "pose"} <= f.has]
+    """None where the clip lacks a camera or poses, or where no step can be tracked."""
+    frames = [as_recorded(f) for f in clip.frames if {"camera", "pose"} <= f.has]
     if len(frames) < 2:
         return None
     interval_s = np.median(np.diff([frame.time_s or 0 for frame in frames])) or _SPAN_S
@@ -56,16 +71,19 @@ def estimate_steps(clip: Clip) -> Steps | None:
     for first in spread(range(len(frames) - span), _STEPS):
         later = [frames[first + each] for each in dict.fromkeys([span, -(-span // 3)])]
         try:
-            found += _step(frames[first], later)
+            found += (_step if frames[first].depth else _step_without_depth)(frames[first], later)
         except UserError:
             continue
     if not found:
         return None
     seen, depths, poses = zip(*found, strict=True)
-    return Steps(to_matrices(np.array(seen)), np.array(depths), np.vstack(poses))
+    given, mounts = np.vstack(poses), np.tile(np.eye(4), (2 * len(poses), 1, 1))
+    if isinstance(clip.pose_rows, PoseRows) and (mount := clip.pose_rows.truth.offset) is not None:
+        given, mounts = to_rows(to_matrices(given) @ np.linalg.inv(mount)), mounts @ mount
+    return Steps(to_matrices(np.array(seen)), np.array(depths), given, mounts)
 
 
-def _step(earlier: Frame, later: list[Frame]) -> list[tuple[tuple[float, ...], float, Array]]:
+def _step(earlier: Frame, later: list[Frame]) -> _Found:
     """To the first of the later frames that can be tracked."""
     assert earlier.depth and earlier.camera  # noqa: PT018
     if not (depth := Reader()(earlier.depth)).any():
@@ -80,6 +98,23 @@ def _step(earlier: Frame, later: list[Frame]) -> list[tuple[tuple[float, ...], f
         if motion.status == "ok":
             pose = (*np.multiply(motion.pose[:3], usual), *motion.pose[3:])
             return [(pose, usual, np.array([earlier.pose, frame.pose]))]
+    return []
+
+
+def _step_without_depth(earlier: Frame, later: list[Frame]) -> _Found:
+    """Where the images allow several moves, the poses get the benefit of the doubt."""
+    assert earlier.camera
+    start = _keypoints(earlier)
+    for frame in later:
+        end = _keypoints(frame)
+        own, other = two_nearest(start.descriptors, end.descriptors).passing(_PNP["ratio"])
+        points = start.points[own], end.points[other]
+        points = undistort_matches(*points, earlier.camera, earlier.lens)
+        if n := len(moves := np.array(possible_moves(*points, earlier.camera))):
+            poses = np.array([earlier.pose, frame.pose])
+            each = Steps(moves, np.full(n, np.nan), np.tile(poses, (n, 1)), np.eye(4))
+            best = each.errors(each.given(each.poses)).argmin()
+            return [(tuple(to_rows(moves)[best]), np.nan, poses)]
     return []
 
 

@@ -97,7 +97,7 @@ class Footage:
     #: The depth's units per metre, where the format says.
     depth_scale: float | None = None
     #: The SHA-256 of each video's or bag's file that it is read from.
-    containers: dict[Path, str] = field(default_factory=dict)
+    containers: dict[Path, str | None] = field(default_factory=dict)
 
 
 def refuse_too_long(n_frames: int, where: Path) -> None:

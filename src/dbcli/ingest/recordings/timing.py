@@ -59,3 +59,9 @@ def rising(times: Sequence[float]) -> Array:
         if apart[at] <= apart[at - 1]:
             apart[at] = apart[at - 1] + 1e-6
     return np.array(apart, float)
+
+
+def retimed(times: Array, fps: float | None, start_s: float | None) -> Array:
+    """At a steady rate of the user's, and from their first time on."""
+    times = np.arange(len(times)) / fps if fps else times
+    return times if start_s is None else times - times[0] + start_s

@@ -25,8 +25,10 @@ class Truth:
     files: tuple[Path, ...]
     form: Form
     topic: str | None = None
-    #: The camera's pose in the frame whose poses the files give, as 4×4.
+    #: The camera's pose on the body, as 4×4.
     mount: Array | None = None
+    #: The body's pose in the frame whose poses the files give, where that is not the body itself.
+    body: Array | None = None
     #: A bag's rows of a time and a pose, where they are at hand already.
     listed: Array | None = field(default=None, repr=False)
 
@@ -47,8 +49,14 @@ class Truth:
 
     def stored(self, folder: Path) -> str:
         files = [stored_path(file, folder) for file in self.files]
-        mount = None if self.mount is None else self.mount.tolist()
+        mount = None if self.offset is None else self.offset.tolist()
         return json.dumps({"files": files, "form": self.form, "topic": self.topic, "mount": mount})
+
+    @property
+    def offset(self) -> Array | None:
+        """The camera's pose in the frame whose poses the files give, unless the two are one."""
+        body, mount = (np.eye(4) if each is None else each for each in (self.body, self.mount))
+        return None if np.array_equal(body @ mount, np.eye(4)) else body @ mount
 
     @property
     def label(self) -> str:
@@ -65,8 +73,8 @@ class Truth:
         else:
             rows = self._of_bag() if self.form == "bag" else _kitti_rows(path, frame_times)
             rows = convention._replace(quaternion_order="xyzw").to_camera_rows(rows)
-        if self.mount is not None and not np.array_equal(self.mount, np.eye(4)):
-            rows[:, 1:] = to_rows(to_matrices(rows[:, 1:]) @ self.mount)
+        if (offset := self.offset) is not None:
+            rows[:, 1:] = to_rows(to_matrices(rows[:, 1:]) @ offset)
             rows = Convention().to_camera_rows(rows)
         return rows
 

@@ -1,0 +1,156 @@
+"""ROS 1 bags, ROS 2 bags and MCAP files. Each is one recording, unless its recorder split it."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.errors import UserError
+from dbcli.ingest.containers import check_frame_size
+from dbcli.ingest.containers.bag import list_images, list_topics, read_poses
+from dbcli.ingest.files import files_in, plain_name
+from dbcli.ingest.recordings.calibration import Calibration, of_ros_camera
+from dbcli.ingest.recordings.finding import find_files
+from dbcli.ingest.recordings.footage import Footage, Inside, Place, Query, Shot, Stream
+from dbcli.ingest.recordings.timing import rising
+from dbcli.ingest.recordings.topics import Topics
+from dbcli.ingest.recordings.truth import Truth
+from dbcli.manifests.data import BAG_OPTIONS
+
+NAME = "ROS bag"
+LAYOUTS = "ROS 1 and ROS 2 bags and MCAP files"
+ORDER = 2
+OPTIONS = BAG_OPTIONS
+HOMES = {
+    "depth": "the option depth_topic",
+    "poses": "the option pose_topic",
+    "intrinsics": "the option camera_info_topic",
+}
+
+_SUFFIXES = {".bag", ".mcap", ".db3", ".zstd"}
+#: The parts of one recording follow each other closer than this.
+_SEAM_NS = 2 * 10**9
+
+
+def find(path: Path, query: Query) -> list[Place]:
+    """A ROS 2 bag is a folder with metadata.yaml, which names its files."""
+    found = (f for f in find_files(path, _SUFFIXES, 3) if f.suffix != ".zstd" or _in_folder(f))
+    bags = dict.fromkeys(f.parent if f != path and _in_folder(f) else f for f in found)
+    runs: list[list[Path]] = []
+    for bag in bags:
+        if runs and _goes_on(runs[-1][-1], bag, query):
+            runs[-1].append(bag)
+        else:
+            runs.append([bag])
+    return [_place(run) for run in runs]
+
+
+def describe(place: Place, query: Query) -> Footage:
+    parts = [_contents(bag, query) for bag in place.files]
+    merged = {
+        key: {k: v for p in parts[::-1] for k, v in p[key].items()} for key in ("topics", "static")
+    }
+    topics = Topics(place.path, merged, query)
+    frames = topics.frames()
+    depth, sharp, poses = topics.depth(frames), topics.reference(), topics.poses()
+    calibration = Calibration()
+    if camera := topics.camera(frames):
+        # A rectified image has the camera P, and no distortion.
+        info, rectified = topics.known[camera]["camera"], "rect" in re.split(r"[\W_]", frames)
+        calibration = of_ros_camera(f"{camera} in {place.path}", info, rectified)
+
+    def bags(topic: str) -> tuple[Path, ...]:
+        return tuple(b for b, p in zip(place.files, parts, strict=True) if topic in p["topics"])
+
+    files = [file for bag in place.files for file in _files(bag)]
+    return Footage(
+        _stream(bags(frames), frames, query),
+        _stream(bags(depth), depth, query) if depth else None,
+        _stream(bags(sharp), sharp, query) if sharp else None,
+        calibration,
+        _truth(bags(poses), poses, topics.mount(poses, frames), query) if poses else None,
+        (1.0 if topics.known[depth]["encoding"] == "32fc1" else 1000.0) if depth else None,
+        {file: query.index.digest(file) for file in files},
+    )
+
+
+def _in_folder(file: Path) -> bool:
+    return file.suffix.lower() != ".bag" and (file.parent / "metadata.yaml").is_file()
+
+
+def _place(run: list[Path]) -> Place:
+    if run[0].is_dir():
+        return Place.of_folder(run[0])._replace(files=(run[0],))
+    name = _series(run[0]) if len(run) > 1 else run[0].stem
+    return Place(plain_name(name), run[0].parent, tuple(run))
+
+
+def _series(bag: Path) -> str:
+    """A recorder numbers the parts, and may put each one's date before that."""
+    return re.sub(r"(?<=.)(_[-\d]{19})?_\d+$", "", bag.stem)
+
+
+def _goes_on(before: Path, bag: Path, query: Query) -> bool:
+    """The parts of one recording must not count as independent recordings."""
+    if before.is_dir() or bag.is_dir() or before.parent != bag.parent:
+        return False
+    if _series(before) != _series(bag):
+        return False
+    with suppress(UserError):  # Its own recording reports that.
+        (began, end), (start, _) = (_contents(each, query)["span_ns"] for each in (before, bag))
+        return bool(began < start and abs(start - end) < _SEAM_NS)
+    return False
+
+
+def _files(bag: Path) -> list[Path]:
+    return files_in(bag, _SUFFIXES) if bag.is_dir() else [bag]
+
+
+def _listed(bag: Path, question: str, work: Callable[[], Any], query: Query) -> Any:
+    first, *others = _files(bag)
+    return query.index.listed(first, repr([question, *map(query.index.digest, others)]), work)
+
+
+def _contents(bag: Path, query: Query) -> dict[str, Any]:
+    if any(file.suffix == ".zstd" for file in _files(bag)):
+        raise UserError(
+            f"{bag} is compressed as a whole, so no frame can be read by itself; write it anew "
+            "with `ros2 bag convert`, without compression_mode: file."
+        )
+    return _listed(bag, "topics", partial(list_topics, bag), query)
+
+
+def _stream(bags: Sequence[Path], topic: str, query: Query) -> Stream:
+    """In the order of their header stamps. An image that was logged twice counts once."""
+    images = [
+        (*image, bag)
+        for bag in bags
+        for image in _listed(bag, f"images {topic}", partial(list_images, bag, topic), query)
+    ]
+    n_stamps = len({image[0] for image in images if image[0]})
+    if 2 * n_stamps < len({(image[0], image[2]) for image in images}):
+        images = [(image[1], *image[1:]) for image in images]  # Its driver sets no stamps.
+    once = {(image[0], image[2]): image for image in images}
+    stamps, shots = [], []
+    for stamp, logged, digest, width, height, bag in sorted(once.values(), key=lambda i: i[:2]):
+        check_frame_size(width, height, bag)
+        inside = Inside(f"bag {logged} {topic}", digest, width, height)
+        shots.append(Shot(f"{len(shots):06d}", bag, inside))
+        stamps.append(stamp / 10**9)
+    return Stream(topic, rising(stamps), shots)
+
+
+def _truth(bags: tuple[Path, ...], topic: str, mount: Array | None, query: Query) -> Truth:
+    def listed(bag: Path) -> list[list[float]]:
+        return _listed(bag, f"poses {topic}", lambda: read_poses(bag, topic).tolist(), query)
+
+    if not (rows := [row for bag in bags for row in listed(bag)]):
+        raise UserError(
+            f"{topic} in {bags[0]} holds no pose with a unit quaternion; choose another."
+        )
+    return Truth(bags, "bag", topic, mount, listed=np.array(rows))

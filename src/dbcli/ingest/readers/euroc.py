@@ -1,0 +1,65 @@
+"""EuRoC's layout, which TUM-VI's export shares: `mav0/cam0/data.csv`, in nanoseconds."""
+
+from pathlib import Path
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.errors import UserError
+from dbcli.ingest.files import find_folders, subfolders
+from dbcli.ingest.recordings.calibration import Calibration, read_calibration, read_mount
+from dbcli.ingest.recordings.footage import Footage, Place, Query, Stream
+from dbcli.ingest.recordings.truth import Truth
+from dbcli.ingest.tum_text import read_image_list
+from dbcli.messages import listing
+
+NAME = "EuRoC's layout"
+LAYOUTS = "EuRoC and TUM-VI (mav0/cam0/data.csv)"
+
+#: The sensors that give whole poses, the best first. A laser tracker gives only positions.
+_TRUTHS = ("state_groundtruth_estimate0", "mocap0", "vicon0")
+
+
+def find(path: Path, query: Query) -> list[Place]:
+    def named(sensors: Path) -> Place:
+        """The folder around `mav0` has the sequence's name."""
+        own = Place.of_folder(sensors)
+        return (
+            own._replace(name=Place.of_folder(sensors.parent).name) if own.name == "mav0" else own
+        )
+
+    return list(map(named, find_folders(path, lambda folder: bool(_cameras(folder)), levels=3)))
+
+
+def describe(place: Place, query: Query) -> Footage:
+    sensors, cameras = place.folder, _cameras(place.folder)
+    if (camera := query.options.camera or cameras[0]) not in cameras:
+        raise UserError(
+            f"{sensors} has no camera {camera}; set {query.dataset}.camera to one of "
+            f"{listing(cameras)}."
+        )
+    times, files = read_image_list(sensors / camera / "data.csv", in_ns=True)
+    paths = [sensors / camera / "data" / file for file in files]
+    homes = (sensors / camera / "sensor.yaml", sensors.resolve().parent / "dso" / "camchain.yaml")
+    file = next(filter(Path.is_file, homes), None)
+    calibration = read_calibration(file, camera) if file else Calibration()
+    return Footage(
+        Stream.of_files(f"{camera}/data.csv", times, paths),
+        calibration=calibration,
+        truth=_truth(sensors, calibration.mount),
+    )
+
+
+def _cameras(folder: Path) -> list[str]:
+    found = subfolders(folder) if folder.is_dir() else []
+    return [f.name for f in found if f.name.startswith("cam") and (f / "data.csv").is_file()]
+
+
+def _truth(sensors: Path, camera: Array | None) -> Truth | None:
+    """The poses are those of a sensor, which has its own place on the body, as the camera has."""
+    for folder in (sensors / name for name in _TRUTHS):
+        if (folder / "data.csv").is_file():
+            own = read_mount(file) if (file := folder / "sensor.yaml").is_file() else None
+            body = None if own is None else np.linalg.inv(own)
+            return Truth((folder / "data.csv",), "euroc", mount=camera, body=body)
+    return None
