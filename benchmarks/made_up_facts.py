@@ -21,10 +21,10 @@ _METRICS = {
 }
 
 
-def _made_up(cells, restored):
+def _made_up(cells, *given):
     rng = random.Random(cells[0].key)
     real = [c for c in cells if c.measure not in _METRICS and not isinstance(c.scorer, Matches)]
-    outcome = compute_cells(real, restored)
+    outcome = compute_cells(real, *given)
     for cell in cells:
         if isinstance(cell.scorer, Matches):
             inliers = rng.randrange(100, 500)

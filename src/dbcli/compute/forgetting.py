@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry import freezing
@@ -57,6 +58,7 @@ def forget(
         store.remember(f"the forgetting of {listing([*studies, *datasets, *methods, *matchers])}")
         settle(registry, schedule)
         ImageCache(root).clear()
+        CacheFolder(root).clear()
         publish(root)
         return stored - _stored(registry)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dbcli.compute.analyses.updating import drop_stale_statistics
+from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.cluster import ClusterWorkers
 from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.engine.progress import progress
@@ -126,7 +127,7 @@ def run(
                 cache = ImageCache(root)
                 timer = Timer(registry, models, cache, device)
                 timer.before_workers(asked)
-                _compute(registry, schedule, Runner(pool, models, cache, writer))
+                _compute(registry, schedule, Runner(pool, models, cache, writer, CacheFolder(root)))
                 timer.after_workers()
                 if not models.late:
                     models.close()

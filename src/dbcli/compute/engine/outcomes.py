@@ -51,6 +51,7 @@ class Outcome:
     def __init__(self) -> None:
         self.rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self.failures: set[Failure] = set()
+        self.cached_bytes = 0
         self._clock = time.perf_counter()
 
     def add(self, key: str, result: Result, device: str = "cpu") -> None:

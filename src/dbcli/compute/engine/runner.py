@@ -5,6 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
@@ -31,9 +32,15 @@ class Runner:
     """The cells of a model that is overdue, or one too many to hold, wait for a further pass."""
 
     def __init__(
-        self, workers: Workers, restorer: Restorer, cache: ImageCache, writer: ResultWriter
+        self,
+        workers: Workers,
+        restorer: Restorer,
+        cache: ImageCache,
+        writer: ResultWriter,
+        arrays: CacheFolder,
     ):
         self._workers, self._restorer, self._cache, self._writer = workers, restorer, cache, writer
+        self._arrays = arrays
         self._turns = Turns(restorer)
         self._open: list[_Open] = []
         self._measuring: dict[Future, _Open] = {}
@@ -146,8 +153,8 @@ class Runner:
         elif not opened.task.cells:
             self._open.remove(opened)
         elif not opened.awaited:
-            cells = opened.task.cells
-            future = self._workers.measuring.submit(compute_cells, cells, opened.restored)
+            given = opened.task.cells, opened.restored, self._arrays.for_task()
+            future = self._workers.measuring.submit(compute_cells, *given)
             self._measuring[future] = opened
 
     def _measured(self, opened: _Open, outcome: Outcome | Failure) -> float:
@@ -155,6 +162,7 @@ class Runner:
         if isinstance(outcome, Failure):
             failure, outcome = outcome, Outcome()
             outcome.failures.add(failure)
+        self._arrays.written += outcome.cached_bytes
         self._writer.add(opened.task.dataset, opened.task.name, outcome)
         return opened.task.cost_ms
 

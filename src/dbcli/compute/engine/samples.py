@@ -1,12 +1,13 @@
 """A frame as methods see it, and a method's output as measures see it."""
 
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from dbcli.arrays import Array, Image
+from dbcli.compute.engine.array_cache import ArrayCache
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.digests import keyed
 from dbcli.ingest.clips import Frame, Reader
@@ -21,6 +22,12 @@ Restored = Mapping[str, bytes | Failure]
 INPUT, REFERENCE = "input", "reference"
 
 
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    """The result, and its time in ms."""
+    start = time.perf_counter()
+    return work(), (time.perf_counter() - start) * 1000
+
+
 class Memo:
     """Works out each shared value once, and remembers how long that took."""
 
@@ -32,8 +39,7 @@ class Memo:
 
     def timed(self, key: Hashable, work: Callable[[], T]) -> tuple[T, float]:
         if key not in self._values:
-            start = time.perf_counter()
-            self._values[key] = work(), (time.perf_counter() - start) * 1000
+            self._values[key] = timed(work)
         return self._values[key]
 
 
@@ -46,8 +52,16 @@ class View:
 class Scene:
     """One frame in one view. Every image takes the same route into that view, through `see`."""
 
-    def __init__(self, frame: Frame, view: View, read: Reader, restored: Restored):
+    def __init__(
+        self,
+        frame: Frame,
+        view: View,
+        read: Reader,
+        restored: Restored,
+        cache: ArrayCache | None = None,
+    ):
         self.frame, self.view, self.read, self.restored = frame, view, read, restored
+        self._cache = cache or ArrayCache()
         #: For what holds whichever method is scored.
         self.memo = Memo()
         #: For what is worked out from the input or the reference alone, such as its keypoints.
@@ -73,6 +87,13 @@ class Scene:
     def grey(self) -> Image:
         """The input that estimators read."""
         return to_grey(self.input)
+
+    def own(self, which: str) -> Image:
+        return self.reference if which == REFERENCE else self.input
+
+    def cached(self, what: object, work: Callable[[], Sequence[Array]]) -> Sequence[Array]:
+        """For what later runs will want of this frame, whichever methods they score."""
+        return self._cache([self.frame.digest, self.view.crop_px, what], work)
 
     def see(self, image: Image) -> Image:
         image = image[: self._height, : self._width]

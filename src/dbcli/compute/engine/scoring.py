@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
+from dbcli.compute.engine.array_cache import ArrayCache
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method, Output
@@ -19,7 +20,7 @@ _BATCH_PIXELS = 4_000_000
 Wanted = dict[Method, list[Cell]]
 
 
-def compute_cells(cells: Sequence[Cell], restored: Restored) -> Outcome:
+def compute_cells(cells: Sequence[Cell], restored: Restored, cache: ArrayCache) -> Outcome:
     """What a worker calls. The cells are of one clip, whose frames are read one at a time."""
     prepare_measuring()
     frames: dict[int, Frame] = {}
@@ -33,10 +34,11 @@ def compute_cells(cells: Sequence[Cell], restored: Restored) -> Outcome:
         reader = Reader()
         for view, own in wanted[place].items():
             with scorer.attempt(cell for each in own.values() for cell in each):
-                scorer.score(Scene(frame, view, reader, restored), own)
+                scorer.score(Scene(frame, view, reader, restored, cache), own)
     for cell in cells:
         if not cell.outputs:  # It works on stored results.
             scorer.finish(cell, "cpu")
+    scorer.outcome.cached_bytes = cache.written
     return scorer.outcome
 
 

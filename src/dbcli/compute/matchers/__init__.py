@@ -7,9 +7,11 @@ A module gives `LABEL`, its name in the report, and `matcher(context)`. Those th
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
+import numpy as np
+
 from dbcli.arrays import Array, Image
 from dbcli.compute.engine.context import Context
-from dbcli.compute.engine.samples import Memo
+from dbcli.compute.engine.samples import Memo, Scene, timed
 from dbcli.digests import keyed
 from dbcli.discovery import modules
 from dbcli.vision.conversion import to_bytes, to_grey
@@ -36,7 +38,11 @@ class Matcher(ABC):
 
     def features(self, memo: Memo, image: Image) -> tuple[Any, float]:
         """What `extract` gives and its time in ms, worked out once for the image of this memo."""
-        return memo.timed(("features", self), lambda: self.extract(image))
+        return memo(("features", self), lambda: timed(lambda: self.extract(image)))
+
+    def features_of(self, scene: Scene, which: str) -> Any:
+        """Those of the scene's `INPUT` or `REFERENCE`, which every method is held against."""
+        return self.features(scene.memos[which], scene.own(which))[0]
 
 
 @keyed("Detector", "cap ratio")
@@ -58,6 +64,18 @@ class Detector(Matcher):
 
     def match(self, first: Keypoints, second: Keypoints) -> tuple[Array, Array]:
         return ratio_matches(first, second, self.ratio)
+
+    def features_of(self, scene: Scene, which: str) -> Keypoints:
+        def extract() -> list[Array]:
+            found, elapsed_ms = self.features(scene.memos[which], scene.own(which))
+            return [found.points, found.descriptors, np.array(elapsed_ms)]
+
+        def recall() -> tuple[Keypoints, float]:
+            points, descriptors, elapsed_ms = scene.cached([which, self], extract)
+            return Keypoints(points, descriptors), float(elapsed_ms)
+
+        known = scene.memo((which, self), recall)
+        return scene.memos[which](("features", self), lambda: known)[0]
 
 
 def ratio_matches(first: Keypoints, second: Keypoints, ratio: float) -> tuple[Array, Array]:

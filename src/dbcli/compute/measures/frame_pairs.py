@@ -107,20 +107,25 @@ class PairMeasure(Measure):
 
 
 def _basis(scene: Scene) -> _Basis:
-    which, image = (REFERENCE, scene.reference) if scene.frame.reference else (INPUT, scene.input)
-    keypoints, _ = ALIGNER.features(scene.memos[which], image)
-    grey8 = scene.memo("basis", lambda: to_bytes(to_grey(image)))
-    return _Basis(grey8, keypoints)
+    which = REFERENCE if scene.frame.reference else INPUT
+    grey8 = scene.memo("basis", lambda: to_bytes(to_grey(scene.own(which))))
+    return _Basis(grey8, ALIGNER.features_of(scene, which))
 
 
 def _truth(first: _First, scene: Scene) -> tuple[Truth | None, float, float]:
     """The truth, with the shares of the frame on which it is known and on which it moves."""
-    second = _basis(scene)
-    homography = fit_homography(*ALIGNER.match(first.basis.keypoints, second.keypoints))
-    if homography is None:
-        # Only a recording's frames are known to overlap. Flow agrees by chance between any two.
-        if scene.frame.time_s is None:
-            return None, 0, 0
-        homography = np.eye(3)
-    truth = true_motion(first.basis.grey8, second.grey8, homography)
+    second, in_time = _basis(scene), scene.frame.time_s is not None
+    what = ["truth", first.frame.digest, in_time]
+    if not (arrays := scene.cached(what, lambda: _motion(first.basis, second, in_time))):
+        return None, 0, 0
+    truth = Truth(*arrays)
     return truth, *truth.shares()
+
+
+def _motion(first: _Basis, second: _Basis, in_time: bool) -> list[Array]:
+    homography = fit_homography(*ALIGNER.match(first.keypoints, second.keypoints))
+    # Only a recording's frames are known to overlap. Flow agrees by chance between any two.
+    if homography is None and not in_time:
+        return []
+    truth = true_motion(first.grey8, second.grey8, np.eye(3) if homography is None else homography)
+    return [truth.homography, truth.flow]

@@ -73,7 +73,7 @@ class Matches(Measure):
 
     def fit(self, sample: Sample) -> Fit:
         found, _ = self.finder.features(sample.memo, sample.image)
-        reference, _ = self.finder.features(sample.scene.memos[REFERENCE], sample.scene.reference)
+        reference = self.finder.features_of(sample.scene, REFERENCE)
         neighbours = sample.memo(
             ("neighbours", self.finder),
             lambda: two_nearest(found.descriptors, reference.descriptors),

@@ -53,7 +53,7 @@ class NetAnchored(Measure):
         """The matched points in the output and the reference, and which are correct and wrong."""
         scene = sample.scene
         own, _ = self.matcher.features(sample.memo, sample.image)
-        reference, _ = self.matcher.features(scene.memos[REFERENCE], scene.reference)
+        reference = self.matcher.features_of(scene, REFERENCE)
         first, second = self.matcher.match(own, reference)
         offset = scene.memo("offset", lambda: _offset(scene)) if self.unaligned else np.eye(3)
         return (first, second), judge(second, transform(offset, first))
@@ -64,8 +64,7 @@ class NetAnchored(Measure):
 
 
 def _offset(scene: Scene) -> Array:
-    images = {INPUT: scene.input, REFERENCE: scene.reference}
-    found = (ALIGNER.features(scene.memos[which], image)[0] for which, image in images.items())
+    found = (ALIGNER.features_of(scene, which) for which in (INPUT, REFERENCE))
     homography = fit_homography(*ALIGNER.match(*found))
     return np.eye(3) if homography is None else homography
 
