@@ -3,6 +3,7 @@
 from itertools import product
 from pathlib import Path
 
+import cv2
 import numpy as np
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from skimage.restoration import wiener
@@ -44,3 +45,25 @@ def oracle(blurred_file: Path, sharp_file: Path) -> list[float]:
     kernels = (plain.kernel(*line) for line in product((5, 9, 13, 17, 21), range(-90, 90)))
     outputs = (plain.richardson_lucy(blurred, kernel) for kernel in kernels)
     return [peak_signal_noise_ratio(sharp, output, data_range=1) for output in outputs]
+
+
+def aligned(candidate: np.ndarray, reference: np.ndarray) -> tuple[float, float]:
+    """RealBlur's protocol with the library calls of its script: ECC never stops early."""
+    scaled = candidate * (np.sum(candidate * reference) / np.sum(candidate**2))
+    greys = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in (reference, scaled))
+    start, stop = np.eye(3, dtype="f4"), (cv2.TERM_CRITERIA_COUNT, 100, 0)
+    _, motion = cv2.findTransformECC(*greys, start, cv2.MOTION_HOMOGRAPHY, stop, None, 5)
+    moved, mask = (
+        cv2.warpPerspective(
+            image, motion, image.shape[1::-1], None, how | cv2.WARP_INVERSE_MAP, border
+        )
+        for image, how, border in (
+            (scaled, cv2.INTER_CUBIC, cv2.BORDER_REFLECT),
+            (np.ones_like(scaled), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT),
+        )
+    )
+    pair = moved * mask, reference * mask
+    window = {"gaussian_weights": True, "use_sample_covariance": False}
+    _, similarity = structural_similarity(*pair, channel_axis=2, data_range=1, full=True, **window)
+    error = np.sum(np.subtract(*pair) ** 2, dtype=float) / mask.sum(dtype=float)
+    return -10 * np.log10(error), similarity[5:-5, 5:-5][mask[5:-5, 5:-5] > 0].mean(dtype=float)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import stages, steps
+from benchmarks import stages, steps, waiting
 from benchmarks.samples import samples_option
 from benchmarks.timing import one_core
 from dbcli.vision.warm_up import prepare_measuring
@@ -27,6 +27,10 @@ BENCHMARKS = {
         stages.odometry,
         stages.workers,
         steps.perceptual,
+        steps.aligned,
+        waiting.screen,
+        waiting.again,
+        waiting.screen_workers,
     )
 }
 
@@ -39,7 +43,7 @@ def main(names: tuple[str, ...], samples: Path) -> None:
     prepare_measuring()  # The baselines get the same thread limits and allocator settings.
     click.echo("| Work | Baseline | dbcli | Ratio | Target |\n|---|--:|--:|--:|--:|")
     for name in names or BENCHMARKS:
-        with nullcontext() if name == "workers" else one_core():
+        with nullcontext() if name.endswith("workers") else one_core():
             for work, baseline_s, dbcli_s, target in BENCHMARKS[name](samples):
                 ratio = baseline_s / dbcli_s
                 times = f"{_time(baseline_s)} | {_time(dbcli_s)}"

@@ -12,10 +12,14 @@ from scipy.spatial.transform import Rotation
 from skimage import restoration
 from skimage.metrics import structural_similarity
 
+from benchmarks import plain_stages
 from benchmarks.samples import real_pairs
 from benchmarks.timing import Comparison, in_turn
+from dbcli.compute.engine.samples import timed
 from dbcli.ingest.files import file_digest
+from dbcli.ingest.images import decode_rgb
 from dbcli.stats.bootstrap import cluster_intervals, draw_counts
+from dbcli.vision.aligned import aligned_psnr_and_ssim
 from dbcli.vision.deconvolution.radon import radon_angle
 from dbcli.vision.deconvolution.richardson_lucy import richardson_lucy
 from dbcli.vision.exposure import expose
@@ -126,3 +130,18 @@ def perceptual(samples: Path) -> Iterator[Comparison]:
             network.distances([output], reference)
 
     yield Comparison("LPIPS of one image's 20 outputs", *in_turn(theirs, ours), "1.8×")
+
+
+def aligned(samples: Path) -> Iterator[Comparison]:
+    """On frames of RealBlur's size, with the input dimmed and shifted against its reference."""
+    baseline_s = dbcli_s = worst_db = worst_ssim = 0.0
+    for files in real_pairs(samples)[::2]:
+        blurred, sharp = (decode_rgb(file.read_bytes(), file) for file in files)
+        pair = 0.9 * blurred[2:671, 303:1064], sharp[:669, 300:1061].copy()
+        (theirs, their_ms), (ours, our_ms) = (
+            timed(partial(each, *pair)) for each in (plain_stages.aligned, aligned_psnr_and_ssim)
+        )
+        baseline_s, dbcli_s = baseline_s + their_ms / 1000, dbcli_s + our_ms / 1000
+        worst_db, worst_ssim = np.maximum((worst_db, worst_ssim), np.abs(np.subtract(theirs, ours)))
+    work = f"Aligned PSNR and SSIM of 7 pairs, within {worst_db:.0e} dB and {worst_ssim:.0e}"
+    yield Comparison(work, baseline_s, dbcli_s, "8×")

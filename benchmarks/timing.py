@@ -1,10 +1,12 @@
 """Clocks."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
@@ -43,11 +45,17 @@ def one_core() -> Iterator[None]:
         process.cpu_affinity(cores)
 
 
-def command(*arguments: object, module: str = "dbcli") -> tuple[float, float]:
-    """Seconds, and the main process's peak memory in MB, of a command that must succeed."""
+def command(
+    *arguments: object, module: str = "dbcli", source: Path | None = None
+) -> tuple[float, float]:
+    """Seconds, and the main process's peak memory in MB, of a command that must succeed.
+
+    `source` is a folder with another version of dbcli.
+    """
+    environment = os.environ | ({"PYTHONPATH": str(source)} if source else {})
     start, peak = time.perf_counter(), 0
     line = [sys.executable, "-m", module, *map(str, arguments)]
-    with psutil.Popen(line, stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(line, stdout=subprocess.DEVNULL, env=environment) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)

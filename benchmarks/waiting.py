@@ -1,0 +1,99 @@
+"""The commands that users repeat, each timed whole, in a process of its own, without LPIPS."""
+
+import io
+import shutil
+import subprocess
+import tarfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import cv2
+import numpy as np
+
+from benchmarks.samples import real_pairs
+from benchmarks.timing import Comparison, command, in_turn, seconds
+
+RELEASE = "b7f1031"
+#: The reference's share in each folder method's output.
+_METHODS = {"ours": 0.5, "further": 0.6}
+
+
+def _write(samples: Path, root: Path, frames: int, height: int = 720) -> list[Path]:
+    """Seven scenes, each a real pair that slides by 20 px a frame. Gives `further`'s outputs."""
+    for group, files in enumerate(real_pairs(samples)[::2]):
+        pair = [cv2.imread(str(file))[:height, : height * 16 // 9] for file in files]
+        for frame in range(frames):
+            blurred, sharp = (np.roll(each, (5 * frame, 20 * frame), (0, 1)) for each in pair)
+            images = {f"data/g{group}/blur": blurred, f"data/g{group}/sharp": sharp}
+            for label, share in _METHODS.items():
+                images[f"{label}/g{group}"] = cv2.addWeighted(sharp, share, blurred, 1 - share, 0)
+            for folder, image in images.items():
+                (root / folder).mkdir(parents=True, exist_ok=True)
+                cv2.imwrite(str(root / folder / f"{frame}.png"), image)
+    return sorted(root.glob("further/*/*.png"))
+
+
+def _screen(root: Path, warehouse: str, dataset: str, workers: int = 1) -> list[object]:
+    named = "--data", f"{dataset}={root / 'data'}", "--method", f"ours={root / 'ours'}"
+    options = "--workers", workers, "--lpips-weights", "off", "--warehouse", root / warehouse
+    return ["compute", "--study", "screen", *named, *options]
+
+
+@contextmanager
+def _scratch(samples: Path) -> Iterator[Path]:
+    """With the released source in `src`, and a small run of it and of ours, which compiles both."""
+    with TemporaryDirectory() as folder:
+        root, repository = Path(folder), Path(__file__).parents[1]
+        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=repository)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(root, filter="data")
+        _write(samples, root / "small", 2, height=180)
+        command(*_screen(root / "small", "old", "own"), source=root / "src")
+        command(*_screen(root / "small", "new", "own"))
+        yield root
+
+
+def screen(samples: Path) -> Iterator[Comparison]:
+    with _scratch(samples) as root:
+        for dataset, frames, target in (("own", 5, "6×"), ("gopro", 10, "1.2×")):
+            pairs = len(outputs := _write(samples, root, frames))
+            old, _ = command(*_screen(root, f"old-{dataset}", dataset), source=root / "src")
+            new, _ = command(*_screen(root, dataset, dataset))
+            yield Comparison(f"`screen` on {pairs} pairs named `{dataset}`", old, new, target)
+        floor = seconds(lambda: list(map(_decode_and_detect, outputs)))
+        more, _ = command(*_screen(root, "gopro", "gopro"), f"--method=further={root / 'further'}")
+        yield Comparison("One more method, against decoding and detection", floor, more, "0.63×")
+
+
+def _decode_and_detect(file: Path) -> None:
+    grey = cv2.cvtColor(cv2.imread(str(file)), cv2.COLOR_BGR2GRAY)
+    for detector in (cv2.ORB, cv2.SIFT):
+        detector.create(nfeatures=2000).detectAndCompute(grey, None)
+
+
+def again(samples: Path) -> Iterator[Comparison]:
+    with _scratch(samples) as root:
+        small = root / "small"
+
+        def report(warehouse: str) -> list[object]:
+            return ["report", "--warehouse", small / warehouse, "--out", root / warehouse]
+
+        for work, line, target in (
+            ("`compute` with nothing to do", partial(_screen, small, dataset="own"), "2.5×"),
+            ("`report` on 14 small pairs", report, "2×"),
+        ):
+            old = partial(command, *line("old"), source=root / "src")
+            yield Comparison(work, *in_turn(old, partial(command, *line("new"))), target)
+
+
+def screen_workers(samples: Path) -> Iterator[Comparison]:
+    with TemporaryDirectory() as folder:
+        root, times = Path(folder), []
+        pairs = len(_write(samples, root, 16))
+        for workers in (1, 2):
+            times.append(command(*_screen(root, "w", "own", workers))[0])
+            shutil.rmtree(root / "w")
+        yield Comparison(f"`screen` on {pairs} pairs, two workers against one", *times, "1.8×")
