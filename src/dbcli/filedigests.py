@@ -1,7 +1,7 @@
 """Knowing a file by its content, and knowing cheaply that it has not changed."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from dbcli.digests import digest
@@ -15,6 +15,11 @@ def file_digest(path: Path) -> str:
 def content_digest(files: Sequence[Path]) -> str:
     """For a file by itself, its SHA-256."""
     return digest(*map(file_digest, files)) if len(files) > 1 else file_digest(files[0])
+
+
+def stamped(digests: Mapping[str, str]) -> dict[str, list[str]]:
+    """Each path's digest with its stamp, by which a later change is found."""
+    return {path: [own, file_stamp(Path(path))] for path, own in sorted(digests.items())}
 
 
 def file_stamp(path: Path) -> str:

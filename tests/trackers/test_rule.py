@@ -42,6 +42,8 @@ CASES = {
     "few_poses": ([FIVE], [like(FIVE - 0.04, n_matched=10)]),
     "standing": ([FIVE], [like(FIVE - 0.02, still_ate_m=0.033)]),
     "other_scale": ([like(FIVE, misfit="another scale")], [FIVE - 0.02]),
+    "scale_matters": ([like(FIVE, misfit="its scale", scaled_ate_m=0.01)], [FIVE - 0.02]),
+    "scale_is_moot": ([like(FIVE, misfit="its scale", scaled_ate_m=0.02)], [FIVE - 0.02]),
     "pending": ([FIVE], [[*FIVE[:4] - 0.02, PENDING]]),
     "unpaired": ([FIVE, FIVE], [FIVE - 0.02]),
     "mixed": ([FIVE, FIVE], [FIVE - 0.02, FIVE + 0.01]),
@@ -72,6 +74,7 @@ def db():
         if each is not PENDING:
             own = each if isinstance(each, dict) else {"ate_rmse_m": each}
             sound = {"key": key(n), "fault": None, "misfit": None, "ate_rmse_m": None}
+            sound |= {"scaled_ate_m": None if "misfit" in own else 0.01}
             sound |= {"digest": str(own), "n_matched": 100, "still_ate_m": 10.0}
             errors.append(sound | {"seconds": [*range(10)], "frame_seconds": [*range(10)]} | own)
     tracker = {"study": "s", "tracker": "t", "kind": "command"}
@@ -116,6 +119,8 @@ def answers(db):
         ("few_poses", "inconclusive", "under a third as many poses"),
         ("standing", "inconclusive", "no better than assuming no motion"),
         ("other_scale", None, "another scale"),
+        ("scale_matters", None, "its scale"),
+        ("scale_is_moot", "helps", "got better"),
         ("pending", "inconclusive", "results incomplete"),
         ("unpaired", None, "ours has no runs on r1"),
         ("mixed", "inconclusive", "not every recording"),

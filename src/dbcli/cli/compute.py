@@ -50,6 +50,27 @@ _MOST_FAILURES = 20
     help="A keyword argument of a function, such as ours.weights=best.pth. Repeatable.",
 )
 @click.option(
+    "--tracker",
+    multiple=True,
+    metavar="LABEL=COMMAND",
+    help="Your SLAM system: a command that reads the folder {sequence} and writes the file "
+    "{trajectory}. Repeatable.",
+)
+@click.option(
+    "--trajectories",
+    multiple=True,
+    metavar="LABEL=FOLDER",
+    help="Runs made elsewhere, as <sequence>/<method>.txt or <sequence>/<method>/<run>.txt. "
+    "Repeatable.",
+)
+@click.option(
+    "--tracker-option",
+    multiple=True,
+    metavar="LABEL.KEY=VALUE",
+    help="An option of either, such as slam.scale=true for a monocular one. Repeatable.",
+)
+@click.option("--retry-lost", is_flag=True, help="Run a tracker again where it gave no trajectory.")
+@click.option(
     "--contrast",
     "contrasts",
     nargs=2,
@@ -85,6 +106,9 @@ def compute(
     method: tuple[str, ...],
     matcher: tuple[str, ...],
     method_option: tuple[str, ...],
+    tracker: tuple[str, ...],
+    trajectories: tuple[str, ...],
+    tracker_option: tuple[str, ...],
     warehouse: Path,
     **options: Any,
 ) -> None:
@@ -102,6 +126,9 @@ def compute(
             label: {key: _value(text) for key, text in own.items()}
             for label, own in _options("--method-option", "LABEL", method_option).items()
         },
+        trackers=assignments("--tracker", "LABEL=COMMAND", tracker),
+        trajectories=assignments("--trajectories", "LABEL=FOLDER", trajectories),
+        tracker_options=_options("--tracker-option", "LABEL", tracker_option),
         **options,
     )
     if options["dry_run"]:

@@ -56,13 +56,28 @@ def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -
 @export.command()
 @_data
 @_sequence
+@click.option("--runs", is_flag=True, help="Write each stream's runs, as a SLAM system reads them.")
+@_only("--method", "method", "method's runs", metavar="LABEL")
+@click.option("--study", metavar="NAME", help="For --runs. Default: the last one computed.")
+@click.option("--device", default="auto", help="For the learned models of --runs.")
 @_out("frames")
 @warehouse_option
-def frames(out: Path, warehouse: Path, **wanted: tuple) -> None:
-    """Write the blurred frames, to restore elsewhere and bring back with --method."""
-    from dbcli.compute.exporting import export_frames
+def frames(
+    runs: bool, study: str | None, device: str, out: Path, warehouse: Path, **wanted: tuple
+) -> None:
+    """Write the blurred frames, to restore elsewhere and bring back with --method.
+
+    With --runs, write complete sequences instead, to track elsewhere and bring back with
+    --trajectories.
+    """
+    from dbcli.compute.exporting import export_frames, export_runs
     from dbcli.warehouse.reader import Snapshot
 
     with closing(Snapshot.of(warehouse)) as snapshot:
-        for folder in export_frames(snapshot, out.expanduser(), **wanted):
+        if runs or study or wanted["method"]:
+            folders = export_runs(snapshot, out.expanduser(), study, device, **wanted)
+        else:
+            del wanted["method"]
+            folders = export_frames(snapshot, out.expanduser(), **wanted)
+        for folder in folders:
             click.echo(folder)

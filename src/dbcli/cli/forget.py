@@ -14,6 +14,7 @@ from dbcli.messages import count, listing
 @click.option("--data", multiple=True, metavar="NAME", help="A data set to remove. Repeatable.")
 @click.option("--method", multiple=True, metavar="LABEL", help="A method to remove. Repeatable.")
 @click.option("--matcher", multiple=True, metavar="NAME", help="A matcher to remove. Repeatable.")
+@click.option("--tracker", multiple=True, metavar="LABEL", help="A tracker to remove. Repeatable.")
 @click.option("--replaced", is_flag=True, help="Remove the results that no study shows any more.")
 @warehouse_option
 def forget(
@@ -21,6 +22,7 @@ def forget(
     data: tuple[str, ...],
     method: tuple[str, ...],
     matcher: tuple[str, ...],
+    tracker: tuple[str, ...],
     replaced: bool,
     warehouse: Path,
 ) -> None:
@@ -28,25 +30,24 @@ def forget(
     from dbcli.compute import forgetting
     from dbcli.warehouse.commits import warehouse_path
 
-    if not (given := sum(map(bool, (study, data, method, matcher, replaced)))):
+    if not (given := sum(map(bool, (study, data, method, matcher, tracker, replaced)))):
         raise UserError(
-            "Say what to forget, with --study, --data, --method, --matcher or --replaced."
+            "Say what to forget, with --study, --data, --method, --matcher, --tracker or "
+            "--replaced."
         )
     if given > 1:
         raise UserError(
             "forget removes all of what it names, in every study; give only one of --study, "
-            "--data, --method, --matcher and --replaced at a time."
+            "--data, --method, --matcher, --tracker and --replaced at a time."
         )
     if replaced:
         gone = forgetting.forget_replaced(warehouse_path(warehouse))
         done = f"Forgot {count(gone, 'replaced result')}; `dbcli undo` takes that back."
         click.echo(done if gone else "There are no replaced results.")
         return
-    gone = forgetting.forget(warehouse_path(warehouse), study, data, method, matcher)
-    click.echo(
-        f"Forgot {listing([*study, *data, *method, *matcher])}, with {count(gone, 'result')}; "
-        "`dbcli undo` takes that back."
-    )
+    gone = forgetting.forget(warehouse_path(warehouse), study, data, method, matcher, tracker)
+    names = listing([*study, *data, *method, *matcher, *tracker])
+    click.echo(f"Forgot {names}, with {count(gone, 'result')}; `dbcli undo` takes that back.")
 
 
 @click.command()

@@ -18,6 +18,9 @@ _SECTIONS = {
     "coalesce(if(frozen, 'frozen ', '') || kind, 'absent') as kind, "
     "coalesce(source, '') as source from study_methods join study_datasets using (study) "
     "left join methods using (method, dataset) order by all",
+    "Trackers": "select study, tracker, kind, source, options from trackers order by all",
+    "Lost runs": "select study, tracker, dataset, item_id as sequence, method, "
+    "n_lost || ' of ' || n_runs as lost, why from note_lost_runs order by all limit 20",
     "Failures": "select dataset, unit, message from failures order by all limit 20",
 }
 

@@ -1,19 +1,39 @@
-"""`dbcli export`: trajectories for evo, and blurred frames for methods that run elsewhere."""
+"""`dbcli export`: trajectories for evo, and frames for methods and trackers that run elsewhere."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import groupby, product
 from pathlib import Path
 from urllib.parse import quote
 
 import numpy as np
 
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.outcomes import FailedError, Failure
+from dbcli.compute.engine.samples import Memo, Scene
+from dbcli.compute.engine.scopes import Scope, Versions
+from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.measures.trajectory import read_steps
+from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.registered import all_variants
+from dbcli.compute.methods.variants import Variant
+from dbcli.compute.stages.user_trackers import streams
+from dbcli.compute.trackers.sequence_files import (
+    VIEW,
+    depth_files,
+    image_name,
+    run_image,
+    text_files,
+    unbroken,
+)
 from dbcli.errors import UserError
-from dbcli.ingest.clips import Reader
+from dbcli.ingest.clips import Frame, Reader
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.stored import read_clips
 from dbcli.ingest.tum_text import trajectory_text
+from dbcli.manifests.study import Study
 from dbcli.messages import count, say, suggestion
 from dbcli.vision.conversion import to_bytes
 from dbcli.vision.geometry import to_rows
@@ -90,6 +110,68 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
                 name = frame.input_name.removeprefix(f"{dataset}/")
                 _write_new(folder / f"{name}.png", encode_png(pixels))
             yield folder / clip.group_id
+
+
+def export_runs(
+    warehouse: Snapshot, out: Path, study: str | None, device: str, **wanted: Sequence[object]
+) -> Iterator[Path]:
+    """Write each run of each stream as `--tracker` would be given it, and give their folders.
+
+    The study defaults to the last one computed that has a recording.
+    """
+    rows = warehouse.rows(
+        "select study, dataset, item_id, root, config from sequences join datasets using (dataset) "
+        "join study_datasets using (dataset) join studies using (study) "
+        "semi join (from stages where stage = 'tracking') using (study) "
+        "left join (select study, max(run_id) as last_run from runs group by study) using (study) "
+        "order by last_run desc nulls last, study, dataset, item_id"
+    )
+    if not rows:
+        raise UserError("No study with the stage tracking has a recording; add one with --data.")
+    methods, study = wanted.pop("method"), study or rows[0]["study"]
+    roots = {row["dataset"]: warehouse.root / row["root"] for row in rows}
+    rows = _chosen(rows, study=[study], **wanted)
+    settings, shared = Study.model_validate_json(rows[0]["config"]), Memo()
+    found = []
+    for row in rows:
+        scope = Scope(row["study"], "tracking", row["dataset"])
+        context = Context(warehouse, settings, scope, Versions.installed(), device, roots, shared)
+        [clip] = [clip for clip in context.clips() if clip.group_id == row["item_id"]]
+        if clip.problem:
+            raise UserError(clip.problem)
+        frames = unbroken(clip)
+        variants = shared(scope, partial(all_variants, context))
+        found += [
+            row | {"method": each.label, "variant": each, "frames": frames}
+            for each in streams(variants, frames)
+        ]
+    with closing(LocalWorkers(0)) as workers, closing(Models(workers, device)) as models:
+        for row in _chosen(found, method=methods):
+            dataset, item, method = row["dataset"], row["item_id"], row["method"]
+            say(f"{dataset}: writing {count(len(row['frames']), 'frame')} of {item}, {method}.")
+            home = out / file_name(dataset) / item / file_name(method)
+            runs = {home / str(run): seed for run, seed in enumerate(settings.seeds.placebo, 1)}
+            _write_runs(row["variant"], row["frames"], runs, models)
+            yield from runs
+
+
+def _write_runs(
+    variant: Variant, frames: Sequence[Frame], runs: Mapping[Path, int], models: Models
+) -> None:
+    """`runs` has each folder's seed. The lists come last, so a folder that has them is whole."""
+    for frame in frames:
+        method, _ = variant.on(frame)
+        restored = {each.key: models.submit(each).result() for each in method.restorations()}
+        scene = Scene(frame, VIEW, Reader(), restored)
+        try:
+            pixels, depth = to_bytes(method.output(scene).make()), list(depth_files(scene))
+        except FailedError as error:
+            raise UserError(Failure.of(error).message) from None
+        for folder, seed in runs.items():
+            for name, content in [(image_name(frame), run_image(pixels, seed, frame)), *depth]:
+                _write_new(folder / name, content)
+    for folder, (name, content) in product(runs, text_files(frames)):
+        _write_new(folder / name, content)
 
 
 def file_name(name: str) -> str:

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.measures import setting
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry import freezing
+from dbcli.compute.registry.ground_truths import TRACKED
 from dbcli.compute.registry.history import take_back
 from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
 from dbcli.compute.registry.state import Registry
@@ -18,6 +20,9 @@ from dbcli.warehouse.commits import existing_commit
 from dbcli.warehouse.publish import publish
 from dbcli.warehouse.store import open_store
 
+#: A method may be known only from a tracker's runs that were made elsewhere.
+_METHODS = "(from study_methods union select study, method from tracker_files)"
+
 
 def forget(
     root: Path,
@@ -25,6 +30,7 @@ def forget(
     datasets: Sequence[str],
     methods: Sequence[str],
     matchers: Sequence[str] = (),
+    trackers: Sequence[str] = (),
 ) -> int:
     """Remove these with the results that nothing else asks for, and say how many those are."""
     existing_commit(root)
@@ -33,29 +39,34 @@ def forget(
         asked = {
             "study": (studies, "study", "studies"),
             "dataset": (datasets, "data set", "datasets"),
-            "method": (methods, "method", "study_methods"),
+            "method": (methods, "method", _METHODS),
             "matcher": (matchers, "added matcher", "matchers"),
+            "tracker": (trackers, "tracker", "trackers"),
         }
         for column, (names, noun, table) in asked.items():
             known = store.column(f"select distinct {column} from {table}")
             for name in set(names) - set(known):
                 raise UserError(f"No {noun} '{name}' is registered; {suggestion(name, known)}")
         matched = {r["study"] for r in store.rows("from matchers") if r["matcher"] in matchers}
-        theirs, stored = _keys(registry, studies, datasets, methods, matched), _stored(registry)
-        for study in _affected(registry, datasets, methods) | matched:
+        tracked = {r["study"] for r in store.rows("from trackers") if r["tracker"] in trackers}
+        theirs = _keys(registry, studies, datasets, methods, matched, trackers)
+        stored = _stored(registry)
+        for study in _affected(registry, datasets, methods) | matched | tracked:
             mark_changed(registry, study)
-        for column in ("study", "dataset"):
+        for column in ("study", "dataset", "tracker"):
             for name in asked[column][0]:
                 drop_rows(registry, **{column: name})
         for name in methods:
             store.delete("study_methods", {"method": name})
+            store.delete("tracker_files", {"method": name})
             store.delete("user_contrasts", {"method": name}, {"baseline": name})
         store.delete("matchers", *({"matcher": name} for name in matchers))
         _drop_orphans(registry)
         schedule = plan(registry, set())
         replan_without_computing(schedule)
         drop_results(registry, theirs)
-        store.remember(f"the forgetting of {listing([*studies, *datasets, *methods, *matchers])}")
+        forgotten = listing([*studies, *datasets, *methods, *matchers, *trackers])
+        store.remember(f"the forgetting of {forgotten}")
         settle(registry, schedule)
         ImageCache(root).clear()
         CacheFolder(root).clear()
@@ -110,6 +121,7 @@ def _keys(
     datasets: Sequence[str],
     methods: Sequence[str],
     matched: Collection[str],
+    trackers: Sequence[str],
 ) -> str:
     """A query for the keys that these ask for now. Other results are never touched.
 
@@ -118,6 +130,7 @@ def _keys(
     named = {"study": studies, "dataset": datasets, "method": methods}
     tests = [f"{column} = {literal(name)}" for column, names in named.items() for name in names]
     tests += [f"(study = {literal(name)} and stage = 'two_view')" for name in matched]
+    tests += [f"setting = {literal(setting(tracker=name))}" for name in trackers]
     planned = table_query("plan", registry.store.parts.get("plan", ()))
     return f"select key from ({planned}) where {' or '.join(tests)}"
 
@@ -130,7 +143,7 @@ def _affected(registry: Registry, datasets: Sequence[str], methods: Sequence[str
     store = registry.store
     return {
         *(row["study"] for row in store.rows("from study_datasets") if row["dataset"] in datasets),
-        *(row["study"] for row in store.rows("from study_methods") if row["method"] in methods),
+        *(row["study"] for row in store.rows(f"from {_METHODS}") if row["method"] in methods),
     }
 
 
@@ -141,6 +154,7 @@ def _drop_orphans(registry: Registry) -> None:
         drop_rows(registry, study=study)
     for table in ("methods", "method_files"):
         store.delete_where(table, "method not in (select method from study_methods)")
+    store.delete_where("ground_truths", f"dataset not in ({TRACKED})")
     store.delete_where("failures", "(dataset, unit) not in (select dataset, unit from pending)")
     if not registry.datasets():
         drop_everything(registry)

@@ -21,6 +21,7 @@ from dbcli.compute.matchers.registered import matcher_devices
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.audits import audit
+from dbcli.compute.registry.commands import CommandSpec
 from dbcli.compute.registry.gaps import mend_gaps
 from dbcli.compute.registry.history import note_replacement
 from dbcli.compute.registry.matchers import Matchers, matcher_specs
@@ -31,6 +32,7 @@ from dbcli.compute.registry.readings import revise_readings
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.trackers import Named, say_what_is_lost
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
 from dbcli.compute.timing import Timer
@@ -67,6 +69,10 @@ def run(
     methods: Mapping[str, Spec] | None = None,
     matchers: Matchers = (),
     method_options: Mapping[str, Mapping[str, Any]] | None = None,
+    trackers: Mapping[str, CommandSpec] | None = None,
+    trajectories: Mapping[str, str | Path] | None = None,
+    tracker_options: Mapping[str, Mapping[str, Any]] | None = None,
+    retry_lost: bool = False,
     contrasts: Sequence[tuple[str, str]] = (),
     stages: Sequence[str] = (),
     replace: bool = False,
@@ -95,6 +101,8 @@ def run(
         matcher_specs(matchers),
         method_options or {},
         confirm,
+        trackers=Named(trackers or {}, trajectories or {}, tracker_options or {}),
+        retry_lost=retry_lost,
     )
     if dry_run:
         return _dry_run(root, request, device, lpips_weights, LocalWorkers(workers).size)
@@ -139,6 +147,7 @@ def run(
                 break
         if not stages and not writer.failures:
             ImageCache(root).clear()
+        say_what_is_lost(registry, name)
         outdated = _say_what_is_stale(registry)
         return Summary(
             root, name, computed, writer.failures, _progress(registry, asked), stale=outdated

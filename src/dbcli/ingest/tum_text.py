@@ -6,8 +6,10 @@ With `in_ns`, a file is EuRoC's, whose timestamps are whole nanoseconds.
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
 import numpy as np
 
@@ -125,6 +127,22 @@ def read_pose_rows(
             raise UserError(f"{path} holds {len(runs)} runs; correct the option truth_run.")
         table = runs[run - 1]
     return table
+
+
+class Line(NamedTuple):
+    #: The file and the line's number, for messages.
+    where: str
+    text: str
+    fields: list[str]
+
+
+def field_lines(path: Path) -> tuple[list[str], list[Line]]:
+    """The lines above the data, and those of the data, of which there may be none."""
+    text, lines = read_text(path), []
+    with suppress(UserError):
+        lines = [Line(at, line, _SEPARATOR.split(line)) for at, line in _data_lines(path, text)]
+    above = takewhile(lambda line: not lines or _bare(line) != lines[0].text, text.split("\n"))
+    return [line for line in map(_bare, above) if line], lines
 
 
 def trajectory_text(times: Array, poses: Array) -> str:

@@ -29,6 +29,9 @@ class Preamble(BaseModel):
     methods: dict[str, str] = {}
     method_options: dict[str, dict[str, Any]] = {}
     matchers: dict[str, str] = {}
+    trackers: dict[str, str | list[str]] = {}
+    trajectories: dict[str, str] = {}
+    tracker_options: dict[str, dict[str, Any]] = {}
 
 
 @dataclass(frozen=True)

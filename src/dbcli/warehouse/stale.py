@@ -16,12 +16,13 @@ from dbcli.warehouse.reader import Row, Snapshot
 
 @dataclass(frozen=True)
 class Stale:
-    #: None for a matcher.
+    #: None for a matcher or a tracker.
     dataset: str | None
     #: None for the data set's own files.
     method: str | None
     files: list[Path]
     matcher: str | None = None
+    tracker: str | None = None
 
     def __str__(self) -> str:
         return self._said(str(self.files[0]))
@@ -42,6 +43,9 @@ class Stale:
             )
         elif self.matcher:
             subject, remedy = f"the matcher {self.matcher}", "name it again with --matcher"
+        elif self.tracker:
+            subject = f"the tracker {self.tracker}"
+            remedy = "name it again with --tracker or --trajectories"
         return (
             f"The results of {subject} are stale, since {file}{others} changed after "
             f"they were registered; {remedy}."
@@ -65,20 +69,21 @@ def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> l
         for (dataset, method), files in sorted(changed.items(), key=lambda each: str(each[0]))
         if files and (not own or (dataset in own["dataset"] and method in (None, *own["method"])))
     ]
-    return [*outdated, *(_stale_matchers(warehouse, study) if data else ())]
+    return [*outdated, *(_stale_parts(warehouse, study) if data else ())]
 
 
-def _stale_matchers(warehouse: Snapshot, study: str | None) -> Iterator[Stale]:
-    for row in warehouse.rows("from matchers order by study, matcher"):
-        known = json.loads(row["details"] or "{}").get("files", {})
-        if study in (None, row["study"]) and (files := _changed(known)):
-            yield Stale(None, None, files, f"{row['matcher']} in the study {row['study']}")
+def _stale_parts(warehouse: Snapshot, study: str | None) -> Iterator[Stale]:
+    for part in ("matcher", "tracker"):
+        for row in warehouse.rows(f"from {part}s order by study, {part}"):
+            known = json.loads(row["details"] or "{}").get("files", {})
+            if study in (None, row["study"]) and (files := changed_files(known)):
+                yield Stale(None, None, files, **{part: f"{row[part]} in the study {row['study']}"})
 
 
 def changed_model_files(row: Row) -> list[Path]:
     """`row` is a function's, checkpoint's or ONNX file's in the table `methods`."""
     if row["files"]:
-        return _changed(json.loads(row["files"]))
+        return changed_files(json.loads(row["files"]))
     # Format 1 has one digest for all of a model's files.
     files = [*map(Path, [row["source"], *json.loads(row["details"]).get("companions", ())])]
     if all(map(Path.is_file, files)) and content_digest(files) != row["digest"]:
@@ -104,7 +109,7 @@ def _changed_images(warehouse: Snapshot, data: bool) -> Iterator[tuple[Row, Path
         yield from (each for each, changed in zip(suspects, differ, strict=True) if changed)
 
 
-def _changed(known: dict[str, list[str]]) -> list[Path]:
+def changed_files(known: dict[str, list[str]]) -> list[Path]:
     """`known` has each path's digest and stamp."""
     return [Path(path) for path, stored in known.items() if _differs(Path(path), *stored)]
 

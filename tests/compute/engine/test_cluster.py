@@ -10,7 +10,9 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import dbcli
+from tests.sequences import OPTIONS, write_sequences
 from tests.support import cli, query, values, write_pairs, write_study
+from tests.trackers.given import HERE
 
 distributed = pytest.importorskip("distributed")
 
@@ -21,6 +23,14 @@ orb_cap = { caps = [20, 40], step = 100 }
 stages.restoration = { methods = ["blur", "radon_l5", "random_l5"], measures = ["psnr", "ssim"] }
 stages.features = { methods = ["blur", "tensor_l5"], measures = ["matches"] }
 stages.orb_cap.methods = ["blur", "fixed_l5"]
+"""
+
+SEQUENCE_STUDY = """
+only_stages = ["two_view", "tracking"]
+seeds.placebo = [1]
+two_view.matchers = ["sift"]
+stages.two_view = { methods = ["blur"], measures = ["net_matches"], repeat = false }
+stages.tracking = { methods = ["blur"], repeat = false }
 """
 
 # The eighth frame that the method is given tells the test, and waits to be killed.
@@ -93,6 +103,29 @@ def test_a_worker_killed_in_mid_run_changes_no_fact(client, tmp_path):
     dbcli.run(warehouse=tmp_path / "local", workers=0, **request)
     assert values(tmp_path / "w") == values(tmp_path / "local")
     assert not query(tmp_path / "w", "select key from results group by key having count(*) > 1")
+
+
+def test_two_view_a_tracker_and_a_method_from_a_file_give_the_local_facts(
+    client, tmp_path, unanalysed, monkeypatch
+):
+    monkeypatch.setattr("dbcli.compute.engine.runner.MOST_HELD_FRAMES", 3)
+    (tmp_path / "method.py").write_text(METHOD)
+    request = {
+        "study": write_study(tmp_path, SEQUENCE_STUDY),
+        "data": {"walk": write_sequences(tmp_path / "walk")},
+        "data_options": {"walk": OPTIONS},
+        "methods": {"gamma": f"{tmp_path / 'method.py'}:restore"},
+        "trackers": {"slam": [sys.executable, HERE / "stand_in.py", "{sequence}", "{trajectory}"]},
+    }
+    address = client.scheduler.address
+    with worker(address):
+        client.wait_for_workers(1, timeout=120)
+        assert dbcli.run(warehouse=tmp_path / "w", scheduler=address, **request).failures == []
+    dbcli.run(warehouse=tmp_path / "local", workers=0, **request)
+    remote = values(tmp_path / "w")
+    assert remote == values(tmp_path / "local")
+    found = {row["metric"] for row in remote[0] if row["method"] == "gamma"}
+    assert found >= {"sift_net_matches", "orb_step_accuracy", "slam_ate_rmse_m"}
 
 
 def test_a_worker_with_another_opencv_is_refused(client, tmp_path):

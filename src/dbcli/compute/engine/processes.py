@@ -10,13 +10,18 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
+
+import psutil
+
+from dbcli.compute.engine.scratch import WORKER_NAME, remove_scratch
 
 T = TypeVar("T")
 _TRIES = 3
@@ -42,8 +47,11 @@ class Process:
         if hasattr(signal, "pthread_sigmask"):
             # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts up too.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        pipe = subprocess.PIPE
-        self._process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, cwd=folder)
+        pipe, self._name = subprocess.PIPE, uuid.uuid4().hex[:12]
+        named = os.environ | {WORKER_NAME: self._name}
+        self._process: Any = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, cwd=folder, env=named
+        )
 
     def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
         return self._ask(pickle.dumps((function, args, kwargs)), beside=False)
@@ -69,9 +77,12 @@ class Process:
         return result
 
     def end(self) -> None:
-        """At once, with whatever it is doing. Any thread may call this."""
+        """At once, with whatever it is doing and has started. Any thread may call this."""
+        started = descendants(self._process.pid) if self._process.poll() is None else []
         self._process.kill()
         self._process.wait()
+        kill_all(started)
+        remove_scratch(self._name)
         for pipe in (self._process.stdin, self._process.stdout):
             with suppress(OSError):
                 pipe.close()
@@ -125,6 +136,18 @@ class InProcess(Executor):
         return future
 
 
+def descendants(pid: int) -> list[psutil.Process]:
+    with suppress(psutil.Error):
+        return list(psutil.Process(pid).children(recursive=True))
+    return []
+
+
+def kill_all(processes: Collection[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
+
+
 def serve() -> None:
     """A worker's whole life. What users' code prints goes to standard error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
@@ -151,6 +174,9 @@ def serve() -> None:
                     answer(request, beside)
                 else:
                     in_main_thread(partial(answer, request, beside))
+        with suppress(Exception):
+            kill_all(descendants(os.getpid()))
+            remove_scratch(os.environ[WORKER_NAME])
         os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()

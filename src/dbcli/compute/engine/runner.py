@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dbcli.compute.engine.array_cache import CacheFolder
-from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.engine.image_cache import ImageCache, Spool
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Restoration, Restorer
@@ -18,6 +18,9 @@ from dbcli.compute.engine.workers import MOST_MODELS, Workers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.errors import UserError
 
+#: The restored frames of a cell that reads more than so many wait on disk.
+MOST_HELD_FRAMES = 24
+
 
 @dataclass(eq=False)
 class _Open:
@@ -25,7 +28,7 @@ class _Open:
 
     task: PendingTask
     awaited: dict[str, Restoration] = field(default_factory=dict)
-    restored: dict[str, bytes | Failure] = field(default_factory=dict)
+    restored: dict[str, bytes | Failure] | Spool = field(default_factory=dict)
 
 
 class Runner:
@@ -64,6 +67,8 @@ class Runner:
         except (KeyboardInterrupt, UserError, StartOverError):
             self._writer.commit()
             raise
+        finally:
+            self._cache.remove_spools()
         self._writer.commit()
         return self._writer.computed > before
 
@@ -96,7 +101,8 @@ class Runner:
         """Keep one task ready for each worker, beside the one that it is doing."""
         most = max(1, 2 * self._workers.size)
         while len(self._open) < most and (task := next(tasks, None)):
-            opened = _Open(task)
+            long = any(len(cell.outputs) > MOST_HELD_FRAMES for cell in task.cells)
+            opened = _Open(task, restored=self._cache.spool() if long else {})
             self._open.append(opened)
             if not task.problem:
                 self._request(opened)
@@ -159,6 +165,8 @@ class Runner:
 
     def _measured(self, opened: _Open, outcome: Outcome | Failure) -> float:
         self._open.remove(opened)
+        if isinstance(opened.restored, Spool):
+            opened.restored.remove()
         if isinstance(outcome, Failure):
             failure, outcome = outcome, Outcome()
             outcome.failures.add(failure)

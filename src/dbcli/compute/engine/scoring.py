@@ -11,6 +11,7 @@ from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method, Output
 from dbcli.compute.engine.samples import INPUT, Memo, Restored, Sample, Scene, View
+from dbcli.compute.engine.scratch import task_scratch
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.vision.warm_up import prepare_measuring
 
@@ -20,6 +21,7 @@ _BATCH_PIXELS = 4_000_000
 Wanted = dict[Method, list[Cell]]
 
 
+@task_scratch()
 def compute_cells(cells: Sequence[Cell], restored: Restored, cache: ArrayCache) -> Outcome:
     """What a worker calls. The cells are of one clip, whose frames are read one at a time."""
     prepare_measuring()

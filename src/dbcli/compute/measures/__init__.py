@@ -46,7 +46,7 @@ class Metric:
     #: Whether it is held against the truth. Where it hurts, its question's others cannot help.
     truth_checked: bool = False
     #: For a quantity that each matcher or tracker gives, under its own name and label.
-    per: Literal["detector", "matcher", "tracker"] | None = None
+    per: Literal["detector", "matcher", "tracker", "user_tracker"] | None = None
 
     def of(self, name: str, label: str) -> "Metric":
         """This quantity as one matcher or tracker gives it."""

@@ -1,6 +1,6 @@
 """Stores each metric's declaration, so that a warehouse explains its own values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from dbcli.compute.matchers import matcher_labels
 from dbcli.compute.matchers.learned import LABELS
@@ -14,16 +14,20 @@ from dbcli.warehouse.store import Store
 def declare_metrics(store: Store) -> None:
     """A metric that the code no longer declares keeps its row, since it may still have values."""
     added = {name: LABELS.get(name, name) for name in store.column("select matcher from matchers")}
+    trackers = store.column("select tracker from trackers")
     rows = {row["metric"]: row for row in store.rows("from metric_declarations")}
-    rows |= {row["metric"]: row for row in declarations(added)}
+    rows |= {row["metric"]: row for row in declarations(added, trackers)}
     store.replace("metric_declarations", list(rows.values()))
 
 
-def declarations(added_matchers: Mapping[str, str] = {}) -> Iterator[Row]:
+def declarations(
+    added_matchers: Mapping[str, str] = {}, trackers: Sequence[str] = ()
+) -> Iterator[Row]:
     givers = {
         "detector": matcher_labels(),
         "matcher": matcher_labels() | dict(added_matchers),
         "tracker": tracker_labels(),
+        "user_tracker": {label: label for label in trackers},
     }
     for measure, module in modules("dbcli.compute.measures", "METRICS").items():
         shared = {"measure": measure, "least_values": getattr(module, "LEAST_VALUES", 1)}

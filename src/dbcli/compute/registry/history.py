@@ -20,12 +20,12 @@ from dbcli.warehouse.store import Store
 Parts = Mapping[str, Sequence[Path]]
 
 #: The columns that say whose a row is.
-_OWNERS = ("study", "dataset", "method", "baseline", "matcher", "resource")
+_OWNERS = ("study", "dataset", "method", "baseline", "matcher", "tracker", "resource")
 #: Tables whose `digest` changes when something is replaced.
-_DIGESTED = ("studies", "datasets", "methods", "matchers", "resources")
+_DIGESTED = ("studies", "datasets", "methods", "matchers", "trackers", "resources")
 #: Code or weights that were named without `@`, and so are one model on every data set.
 _GENERAL_MODELS = "(from methods where kind != 'folder' and pinned is not true)"
-_PART_OF = {"method_files": "methods", "stage_contrasts": "studies"}
+_PART_OF = {"method_files": "methods", "stage_contrasts": "studies", "tracker_files": "trackers"}
 
 
 def note_replacement(registry: Registry) -> None:

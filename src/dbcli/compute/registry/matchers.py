@@ -14,7 +14,7 @@ from dbcli.compute.methods.models.function import module_file
 from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
-from dbcli.filedigests import file_digest, file_stamp
+from dbcli.filedigests import file_digest, stamped
 from dbcli.manifests.study import Study
 from dbcli.messages import say, suggestion
 from dbcli.warehouse.reader import Row
@@ -52,7 +52,7 @@ def register_matcher(
 def _learned(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
     source = str((folder / Path(str(spec)).expanduser()).absolute()) if spec else old.get("source")
     row = {"source": source, "digest": weights_digest(name, Path(source) if source else None)}
-    files = _stamped({source: file_digest(Path(source))} if source else {})
+    files = stamped({source: file_digest(Path(source))} if source else {})
     return row | {"details": json.dumps({"files": files})}
 
 
@@ -87,12 +87,8 @@ def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
         found = before["behaviour"]
     details = {"function": address[1], "module": address[2], "behaviour": found}
     identity = digest(address[1], found, sorted(files.values()))
-    described = json.dumps(details | {"files": _stamped(files)})
+    described = json.dumps(details | {"files": stamped(files)})
     return {"source": str(address[0]), "digest": identity, "details": described}
-
-
-def _stamped(digests: Mapping[str, str]) -> dict[str, list[str]]:
-    return {path: [own, file_stamp(Path(path))] for path, own in sorted(digests.items())}
 
 
 def _address(name: str, spec: MatcherSpec, folder: Path) -> Address:

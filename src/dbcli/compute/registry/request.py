@@ -12,11 +12,13 @@ from typing import Any
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
+from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
 from dbcli.compute.registry.specs import Spec, parse_binding, with_options
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study
+from dbcli.compute.registry.trackers import Named, register_trackers, retry_lost
 from dbcli.errors import UserError
 from dbcli.manifests.data import DataOptions, anchor_paths
 from dbcli.manifests.loading import BUILT_IN, Preamble, StudyFile, load_study
@@ -36,6 +38,8 @@ class Request:
     matchers: Mapping[str, MatcherSpec] = field(default_factory=dict)
     method_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     confirm: Sequence[str] = ()
+    trackers: Named = field(default_factory=Named)
+    retry_lost: bool = False
 
 
 def register(registry: Registry, request: Request, models: Models | None) -> tuple[str, set[Scope]]:
@@ -43,7 +47,8 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
     for stage in set(request.stages) - set(STAGES):
         raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
     names_something = request.study or request.data or request.data_options or request.methods
-    if names_something or request.matchers or request.method_options or not registry.scopes:
+    adds = request.matchers or request.method_options or request.trackers.mentioned
+    if names_something or adds or not registry.scopes:
         study, asked = _named(registry, request, models)
     else:
         study, asked = _resumed(registry, request)
@@ -54,7 +59,10 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
             f"No data set of the study {study.name} fits the stage "
             f"{listing(request.stages or study.stages)}; add one with --data, or choose another."
         )
-    return study.name, _with_files(registry, {s for a in asked for s in registry.interdependent(a)})
+    asked = _with_files(registry, {s for a in asked for s in registry.interdependent(a)})
+    if request.retry_lost:
+        retry_lost(registry, asked)
+    return study.name, asked
 
 
 def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
@@ -63,6 +71,7 @@ def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
     study = registry.study(next(name for name in [*latest, *names] if name in names))
     for name in names:
         extend_models(registry, name)
+    store_truths(registry)
     if not request.stages:
         return study, set(registry.scopes)
     asked = set()
@@ -73,10 +82,10 @@ def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
 
 
 def _named(registry: Registry, request: Request, models: Models | None) -> tuple[Study, set[Scope]]:
-    if request.methods and not request.study:
+    if (request.methods or request.trackers.labels) and not request.study:
         say(
-            "Without --study, methods join the paper's full study, which takes long. To learn "
-            "whether a method helps, use --study screen."
+            f"Without --study, {'methods' if request.methods else 'trackers'} join the paper's "
+            "full study, which takes long. To learn whether a method helps, use --study screen."
         )
     file = _study_file(registry, request.study or "paper")
     study = file.study
@@ -89,7 +98,10 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         **{name: (spec, file.folder) for name, spec in file.preamble.matchers.items()},
         **{name: (spec, Path.cwd()) for name, spec in request.matchers.items()},
     }
-    for name in (study.name, *data, *file.preamble.methods, *request.methods, *matchers):
+    stated = file.preamble
+    trackers = Named(stated.trackers, stated.trajectories, stated.tracker_options, file.folder)
+    labels = (*stated.methods, *request.methods, *matchers, *trackers.labels)
+    for name in (study.name, *data, *labels, *request.trackers.labels):
         if not name.strip() or len(name) > 100 or not name.isprintable():
             raise UserError(f"The name {name!r} must be 1 to 100 printable characters.")
     if any(path for path, _ in data.values()):
@@ -118,6 +130,9 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
     ]
     bindings = with_options(bindings, _method_options(request, file))
     reached = register_methods(registry, study.name, bindings, named, models)
+    store_truths(registry, data)
+    if register_trackers(registry, study, trackers, request.trackers, request.replace):
+        named = list({*named, *registry.store.column(TRACKED_IN, study=study.name)})
 
     stages = list(request.stages or study.stages)
     asked = registry.add_scopes(study.name, named, stages)

@@ -56,11 +56,14 @@ class Registry:
     def add_scopes(self, study: str, datasets: Sequence[str], stages: Sequence[str]) -> set[Scope]:
         """The scope of each stage on each data set that it fits, registered from now on."""
         kinds = {name: row["kind"] for name, row in self.datasets().items() if name in datasets}
+        # A user's tracker needs nothing but the ground truth.
+        sql = "select dataset from ground_truths cross join trackers where study = $study"
+        tracked = set(self.store.column(sql, study=study))
         scopes = {
             Scope(study, stage, dataset)
             for stage in stages
             for dataset, kind in (kinds | {CALIBRATION: None}).items()
-            if kind in planners()[stage].kinds
+            if kind in planners()[stage].kinds or (stage == "tracking" and dataset in tracked)
         }
         for scope in scopes:
             self.scopes.setdefault(scope, ScopeState())

@@ -14,6 +14,7 @@ from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import registered
 from dbcli.compute.registry.missing_files import images_differ
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.stages.user_trackers import command_of
 from dbcli.errors import UserError
 from dbcli.messages import listing, say
 
@@ -77,6 +78,11 @@ def _obstacle(
         rows = store.rows("from matchers where study = $study", study=scope.study)
         if reason := next(filter(None, map(matchers.obstacle, rows)), None):
             return reason
+    if any(row["measure"] == "tracker_run" for row in stored):
+        sql = "from trackers where study = $study and kind = 'command'"
+        for row in store.rows(sql, study=scope.study):
+            if reason := command_of(row).obstacle():
+                return reason
     owners = [None, *(row["method"] for row in stored)] if stored else []
     return next(filter(None, (lost(name, owner) for name in datasets for owner in owners)), None)
 

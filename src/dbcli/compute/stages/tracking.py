@@ -1,6 +1,7 @@
 """The question `trajectory`: each step of a sequence against the true one.
 
-Its tasks are those of `odometry`, so the two stages share their keypoints and poses.
+Its tasks are those of `odometry`, so the two stages share their keypoints and poses. Users'
+trackers add tasks of their own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from dbcli.compute.engine.plan import Cell, Plan, Planner
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import cells_with_runs, stage_measures, unmet_needs
 from dbcli.compute.stages.sequences import sequence_tasks
+from dbcli.compute.stages.user_trackers import first_tasks, further_tasks
 from dbcli.ingest.clips import RGBD, Clip, Frame
 
 
@@ -29,7 +31,10 @@ class TrackingStage(Planner):
                         yield from each.on(earlier, earlier.place, later=[later])
 
         tasks = [task for clip in clips for task in sequence_tasks(clip, cells)]
-        return Plan(tasks, unmet=unmet_needs(measures, clips))
+        return Plan([*tasks, *first_tasks(context)], unmet=unmet_needs(measures, clips))
+
+    def follow_up(self, context: Context) -> Plan:
+        return Plan(further_tasks(context))
 
 
 PLANNER = TrackingStage()

@@ -63,7 +63,9 @@ planned as (
         seed,
         list(distinct measure) as measures
     from plan
-    where stage != 'calibration' and method != 'oracle_candidate'
+    where
+        stage != 'calibration' and method != 'oracle_candidate'
+        and measure not in ('tracker_run', 'tracker_errors')
     group by all
 )
 

@@ -19,6 +19,10 @@ keys as (
     select key from odometry_steps
     union all
     select key from trajectory_facts
+    union all
+    select key from tracker_outputs
+    union all
+    select key from tracker_errors
 ),
 
 stored as (

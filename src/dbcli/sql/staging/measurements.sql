@@ -3,7 +3,7 @@
 with unfinished as (
     select * from plan
     anti join results using (key)
-    where part is not null
+    where part is not null and measure not in ('tracker_run', 'tracker_errors')
 ),
 
 combined as (
@@ -20,6 +20,8 @@ combined as (
     group by all
     union all
     select * from derived_values
+    union all
+    select * from tracker_values
 )
 
 select

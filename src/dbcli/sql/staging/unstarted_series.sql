@@ -8,6 +8,7 @@ select
     p.measure
 from plan as p
 left join results as r using (key)
-where not p.follow_up
+-- Scoring a trajectory that was made elsewhere needs nothing of its method.
+where not p.follow_up and p.measure != 'tracker_errors'
 group by all
 having count(r.key) = 0

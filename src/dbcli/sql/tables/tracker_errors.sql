@@ -18,6 +18,7 @@ create table tracker_errors (
     scaled boolean,
     still_ate_m double,
     misfit varchar,
+    scaled_ate_m double,
     seconds double[],
     frame_seconds double[],
     time_s double[],

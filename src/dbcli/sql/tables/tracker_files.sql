@@ -1,4 +1,5 @@
 -- One row per run that was made elsewhere, as its file was when it was registered.
+--   exposure_ms: The synthetic exposure that the recording had then.
 --   file: Its path within the tracker's folder.
 --   digest: Identifies its poses. Null where it has none.
 create table tracker_files (
@@ -6,6 +7,7 @@ create table tracker_files (
     tracker varchar,
     dataset varchar,
     item_id varchar,
+    exposure_ms double,
     method varchar,
     run integer,
     file varchar,

@@ -21,7 +21,11 @@ tested as (
         if(c.n_groups >= 6, 'scenes', 'recordings') as scope,
         greatest(c.better_groups, c.worse_groups) as majority,
         if(c.better_groups > c.worse_groups, 1, -1) as side,
-        c.unpaired is null and c.n_pending = 0 and t.p_value is not null as complete,
+        c.unpaired is null and c.n_pending = 0 and t.p_value is not null
+        and c.dataset not in (
+            select q.dataset from sequences as q
+            where q.problem is not null
+        ) as complete,
         if(scope = 'scenes', least(1, 2 * binomial_tail(majority, c.n_groups, 0.5)), t.p_value)
             as p_value
     from tracker_counts as c

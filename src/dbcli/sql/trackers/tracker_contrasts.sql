@@ -9,14 +9,25 @@ with recordings as materialized (
     select * from tracker_recordings
 ),
 
+-- A method that could not be run still gets its rows.
+asked as (
+    select * from recordings -- noqa: AM04
+    union all by name
+    select
+        l.*,
+        t.tracker
+    from left_out as l
+    inner join trackers as t on l.study = t.study and l.setting = 'tracker=' || t.tracker
+),
+
 streams as (
     select distinct
-        r.study,
-        r.dataset,
-        r.tracker,
-        r.method,
+        a.study,
+        a.dataset,
+        a.tracker,
+        a.method,
         l.method is null as from_user
-    from recordings as r
+    from asked as a
     left join method_labels as l using (method)
 ),
 

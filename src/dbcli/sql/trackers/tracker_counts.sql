@@ -9,6 +9,8 @@
 --   newly_lost: The recordings on which the method loses most runs, and the baseline does not.
 --   rescued: The recordings on which it is the other way round.
 --   more_lost: The method's share of lost runs minus the baseline's, summed over the recordings.
+--   misfit: A recording's `misfit` that is beyond doubt; or a doubtful scale, where fitting it would
+--     put half of the recordings on another side. Else null.
 --   own_fault: Why the method cannot be called better, whatever its ATE.
 --   other_fault: The same for the baseline.
 with marked as (
@@ -18,7 +20,10 @@ with marked as (
         *,
         2 * own.n_lost > own.n_runs as own_lost,
         2 * other.n_lost > other.n_runs as other_lost,
-        own.n_lost / own.n_runs - other.n_lost / other.n_runs as excess
+        own.n_lost / own.n_runs - other.n_lost / other.n_runs as excess,
+        if(change is null, null, coalesce(own.misfit, other.misfit)) as suspicion,
+        other.scaled_ate_m / own.scaled_ate_m as scaled_gain,
+        (scaled_gain > 1.1)::integer - (1.1 * scaled_gain < 1)::integer as scaled_side
     from tracker_contrasts
 )
 
@@ -46,7 +51,9 @@ select
     count(*) filter (where own_lost and not other_lost) as newly_lost,
     count(*) filter (where other_lost and not own_lost) as rescued,
     round(sum(excess), 9) as more_lost,
-    min(coalesce(own.misfit, other.misfit)) filter (where change is not null) as misfit,
+    coalesce(min(suspicion) filter (where scaled_side is null), if(
+        2 * count(suspicion) filter (where scaled_side != side) >= count(*), min(suspicion), null
+    )) as misfit,
     hollow_gain(list(own), list(other)) as own_fault,
     hollow_gain(list(other), list(own)) as other_fault
 from marked

@@ -30,6 +30,7 @@ select
         2 * count(misfit) filter (where not lost) > n_runs - n_lost,
         min(misfit) filter (where not lost), null
     ) as misfit,
+    median(scaled_ate_m) filter (where not lost) as scaled_ate_m,
     list_sort(list(if(lost, 'inf'::double, ate_rmse_m)) filter (where lost is not null))
         as ranked,
     mad(ate_rmse_m) filter (where not lost) as spread_m

@@ -66,5 +66,6 @@ select
     n_poses,
     n_matched,
     still_ate_m,
-    misfit
+    misfit,
+    scaled_ate_m
 from judged

@@ -1,0 +1,125 @@
+"""The trajectory of a user's tracker, held against the whole ground truth."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from dbcli.arrays import Array
+from dbcli.compute.engine.outcomes import Result, Rows
+from dbcli.compute.engine.protocols import Measure
+from dbcli.compute.measures import HIGHER, LOWER, Metric
+from dbcli.manifests.trackers import TrackerOptions
+from dbcli.vision import stamped_poses as stamped
+from dbcli.vision.stamped_poses import rms
+from dbcli.warehouse.reader import Row
+
+#: The view `tracker_recordings` has their values. The ATE gets its verdict in `tracker_answers`.
+_each = partial(Metric, bounds=(0, None), question="trajectory", per="user_tracker")
+_metres = partial(_each, unit="m", decimals=4)
+_KEPT, _RPE = "median of the runs that are not lost", "error from one pose to the next"
+METRICS = (
+    _metres("ate_rmse_m", "ATE", LOWER, f"RMS absolute trajectory error: {_KEPT}."),
+    _metres("rpe_translation_m", "RPE", LOWER, f"RMS translation {_RPE}: {_KEPT}."),
+    _each("rpe_rotation_deg", "rotational RPE", LOWER, f"RMS rotation {_RPE}: {_KEPT}.", unit="°"),
+    _each("coverage", "coverage", HIGHER, "share of the seconds that hold a pose: median run."),
+)
+
+#: An alignment lays two poses on the truth, or nearly so, whatever they are.
+LEAST_POSES = 3
+#: A few poses fit other conventions by chance.
+_LEAST_FOR_MISFIT = 6
+#: Blur can put a metric tracker off by the first factor, but hardly by the second.
+_DOUBTFUL_SCALE, _OTHER_SCALE = 1.1, 1.5
+_SCALE_MISFIT = (
+    "the trajectories are at another scale than the ground truth; set the tracker's option scale "
+    "to true if it is monocular, or else to false"
+)
+_DIRECTION_MISFIT = (
+    "the poses fit the ground truth only when inverted; set the tracker's option pose_direction"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class TrackerErrors(Measure):
+    """It reads no frame. Its arrays are filled in only once it is about to be computed."""
+
+    options: TrackerOptions
+    fault: str | None
+    digest: str | None
+    frame_times: Array
+    #: (n, 8) rows of a time and a pose.
+    poses: Array | None = None
+    truth: Array | None = None
+    #: Where the recording says so, the camera's pose in its body's frame, as 4×4.
+    camera_in_body: Array | None = None
+
+    def finish(self, kept: None) -> Result:
+        assert self.poses is not None and self.truth is not None  # noqa: PT018
+        gap_s = self.options.max_gap_s
+        with_truth, _ = stamped.nearest(self.frame_times, self.truth[:, 0], gap_s)
+        row = {
+            "fault": self.fault,
+            "digest": self.digest,
+            "n_poses": len(self.poses),
+            "n_matched": 0,
+            "seconds": [],
+            "frame_seconds": self._seconds(self.frame_times[with_truth]),
+        }
+        if not self.fault:
+            row |= self._compared(*stamped.matched(self.poses, self.truth, gap_s))
+        return Rows("tracker_errors", [row])
+
+    def _compared(self, times: Array, poses: Array, truth: Array) -> Row:
+        row = {"n_matched": len(times), "seconds": self._seconds(times)}
+        if len(times) < LEAST_POSES:
+            gap_s = self.options.max_gap_s
+            return row | {"fault": f"under {LEAST_POSES} poses lie within {gap_s:g} s of the truth"}
+        if self.options.pose_direction == "world_to_camera":
+            poses = np.linalg.inv(poses)
+        truth = self._in_frame_of(poses, truth)
+        places = truth[:, :3, 3]
+        scale = stamped.best_scale(poses[:, :3, 3], places)
+        errors = stamped.pose_errors(poses, truth, scale if self.options.scale and scale else 1)
+        frozen = scale is None and np.ptp(places, axis=0).any()
+        return row | {
+            "fault": "the camera never moves" if frozen else None,
+            "ate_rmse_m": rms(errors.ate_m),
+            "rpe_translation_m": rms(errors.rpe_translation_m),
+            "rpe_rotation_deg": rms(errors.rpe_rotation_deg),
+            "scale": scale,
+            "scaled": bool(self.options.scale),
+            "still_ate_m": rms(np.linalg.norm(places - places.mean(axis=0), axis=1)),
+            **self._misfit(poses, truth, scale, rms(errors.ate_m)),
+            "time_s": times,
+            "ate_m": errors.ate_m,
+        }
+
+    def _in_frame_of(self, poses: Array, truth: Array) -> Array:
+        """The camera's truth or its body's: whichever moves along its own axes as the poses do."""
+        if self.camera_in_body is None:
+            return truth
+
+        def misfit(truth: Array) -> float:
+            scale = stamped.best_scale(poses[:, :3, 3], truth[:, :3, 3]) or 1
+            return rms(stamped.pose_errors(poses, truth, scale).rpe_translation_m)
+
+        return min(truth, truth @ np.linalg.inv(self.camera_in_body), key=misfit)
+
+    def _misfit(self, poses: Array, truth: Array, scale: float | None, ate_m: float) -> Row:
+        """There is one only where the other reading takes most of the error away."""
+        if not scale or len(poses) < _LEAST_FOR_MISFIT:
+            return {"misfit": None}
+        at_best, off_by = stamped.scaled_ate(poses, truth), max(scale, 1 / scale)
+        if not self.options.pose_direction:
+            inverted = stamped.scaled_ate(np.linalg.inv(poses), truth)
+            if 3 * inverted + 1e-6 < at_best:
+                return {"misfit": _DIRECTION_MISFIT}
+        if self.options.scale is None and off_by > _DOUBTFUL_SCALE and 2 * at_best < ate_m:
+            near = off_by < _OTHER_SCALE
+            return {"misfit": _SCALE_MISFIT, "scaled_ate_m": at_best if near else None}
+        return {"misfit": None, "scaled_ate_m": at_best}
+
+    def _seconds(self, times: Array) -> Array:
+        # A pose's time may be a frame's, rounded down.
+        return np.unique(np.floor(times - self.frame_times[0] + 1e-3))

@@ -1,0 +1,150 @@
+"""Registering users' trackers: commands, and folders of runs that were made elsewhere."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dbcli.compute.engine.scopes import Scope
+from dbcli.compute.matchers import matcher_labels
+from dbcli.compute.registry.commands import CommandSpec, command_row
+from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
+from dbcli.compute.registry.removal import result_tables
+from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.trajectory_folders import folder_rows
+from dbcli.compute.trackers import tracker_labels
+from dbcli.errors import UserError
+from dbcli.manifests.study import Study
+from dbcli.manifests.trackers import tracker_options
+from dbcli.messages import count, say, suggestion
+from dbcli.warehouse.catalog import literal
+from dbcli.warehouse.reader import Row
+
+
+@dataclass(frozen=True)
+class Named:
+    """The trackers that a study file or a run names. Relative paths start from `folder`."""
+
+    commands: Mapping[str, CommandSpec] = field(default_factory=dict)
+    trajectories: Mapping[str, str | Path] = field(default_factory=dict)
+    options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    folder: Path = field(default_factory=Path.cwd)
+
+    @property
+    def mentioned(self) -> list[str]:
+        return [*self.labels, *self.options]
+
+    @property
+    def labels(self) -> list[str]:
+        return [*self.commands, *self.trajectories]
+
+
+def register_trackers(
+    registry: Registry, study: Study, stated: Named, given: Named, replace: bool
+) -> bool:
+    """Says whether any was named. What is `given` to the run wins over what its file has `stated`.
+
+    Options keep their values from earlier runs, except those of a tracker that the file states.
+    """
+    labels = [*stated.mentioned, *given.mentioned]
+    if not labels:
+        return False
+    if "tracking" not in study.stages:
+        raise UserError(f"The study {study.name} has no stage tracking, which trackers are for.")
+    store = registry.store
+    store_truths(registry, study=study.name)
+    if not store.rows(TRACKED_IN, study=study.name):
+        raise UserError(
+            f"No recording of the study {study.name} has ground-truth poses, which a tracker is "
+            "judged against; add one with --data."
+        )
+    rows = store.rows("from trackers where study = $study", study=study.name)
+    known = {row["tracker"]: row for row in rows}
+    for label in dict.fromkeys(labels):
+        named, old = given if label in given.labels else stated, known.get(label, {})
+        if not old and label not in named.labels:
+            hint = suggestion(label, {*known, *stated.labels, *given.labels})
+            raise UserError(f"The study {study.name} has no tracker '{label}' to set; {hint}")
+        earlier = json.loads(old["options"]) if old and label not in stated.labels else {}
+        values = {**earlier, **stated.options.get(label, {}), **given.options.get(label, {})}
+        _register(registry, study.name, label, named, old, values, replace)
+    return True
+
+
+def _register(
+    registry: Registry, study: str, label: str, named: Named, old: Row, values: Row, replace: bool
+) -> None:
+    store, where = registry.store, {"study": study, "tracker": label}
+    options = tracker_options(label, values).model_dump(exclude_defaults=True)
+    _refuse_label(label, named)
+    kind = "command" if label in named.commands else "files"
+    if old and label in named.labels and kind != old["kind"] and not replace:
+        was = "a folder of trajectories" if kind == "command" else "a command"
+        raise UserError(f"The tracker {label} is {was}; choose another label, or add --replace.")
+    row, files = old, None
+    if label in named.commands:
+        row, files = command_row(label, named.commands[label], named.folder), []
+    elif label in named.trajectories:
+        folder = (named.folder / Path(named.trajectories[label]).expanduser()).absolute()
+        row, files = folder_rows(registry, study, label, folder)
+    if old and options.get("time_limit_s") != json.loads(old["options"]).get("time_limit_s"):
+        own = f"study = {literal(study)} and tracker = {literal(label)}"
+        _drop_runs(registry, f"{own} and timed_out")
+    if files is not None and store.replace("tracker_files", files, **where):
+        registry.changed_studies.add(study)
+    if store.replace("trackers", [row | {"options": json.dumps(options)}], **where):
+        registry.changed_studies.add(study)
+    if old and old["digest"] != row["digest"] and row["kind"] == "command":
+        say(f"The tracker {label} has changed, so it is run again.")
+
+
+def _refuse_label(label: str, named: Named) -> None:
+    if label in named.commands and label in named.trajectories:
+        raise UserError(f"{label} is both a command and a folder; give each its own label.")
+    built_in = matcher_labels() | tracker_labels()
+    if label.casefold() in {each.casefold() for each in (*built_in, *built_in.values())}:
+        raise UserError(f"'{label}' is the label of a built-in tracker; give yours another.")
+
+
+def retry_lost(registry: Registry, asked: Collection[Scope]) -> None:
+    """Forget the runs in which a command gave no trajectory, so that they are made again."""
+    own = [f"({literal(s.study)}, {literal(s.dataset)})" for s in asked if s.stage == "tracking"]
+    if own:
+        _drop_runs(registry, f"(study, dataset) in ({', '.join(own)}) and fault is not null")
+
+
+def say_what_is_lost(registry: Registry, study: str) -> None:
+    if not registry.store.rows("from trackers where study = $study", study=study):
+        return
+    sql = "from tracker_files anti join sequences using (dataset, item_id, exposure_ms)"
+    for tracker, dataset, n_runs in map(
+        dict.values,
+        registry.store.rows(
+            f"select tracker, dataset, count(*) {sql} where study = $study group by all",
+            study=study,
+        ),
+    ):
+        say(
+            f"Left out: {count(n_runs, 'run')} of {tracker} on {dataset}, whose recording has gone "
+            "or has another exposure now; make them again, and name them with --trajectories."
+        )
+    sql = (
+        "select tracker, kind, count(lost) as n_runs, count(why) as n_lost, mode(why) as why "
+        "from tracker_runs join trackers using (study, tracker) where study = $study "
+        "group by all having n_lost > 0 order by all"
+    )
+    for row in registry.store.rows(sql, study=study):
+        logs = ', and `dbcli sql "from tracker_logs"` has the logs' * (row["kind"] == "command")
+        say(
+            f"{row['tracker']} lost {row['n_lost']} of {count(row['n_runs'], 'run')}, most often "
+            f"since {row['why']}. The view tracker_runs lists them{logs}."
+        )
+
+
+def _drop_runs(registry: Registry, condition: str) -> None:
+    sql = "select distinct key::varchar from tracker_plan join tracker_outputs using (key)"
+    if keys := registry.store.column(f"{sql} where {condition}"):
+        for table in result_tables():
+            registry.store.delete_where(table, f"key in ({', '.join(map(literal, keys))})")
+        say(f"Trying {count(len(keys), 'lost run')} again.")

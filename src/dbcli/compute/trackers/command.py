@@ -1,0 +1,134 @@
+"""A user's SLAM system as a command, which reads a folder of frames and writes a trajectory."""
+
+import re
+import shutil
+import signal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from dbcli.compute.engine.outcomes import Result, Rows
+from dbcli.compute.engine.protocols import Measure
+from dbcli.compute.engine.samples import Sample
+from dbcli.compute.engine.scratch import scratch_folder
+from dbcli.compute.trackers.programs import Ending, run_program
+from dbcli.compute.trackers.sequence_files import depth_files, image_name, run_image, text_files
+from dbcli.errors import UserError
+from dbcli.ingest.clips import Frame
+from dbcli.ingest.images import encode_png
+from dbcli.ingest.trajectories import Run, UnfitError, read_run
+from dbcli.vision.conversion import to_bytes
+from dbcli.warehouse.stale import changed_files
+
+PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
+
+
+def placeholders(arguments: Sequence[str]) -> set[str]:
+    return {name for each in arguments for name in _PLACEHOLDER.findall(each)}
+
+
+@dataclass(frozen=True)
+class Command:
+    label: str
+    #: With their placeholders, and with absolute paths.
+    arguments: Sequence[str]
+    #: The digest and stamp of each file that they name, by its path.
+    files: dict[str, list[str]]
+
+    def obstacle(self) -> str | None:
+        """Why it cannot be run as it was registered."""
+        gone = [Path(path) for path in self.files if not Path(path).is_file()]
+        for file in gone or changed_files(self.files):
+            return f"{file} of the tracker {self.label} {'is gone' if gone else 'has changed'}"
+        return None
+
+    def filled(self, values: Mapping[str, object]) -> list[str]:
+        """Each value stays within its argument, and is not searched for placeholders itself."""
+        return [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in self.arguments]
+
+
+@dataclass
+class _Stream:
+    """A method's outputs on disk, without noise. All of its runs are made from them."""
+
+    folder: Path
+    frames: list[Frame] = field(default_factory=list)
+
+    def add(self, sample: Sample) -> None:
+        frame = sample.scene.frame
+        image = image_name(frame), encode_png(to_bytes(sample.image))
+        for name, content in (image, *depth_files(sample.scene)):
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).write_bytes(content)
+        self.frames.append(frame)
+
+    def write_run(self, sequence: Path, seed: int) -> None:
+        shutil.copytree(self.folder, sequence, ignore=shutil.ignore_patterns("rgb"))
+        (sequence / "rgb").mkdir()
+        for frame in self.frames:
+            stored = np.fromfile(self.folder / image_name(frame), np.uint8)
+            pixels = np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR))[..., ::-1]
+            (sequence / image_name(frame)).write_bytes(run_image(pixels, seed, frame))
+        for name, content in text_files(self.frames):
+            (sequence / name).write_bytes(content)
+
+
+@dataclass(frozen=True, eq=False)
+class CommandRun(Measure):
+    """One run on one stream. Whatever the command does once it has started is a result."""
+
+    command: Command
+    #: Identifies the method's outputs, which are written once for all runs and commands.
+    stream: str
+    seed: int
+    labels: Mapping[str, object]
+    limit_s: float
+
+    def add(self, kept: _Stream | None, sample: Sample) -> _Stream:
+        if kept is None:
+            self._refuse_changes()
+        stream = kept or sample.memo(self.stream, lambda: _Stream(scratch_folder()))
+        sample.memo((self.stream, "written"), lambda: stream.add(sample))
+        return stream
+
+    def finish(self, kept: _Stream) -> Result:
+        self._refuse_changes()
+        home = scratch_folder()
+        sequence, trajectory, work = home / "sequence", home / "trajectory.txt", home / "work"
+        kept.write_run(sequence, self.seed)
+        work.mkdir()
+        values = {"sequence": sequence, "trajectory": trajectory, **self.labels}
+        try:
+            ending = run_program(self.command.filled(values), work, home / "log", self.limit_s)
+        except OSError as error:
+            raise UserError(
+                f"The tracker {self.command.label} cannot be started ({error.strerror}); check "
+                f"that {self.command.arguments[0]} is a program, or name its interpreter first."
+            ) from None
+        run = self._outcome(ending, trajectory, kept.frames)
+        shutil.rmtree(home, ignore_errors=True)
+        log = ending.log + (f"\ndbcli: {run.detail}\n" if run.detail else "")
+        row = {"timed_out": ending.status is None, "elapsed_s": ending.elapsed_s, "log": log}
+        return Rows("tracker_outputs", [run.row() | row])
+
+    def _outcome(self, ending: Ending, trajectory: Path, frames: Sequence[Frame]) -> Run:
+        if ending.status is None:
+            return Run.lost(f"the command passed its time limit of {self.limit_s:g} s")
+        if ending.status < 0:
+            return Run.lost(f"the command crashed ({signal.strsignal(-ending.status)})")
+        if ending.status:
+            return Run.lost(f"the command ended with exit status {ending.status}")
+        if not trajectory.is_file():
+            return Run.lost("the command wrote no trajectory")
+        try:
+            return read_run(trajectory, np.array([frame.time_s for frame in frames]))
+        except UnfitError as error:
+            return Run.lost(error.fault, str(error))
+
+    def _refuse_changes(self) -> None:
+        if reason := self.command.obstacle():
+            raise UserError(f"Nothing is run, since {reason}; name it again with --tracker.")

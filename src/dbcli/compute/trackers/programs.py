@@ -1,0 +1,85 @@
+"""Running a user's program under a time limit, and ending all that it started."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from dbcli.compute.engine.processes import descendants, kill_all
+
+_LOOK_EVERY_S = 0.25
+#: So much of a log's start is kept, and three times as much of its end.
+_LOG_BYTES = 16 * 2**10
+
+
+class Ending(NamedTuple):
+    #: None where the time limit ended it.
+    status: int | None
+    elapsed_s: float
+    log: str
+
+
+def run_program(arguments: Sequence[str], folder: Path, log: Path, limit_s: float) -> Ending:
+    """Runs it in `folder`, without a shell. Raises `OSError` where it cannot be started."""
+    start, started = time.monotonic(), set[psutil.Process]()
+    with log.open("wb") as printed, _interruptible():
+        # In a group of its own, so that the user's Ctrl-C is never taken for its crash.
+        program = subprocess.Popen(
+            arguments,
+            stdin=subprocess.DEVNULL,
+            stdout=printed,
+            stderr=printed,
+            cwd=folder,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+    try:
+        while program.poll() is None and (left_s := start + limit_s - time.monotonic()) > 0:
+            # Once a process has ended, its children can no longer be found through it.
+            started |= set(descendants(program.pid))
+            with suppress(subprocess.TimeoutExpired):
+                program.wait(min(left_s, _LOOK_EVERY_S))
+        status, elapsed_s = program.poll(), time.monotonic() - start
+    finally:
+        if program.poll() is None:
+            started |= set(descendants(program.pid))
+        program.kill()
+        kill_all(started)
+        if hasattr(os, "killpg"):
+            with suppress(OSError):
+                os.killpg(program.pid, signal.SIGKILL)
+        program.wait()
+    return Ending(status, elapsed_s, _ends_of(log))
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """A program would inherit a worker's deafness to SIGINT, by which scripts stop ROS nodes."""
+    deaf = signal.getsignal(signal.SIGINT) == signal.SIG_IGN
+    if not (deaf and hasattr(signal, "pthread_sigmask")) or (
+        threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _ends_of(log: Path) -> str:
+    with log.open("rb") as file:
+        kept = file.read(_LOG_BYTES)
+        if log.stat().st_size > 4 * _LOG_BYTES:
+            file.seek(-3 * _LOG_BYTES, os.SEEK_END)
+            kept += b"\n[...]\n"
+        return (kept + file.read(3 * _LOG_BYTES)).decode(errors="replace")

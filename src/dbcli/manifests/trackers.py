@@ -1,0 +1,33 @@
+"""What a user can say about a tracker, with `--tracker-option`."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from dbcli.errors import UserError
+from dbcli.manifests.explain import explain
+from dbcli.manifests.study import Positive, Settings
+
+_STARTING_S, _FRAME_S = 600, 2
+
+
+class TrackerOptions(Settings):
+    """Where `scale` or `pose_direction` is unstated, poses that belie its default get no answer."""
+
+    #: Whether the alignment also fits a scale, as a monocular tracker needs.
+    scale: bool | None = None
+    pose_direction: Literal["camera_to_world", "world_to_camera"] | None = None
+    #: The most time between a pose and the ground truth that it is matched with.
+    max_gap_s: Annotated[float, Field(gt=0, le=1)] = 0.01
+    time_limit_s: Positive | None = None
+
+    def limit_s(self, n_frames: int) -> float:
+        return self.time_limit_s or _STARTING_S + _FRAME_S * n_frames
+
+
+def tracker_options(label: str, values: Mapping[str, Any]) -> TrackerOptions:
+    try:
+        return TrackerOptions.model_validate(values)
+    except ValidationError as error:
+        raise UserError(f"In the options of {label}, {explain(error, TrackerOptions)}") from None
