@@ -24,7 +24,7 @@ def distort(pixels: Array, camera: Camera, lens: Lens | None) -> Array:
     if lens is None or not len(pixels):
         return pixels
     rays = (np.asarray(pixels, np.float64) - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
-    matrix, coefficients, still = camera.matrix(), np.array(lens.coefficients), np.zeros(3)
+    matrix, coefficients, still = camera.matrix(), np.array(lens.coefficients, float), np.zeros(3)
     if lens.model == "equidistant":
         return cv2.fisheye.distortPoints(rays[None], matrix, coefficients).reshape(-1, 2)
     points = np.column_stack([rays, np.ones(len(rays))])
@@ -36,7 +36,7 @@ def undistort(pixels: Array, camera: Camera, lens: Lens | None) -> Array:
     if lens is None or not len(pixels):
         return pixels
     seen, matrix = np.asarray(pixels, np.float64).reshape(-1, 1, 2), camera.matrix()
-    coefficients = np.array(lens.coefficients)
+    coefficients = np.array(lens.coefficients, float)
     if lens.model == "equidistant":
         found = cv2.fisheye.undistortPoints(seen, matrix, coefficients, P=matrix, criteria=_UNTIL)
     else:

@@ -7,39 +7,37 @@ from dbcli.arrays import Array
 from dbcli.vision.geometry import Camera
 
 _LEAST_INLIERS = 25
-_THRESHOLD_PX = 2.0
-#: Where a plane explains this share of the matches that any move does, several moves fit them.
-_PLANAR = 0.8
+_THRESHOLD_PX = 1.0
+MOST_MOVES = 5
 
 
 def possible_moves(first: Array, second: Array, camera: Camera) -> list[Array]:
     """The second camera in the first one's coordinates, as 4×4, from (n, 2) matched pixels.
 
-    The unit of length is about the scene's distance. None fits where too few matches agree.
+    The unit of length is about the scene's distance. A scene that is nearly flat fits two moves
+    about as well, so those of its main plane are given too. None fits where few matches agree.
     """
     if len(first) < _LEAST_INLIERS:
         return []
     first, second, matrix = first.astype(float), second.astype(float), camera.matrix()
     essential, agreeing = cv2.findEssentialMat(
-        first, second, matrix, cv2.USAC_DEFAULT, 0.999, _THRESHOLD_PX
+        first, second, matrix, cv2.USAC_DEFAULT, 0.99999, _THRESHOLD_PX
     )
-    homography, on_plane = cv2.findHomography(first, second, cv2.RANSAC, 1.5 * _THRESHOLD_PX)
+    homography, on_plane = cv2.findHomography(first, second, cv2.RANSAC, 3 * _THRESHOLD_PX)
     n_agreeing = 0 if essential is None else int(agreeing.sum())
     n_on_plane = 0 if homography is None else int(on_plane.sum())
-    if max(n_agreeing, n_on_plane) < _LEAST_INLIERS:
-        return []
     found = []
-    if n_on_plane >= _PLANAR * n_agreeing:
+    if n_on_plane >= _LEAST_INLIERS:
         ahead = _rays(first[on_plane.ravel() > 0], camera).mean(axis=0)
         _, *solutions = cv2.decomposeHomographyMat(homography, matrix)
         found = [(r, t) for r, t, n in zip(*solutions, strict=True) if n.ravel() @ ahead >= 0]
-    elif np.isfinite(essential).all():
+    if n_agreeing >= _LEAST_INLIERS and np.isfinite(essential).all():
         kept = agreeing.ravel() > 0
         _, turn, heading, *_ = cv2.recoverPose(
             essential[:3], first[kept], second[kept], matrix, distanceThresh=1e9
         )
         left = _rays(first[kept], camera) @ turn.T - _rays(second[kept], camera)
-        found = [(turn, heading * np.median(np.linalg.norm(left, axis=1)))]
+        found.append((turn, heading * np.median(np.linalg.norm(left, axis=1))))
     moves = [np.block([[turn, shift], [np.eye(4)[3]]]) for turn, shift in found]
     return [np.linalg.inv(move) for move in moves if np.isfinite(move).all()]
 

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import scipy
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
@@ -16,7 +15,7 @@ from dbcli.vision.features import Keypoints, detect
 from dbcli.vision.geometry import relative, to_matrices, to_rows
 from dbcli.vision.lenses import undistort_matches
 from dbcli.vision.matching import two_nearest
-from dbcli.vision.moves import possible_moves
+from dbcli.vision.moves import MOST_MOVES, possible_moves
 from dbcli.vision.pnp import estimate_motion
 
 _STEPS = 6
@@ -26,20 +25,25 @@ _KEYPOINTS = 1000
 _PNP = {"ratio": 0.8, "threshold_px": 3.0, "confidence": 0.999}
 
 
-#: One step or none: its pose as seen, the depth and the two given poses.
-_Found = list[tuple[tuple[float, ...], float, Array]]
+#: One step or none: the (n, 4, 4) moves that its images allow, its depth and its two given poses.
+_Found = list[tuple[Array, float, Array]]
 
 
 class Steps(NamedTuple):
-    #: (n, 4, 4): the later camera as the earlier one sees it, from the images.
-    seen: Array
+    #: (n, moves, 4, 4): the later camera as the earlier one sees it, from the images. With depth
+    #: they allow one move, which is repeated.
+    possible: Array
     #: (n,): the median depth in the earlier frame. NaN without depth, where only the heading of a
-    #: step is known, and its length in `seen` is a share of the scene's distance.
+    #: step is known, and its length is a share of the scene's distance.
     depth_m: Array
     #: (2n, 7): the given poses of the earlier and the later frame, in turn.
     poses: Array
     #: (2n, 4, 4): the camera's pose in the frame that `poses` are of.
     mounts: Array
+
+    @property
+    def seen(self) -> Array:
+        return self.possible[:, 0]
 
     def given(self, poses: Array) -> Array:
         matrices = to_matrices(poses) @ self.mounts
@@ -47,13 +51,14 @@ class Steps(NamedTuple):
 
     def errors(self, given: Array) -> Array:
         """In radians: the turn between two steps, and their distance as seen from the scene."""
-        if (unscaled := np.isnan(self.depth_m)).any():
-            given = given.copy()
-            seen, own = (np.linalg.norm(m[unscaled, :3, 3], axis=1) for m in (self.seen, given))
-            given[unscaled, :3, 3] *= (seen / np.maximum(own, 1e-12))[:, None]
-        gaps = relative(self.seen, given)
-        turns = scipy.spatial.transform.Rotation.from_matrix(gaps[:, :3, :3]).magnitude()
-        return turns + np.linalg.norm(gaps[:, :3, 3], axis=1) / np.where(unscaled, 1, self.depth_m)
+        given, unscaled = given[:, None].repeat(MOST_MOVES, axis=1), np.isnan(self.depth_m)
+        seen, own = (np.linalg.norm(m[unscaled, :, :3, 3], axis=2) for m in (self.possible, given))
+        given[unscaled, :, :3, 3] *= (seen / np.maximum(own, 1e-12))[..., None]
+        gaps = relative(self.possible, given)
+        cosines = (np.trace(gaps[..., :3, :3], axis1=2, axis2=3) - 1) / 2
+        distances = np.linalg.norm(gaps[..., :3, 3], axis=2)
+        distances /= np.where(unscaled, 1, self.depth_m)[:, None]
+        return np.min(np.arccos(cosines.clip(-1, 1)) + distances, axis=1)
 
     @property
     def sizes(self) -> Array:
@@ -80,7 +85,8 @@ def estimate_steps(clip: Clip) -> Steps | None:
     given, mounts = np.vstack(poses), np.tile(np.eye(4), (2 * len(poses), 1, 1))
     if isinstance(clip.pose_rows, PoseRows) and (mount := clip.pose_rows.truth.offset) is not None:
         given, mounts = to_rows(to_matrices(given) @ np.linalg.inv(mount)), mounts @ mount
-    return Steps(to_matrices(np.array(seen)), np.array(depths), given, mounts)
+    possible = np.array([np.resize(moves, (MOST_MOVES, 4, 4)) for moves in seen])
+    return Steps(possible, np.array(depths), given, mounts)
 
 
 def _step(earlier: Frame, later: list[Frame]) -> _Found:
@@ -97,12 +103,11 @@ def _step(earlier: Frame, later: list[Frame]) -> _Found:
         )  # fmt: skip
         if motion.status == "ok":
             pose = (*np.multiply(motion.pose[:3], usual), *motion.pose[3:])
-            return [(pose, usual, np.array([earlier.pose, frame.pose]))]
+            return [(to_matrices(np.array([pose])), usual, np.array([earlier.pose, frame.pose]))]
     return []
 
 
 def _step_without_depth(earlier: Frame, later: list[Frame]) -> _Found:
-    """Where the images allow several moves, the poses get the benefit of the doubt."""
     assert earlier.camera
     start = _keypoints(earlier)
     for frame in later:
@@ -110,11 +115,8 @@ def _step_without_depth(earlier: Frame, later: list[Frame]) -> _Found:
         own, other = two_nearest(start.descriptors, end.descriptors).passing(_PNP["ratio"])
         points = start.points[own], end.points[other]
         points = undistort_matches(*points, earlier.camera, earlier.lens)
-        if n := len(moves := np.array(possible_moves(*points, earlier.camera))):
-            poses = np.array([earlier.pose, frame.pose])
-            each = Steps(moves, np.full(n, np.nan), np.tile(poses, (n, 1)), np.eye(4))
-            best = each.errors(each.given(each.poses)).argmin()
-            return [(tuple(to_rows(moves)[best]), np.nan, poses)]
+        if moves := possible_moves(*points, earlier.camera):
+            return [(np.array(moves), np.nan, np.array([earlier.pose, frame.pose]))]
     return []
 
 
