@@ -162,7 +162,9 @@ def _ends_early(
 
 def _has_holes(file: "InputContainer", stream: "VideoStream") -> bool:
     """Whether the index points beyond the file's end."""
-    return any(entry.pos + entry.size > file.size for entry in stream.index_entries[-64:])
+    return any(
+        entry.pos + entry.size > (file.size or np.inf) for entry in stream.index_entries[-64:]
+    )
 
 
 def _open(path: Path) -> tuple["InputContainer", "VideoStream"]:
@@ -219,7 +221,7 @@ def _pixels(frame: "VideoFrame") -> Array:
     values = frame.reformat(format=name, interpolation=exact, threads=1).to_ndarray()
     transposed, *flipped = _turn(frame)
     values = values.swapaxes(0, 1) if transposed else values
-    return np.flip(values, [axis for axis in (0, 1) if flipped[axis]]).copy()
+    return np.flip(values, tuple(axis for axis in (0, 1) if flipped[axis])).copy()
 
 
 def _turn(frame: "VideoFrame") -> tuple[bool, bool, bool]:

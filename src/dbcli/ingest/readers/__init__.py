@@ -8,6 +8,7 @@ options that only it takes, and `HOMES` says where it looks for each part. Any o
 """
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -64,7 +65,7 @@ def _references(query: Query) -> Others:
     if not query.options.reference:
         return {}
     path = Path(query.options.reference)
-    query = query._replace(sharp=True)
+    query = replace(query, sharp=True)
     for reader in _readers() if path.exists() else ():
         if hasattr(reader, "find") and (places := reader.find(path, query)):
             return {place.name: partial(reader.describe, place, query) for place in places}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,16 @@ HOMES = {
 _SUFFIXES = {".bag", ".mcap", ".db3", ".zstd"}
 #: The parts of one recording follow each other closer than this.
 _SEAM_NS = 2 * 10**9
+
+
+class _Image(NamedTuple):
+    #: Both in nanoseconds.
+    stamp: int
+    logged: int
+    digest: str
+    width: int
+    height: int
+    bag: Path
 
 
 def find(path: Path, query: Query) -> list[Place]:
@@ -128,21 +138,20 @@ def _contents(bag: Path, query: Query) -> dict[str, Any]:
 def _stream(bags: Sequence[Path], topic: str, query: Query) -> Stream:
     """In the order of their header stamps. An image that was logged twice counts once."""
     images = [
-        (*image, bag)
+        _Image._make([*image, bag])
         for bag in bags
         for image in _listed(bag, f"images {topic}", partial(list_images, bag, topic), query)
     ]
-    n_stamps = len({image[0] for image in images if image[0]})
-    if 2 * n_stamps < len({(image[0], image[2]) for image in images}):
-        images = [(image[1], *image[1:]) for image in images]  # Its driver sets no stamps.
-    once = {(image[0], image[2]): image for image in images}
-    stamps, shots = [], []
-    for stamp, logged, digest, width, height, bag in sorted(once.values(), key=lambda i: i[:2]):
-        check_frame_size(width, height, bag)
-        inside = Inside(f"bag {logged} {topic}", digest, width, height)
-        shots.append(Shot(f"{len(shots):06d}", bag, inside))
-        stamps.append(stamp / 10**9)
-    return Stream(topic, rising(stamps), shots)
+    once = list({(image.stamp, image.digest): image for image in images}.values())
+    if 2 * len({image.stamp for image in once} - {0}) < len(once):  # Its driver sets no stamps.
+        once = [image._replace(stamp=image.logged) for image in images]
+    once.sort(key=lambda image: (image.stamp, image.logged))
+    shots = []
+    for number, image in enumerate(once):
+        check_frame_size(image.width, image.height, image.bag)
+        inside = Inside(f"bag {image.logged} {topic}", image.digest, image.width, image.height)
+        shots.append(Shot(f"{number:06d}", image.bag, inside))
+    return Stream(topic, rising([image.stamp / 10**9 for image in once]), shots)
 
 
 def _truth(bags: tuple[Path, ...], topic: str, mount: Array | None, query: Query) -> Truth:

@@ -42,8 +42,8 @@ def describe(place: Place, query: Query) -> Footage:
     times = read_times(folder / "times.txt", len(files), folder / camera)
     file = folder / "calib.txt"
     calibration = _calibration(file, f"P{camera[-1]}") if file.exists() else Calibration()
-    homes = (folder / "poses.txt", folder.resolve().parent.parent / "poses" / f"{place.name}.txt")
-    homes = (*homes, folder.parent.parent / "poses" / f"{place.name}.txt")
+    tops = folder.parent.parent, folder.resolve().parent.parent
+    homes = [folder / "poses.txt", *(top / "poses" / f"{place.name}.txt" for top in tops)]
     poses = next(filter(Path.is_file, homes), None)
     return Footage(
         Stream.of_files(camera, times, files),

@@ -78,9 +78,11 @@ def of_ros_camera(
     matrix = np.reshape(info["p"], (3, 4)) if rectified else np.reshape(info["k"], (3, 3))
     if not matrix[0, 0]:  # So ROS marks a camera that was never calibrated.
         return Calibration(mount=mount)
-    lens = ("none", ()) if rectified else (info["distortion_model"], info["d"])
+    model, coefficients = ("none", ()) if rectified else (info["distortion_model"], info["d"])
     size = int(info["width"]), int(info["height"])
-    return pinhole(source, matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist(), *lens, size, mount)
+    return pinhole(
+        source, matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist(), model, coefficients, size, mount
+    )
 
 
 def read_calibration(path: Path, camera: str = "cam0") -> Calibration:

@@ -15,7 +15,8 @@ from dbcli.manifests.data import DataOptions
 MAX_FRAMES = 100_000
 
 
-class Query(NamedTuple):
+@dataclass(frozen=True)
+class Query:
     """The data set that a reader is asked about."""
 
     dataset: str
@@ -24,7 +25,7 @@ class Query(NamedTuple):
     #: Whether it is asked for the set's sharp reference.
     sharp: bool = False
     #: Where the format would have `depth`, `poses`, `intrinsics` and a `reference`.
-    homes: Mapping[str, str] = {}
+    homes: Mapping[str, str] = field(default_factory=dict)
 
     def parts(self, names: Iterable[str]) -> str:
         """For a message on what a recording lacks."""

@@ -32,7 +32,7 @@ def scan_recordings(
 ) -> Scan:
     """`sharp` are the recordings that the option `reference` names."""
     _refuse_mistakes(reader, places, path, query)
-    query = query._replace(homes=getattr(reader, "HOMES", {}))
+    query = replace(query, homes=getattr(reader, "HOMES", {}))
     root = path if path.is_dir() else path.parent
     defaults = reader.defaults(query.dataset) if hasattr(reader, "defaults") else {}
     settings = settings_row(Recording(**defaults | given_settings(query)))
@@ -77,7 +77,7 @@ def scan_recordings(
         settings | query.options.model_dump(include=_READING, exclude_none=True),
         tables,
         {name: (name, own.digest) for name, own in done.items()},
-        [row["problem"] for row in sequences if "problem" in row],
+        [own.sequence["problem"] for own in done.values() if not own.frames],
     )
 
 

@@ -75,7 +75,9 @@ def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Fo
     if states_camera(query):
         found = replace(found, size=None)
     footage = replace(footage, calibration=found, truth=truth)
-    return footage, Recording(**settings | ({} if footage.depth else {"depth_scale": None}))
+    if not footage.depth:
+        settings.pop("depth_scale", None)
+    return footage, Recording(**settings)
 
 
 def _lens(found: Calibration, query: Query) -> Lens | None:
