@@ -1,6 +1,7 @@
 """A tracker that does as it is told: python scripted.py SEQUENCE TRAJECTORY DIARY RUN DEEDS...
 
-Run n does the n-th deed, or else the last. It notes in the folder DIARY what it was given.
+Run n does the n-th deed, or else the last. It notes in the folder DIARY what it was given, and adds
+a line to the file that the last argument may name.
 """
 
 import hashlib
@@ -34,6 +35,9 @@ if deed in ("hang", "leave"):
 entry = diary / uuid.uuid4().hex
 entry.write_text(json.dumps(note))
 entry.rename(entry.with_suffix(".json"))
+if Path(deeds[-1]).is_absolute():
+    with Path(deeds[-1]).open("a") as count:
+        count.write("once more\n")
 print(f"doing {deed} in {sequence}", flush=True)
 
 times = [line.split()[0] for line in (sequence / "rgb.txt").read_text().splitlines()[3:]]

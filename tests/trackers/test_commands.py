@@ -131,7 +131,7 @@ def test_the_checks_pass_and_the_report_holds_no_path(home, tmp_path):
 def test_a_trackers_life(data, tmp_path, unanalysed, monkeypatch):
     monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
     warehouse, study = tmp_path / "w", tracking_study(tmp_path, runs=2)
-    tracker = f"--tracker={LABEL}={scripted(tmp_path, 'track', 'flaky')}"
+    tracker = f"--tracker={LABEL}={scripted(tmp_path, 'track', 'flaky')} '{tmp_path / 'count.txt'}'"
 
     def again(*more):
         """Its messages, and how many times the command was started."""

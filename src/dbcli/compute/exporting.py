@@ -12,6 +12,7 @@ import numpy as np
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.outcomes import FailedError, Failure
+from dbcli.compute.engine.protocols import Restorer
 from dbcli.compute.engine.samples import Memo, Scene
 from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.engine.workers import LocalWorkers
@@ -156,7 +157,7 @@ def export_runs(
 
 
 def _write_runs(
-    variant: Variant, frames: Sequence[Frame], runs: Mapping[Path, int], models: Models
+    variant: Variant, frames: Sequence[Frame], runs: Mapping[Path, int], models: Restorer
 ) -> None:
     """`runs` has each folder's seed. The lists come last, so a folder that has them is whole."""
     for frame in frames:

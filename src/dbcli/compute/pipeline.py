@@ -32,7 +32,7 @@ from dbcli.compute.registry.readings import revise_readings
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.registry.trackers import Named, say_what_is_lost
+from dbcli.compute.registry.trackers import Named, say_how_runs_went
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
 from dbcli.compute.timing import Timer
@@ -147,7 +147,7 @@ def run(
                 break
         if not stages and not writer.failures:
             ImageCache(root).clear()
-        say_what_is_lost(registry, name)
+        say_how_runs_went(registry, name)
         outdated = _say_what_is_stale(registry)
         return Summary(
             root, name, computed, writer.failures, _progress(registry, asked), stale=outdated

@@ -58,7 +58,7 @@ class TrackerErrors(Measure):
         assert self.poses is not None and self.truth is not None  # noqa: PT018
         gap_s = self.options.max_gap_s
         with_truth, _ = stamped.nearest(self.frame_times, self.truth[:, 0], gap_s)
-        row = {
+        row: Row = {
             "fault": self.fault,
             "digest": self.digest,
             "n_poses": len(self.poses),

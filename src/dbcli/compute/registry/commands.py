@@ -5,10 +5,10 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from dbcli.compute.trackers.command import LABELS, PATHS, placeholders
+from dbcli.compute.trackers.command import LABELS, PATHS, option_and_value, placeholders
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, stamped
@@ -18,13 +18,14 @@ from dbcli.warehouse.reader import Row
 CommandSpec = str | Sequence[str | Path]
 
 _SHELL = re.compile(r"&&?|\|\|?|;|\d?[<>].*")
-#: The `--name=` of an option, or the `name:=` of a ROS parameter.
-_OPTION = re.compile(r"(?:[\w.-]+:?=)?")
 _SCRIPTS = (".py", ".sh", ".ps1")
 
 
-def command_row(label: str, spec: CommandSpec, folder: Path) -> Row:
-    """The row of `trackers`. Relative paths start from `folder`, and are made absolute."""
+def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection[str] = ()) -> Row:
+    """The row of `trackers`. Relative paths start from `folder`, and are made absolute.
+
+    `written` are the files that commands have made, which are no part of their identity.
+    """
     words = _split(label, spec) if isinstance(spec, str) else list(map(str, spec))
     for name in (name for name in PATHS if name not in placeholders(words)):
         raise UserError(
@@ -37,7 +38,7 @@ def command_row(label: str, spec: CommandSpec, folder: Path) -> Row:
             f"Windows runs {program.name} through a shell, which would read names as commands; "
             "give it only {sequence}, {trajectory} and {run}."
         )
-    parts = [("", program), *(_with_path(word, folder) for word in words[1:])]
+    parts = [("", program), *(_with_path(word, folder, written) for word in words[1:])]
     for text, path in parts[1:2]:  # An interpreter's script.
         if not path and text.endswith(_SCRIPTS):
             raise UserError(f"'{text}', the script of the tracker {label}, was not found.")
@@ -72,20 +73,20 @@ def _program(label: str, word: str, folder: Path) -> Path:
     """Links are not followed: a virtual environment's Python is one."""
     here = (folder / Path(word).expanduser()).absolute()
     on_path = None if _has_folder(word) else shutil.which(word)
-    if found := on_path or shutil.which(here):
+    if found := on_path or shutil.which(str(here)):
         return Path(found).absolute()
     fault = "is not executable; name its interpreter first" if here.is_file() else "was not found"
     raise UserError(f"'{word}', the program of the tracker {label}, {fault}.")
 
 
-def _with_path(word: str, folder: Path) -> tuple[str, Path | None]:
+def _with_path(word: str, folder: Path, written: Collection[str]) -> tuple[str, Path | None]:
     """An argument as text, and the file or folder that follows that text.
 
     A bare word such as `mono` is never a path, whatever the folder holds.
     """
-    prefix = word[: _OPTION.match(word).end()]  # type: ignore[union-attr]
-    rest = word[len(prefix) :]
-    if placeholders([rest]) or not (_has_folder(rest) or "." in rest):
+    prefix, rest = option_and_value(word)
+    is_output = rest in written or rest.endswith(".log")
+    if is_output or placeholders([rest]) or not (_has_folder(rest) or "." in rest):
         return word, None
     path = (folder / os.path.expanduser(rest)).absolute()  # noqa: PTH111
     # Unlike those of `Path`, these calls take any text.

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,11 @@ from dbcli.manifests.trackers import tracker_options
 from dbcli.messages import count, say, suggestion
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
+
+_WRITTEN = (
+    "select distinct unnest(written::json::varchar[]) from tracker_plan "
+    "join tracker_outputs using (key) where tracker = $tracker"
+)
 
 
 @dataclass(frozen=True)
@@ -82,9 +88,11 @@ def _register(
     if old and label in named.labels and kind != old["kind"] and not replace:
         was = "a folder of trajectories" if kind == "command" else "a command"
         raise UserError(f"The tracker {label} is {was}; choose another label, or add --replace.")
-    row, files = old, None
+    row = old
+    files: list[Row] | None = None
     if label in named.commands:
-        row, files = command_row(label, named.commands[label], named.folder), []
+        written = store.column(_WRITTEN, tracker=label)
+        row, files = command_row(label, named.commands[label], named.folder, written), []
     elif label in named.trajectories:
         folder = (named.folder / Path(named.trajectories[label]).expanduser()).absolute()
         row, files = folder_rows(registry, study, label, folder)
@@ -114,32 +122,39 @@ def retry_lost(registry: Registry, asked: Collection[Scope]) -> None:
         _drop_runs(registry, f"(study, dataset) in ({', '.join(own)}) and fault is not null")
 
 
-def say_what_is_lost(registry: Registry, study: str) -> None:
-    if not registry.store.rows("from trackers where study = $study", study=study):
+def say_how_runs_went(registry: Registry, study: str) -> None:
+    rows = partial(registry.store.rows, study=study)
+    if not rows("from trackers where study = $study"):
         return
-    sql = "from tracker_files anti join sequences using (dataset, item_id, exposure_ms)"
-    for tracker, dataset, n_runs in map(
-        dict.values,
-        registry.store.rows(
-            f"select tracker, dataset, count(*) {sql} where study = $study group by all",
-            study=study,
-        ),
+    for row in rows(
+        "select tracker, dataset, count(*) as n_runs from tracker_files anti join sequences "
+        "using (dataset, item_id, exposure_ms) where study = $study group by all order by all"
     ):
         say(
-            f"Left out: {count(n_runs, 'run')} of {tracker} on {dataset}, whose recording has gone "
-            "or has another exposure now; make them again, and name them with --trajectories."
+            f"Left out: {count(row['n_runs'], 'run')} of {row['tracker']} on {row['dataset']}, "
+            "whose recording has gone or has another exposure now; make them again, and name them "
+            "with --trajectories."
         )
-    sql = (
-        "select tracker, kind, count(lost) as n_runs, count(why) as n_lost, mode(why) as why "
-        "from tracker_runs join trackers using (study, tracker) where study = $study "
-        "group by all having n_lost > 0 order by all"
-    )
-    for row in registry.store.rows(sql, study=study):
-        logs = ', and `dbcli sql "from tracker_logs"` has the logs' * (row["kind"] == "command")
-        say(
-            f"{row['tracker']} lost {row['n_lost']} of {count(row['n_runs'], 'run')}, most often "
-            f"since {row['why']}. The view tracker_runs lists them{logs}."
+    for row in rows(
+        "select tracker, kind, count(lost) as n_runs, count(why) as n_lost, mode(why) as why, "
+        "count(misfit) as n_misfits, mode(misfit) as misfit from tracker_runs "
+        "join trackers using (study, tracker) where study = $study group by all order by all"
+    ):
+        label, runs, is_command = (
+            row["tracker"],
+            count(row["n_runs"], "run"),
+            row["kind"] != "files",
         )
+        if row["n_lost"]:
+            logs = ', and `dbcli sql "from tracker_logs"` has the logs' * is_command
+            say(
+                f"{label} lost {row['n_lost']} of {runs}, most often since {row['why']}. The view "
+                f"tracker_runs lists them{logs}."
+            )
+        if is_command and 0 < row["n_lost"] == row["n_runs"]:
+            say("A command starts in an empty folder, so give it its files as arguments.")
+        if row["misfit"]:
+            say(f"In {row['n_misfits']} of {runs} of {label}, {row['misfit']}.")
 
 
 def _drop_runs(registry: Registry, condition: str) -> None:

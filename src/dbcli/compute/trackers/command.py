@@ -1,5 +1,6 @@
 """A user's SLAM system as a command, which reads a folder of frames and writes a trajectory."""
 
+import json
 import re
 import shutil
 import signal
@@ -17,6 +18,7 @@ from dbcli.compute.engine.scratch import scratch_folder
 from dbcli.compute.trackers.programs import Ending, run_program
 from dbcli.compute.trackers.sequence_files import depth_files, image_name, run_image, text_files
 from dbcli.errors import UserError
+from dbcli.filedigests import file_stamp
 from dbcli.ingest.clips import Frame
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.trajectories import Run, UnfitError, read_run
@@ -25,6 +27,13 @@ from dbcli.warehouse.stale import changed_files
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
+#: The `--name=` of an option, or the `name:=` of a ROS parameter.
+_OPTION = re.compile(r"^[\w.-]+:?=")
+
+
+def option_and_value(argument: str) -> tuple[str, str]:
+    value = _OPTION.sub("", argument)
+    return argument[: len(argument) - len(value)], value
 
 
 def placeholders(arguments: Sequence[str]) -> set[str]:
@@ -45,6 +54,11 @@ class Command:
         for file in gone or changed_files(self.files):
             return f"{file} of the tracker {self.label} {'is gone' if gone else 'has changed'}"
         return None
+
+    def other_stamps(self) -> dict[str, str]:
+        """Those of the paths that it names and that were no files when it was registered."""
+        values = {option_and_value(each)[1] for each in self.arguments} - self.files.keys()
+        return {value: file_stamp(Path(value)) for value in values if Path(value).is_absolute()}
 
     def filled(self, values: Mapping[str, object]) -> list[str]:
         """Each value stays within its argument, and is not searched for placeholders itself."""
@@ -102,6 +116,7 @@ class CommandRun(Measure):
         kept.write_run(sequence, self.seed)
         work.mkdir()
         values = {"sequence": sequence, "trajectory": trajectory, **self.labels}
+        before = self.command.other_stamps()
         try:
             ending = run_program(self.command.filled(values), work, home / "log", self.limit_s)
         except OSError as error:
@@ -112,8 +127,10 @@ class CommandRun(Measure):
         run = self._outcome(ending, trajectory, kept.frames)
         shutil.rmtree(home, ignore_errors=True)
         log = ending.log + (f"\ndbcli: {run.detail}\n" if run.detail else "")
+        changed = self.command.other_stamps().items() - before.items()
+        written = json.dumps(sorted(path for path, _ in changed if Path(path).is_file()))
         row = {"timed_out": ending.status is None, "elapsed_s": ending.elapsed_s, "log": log}
-        return Rows("tracker_outputs", [run.row() | row])
+        return Rows("tracker_outputs", [run.row() | row | {"written": written}])
 
     def _outcome(self, ending: Ending, trajectory: Path, frames: Sequence[Frame]) -> Run:
         if ending.status is None:
@@ -131,4 +148,7 @@ class CommandRun(Measure):
 
     def _refuse_changes(self) -> None:
         if reason := self.command.obstacle():
-            raise UserError(f"Nothing is run, since {reason}; name it again with --tracker.")
+            raise UserError(
+                f"Nothing is run, since {reason}; name it again with --tracker, and if the command "
+                "itself writes that file, delete the file first."
+            )

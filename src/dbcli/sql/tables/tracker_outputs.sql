@@ -1,5 +1,6 @@
 -- One row per run of a user's command. `tracker_logs` says whose it is.
 --   timed_out: Whether the time limit ended it.
+--   written: The files that its arguments name and that it has made, as JSON.
 --   digest: Identifies its poses. Null where it has none.
 create table tracker_outputs (
     key uuid,
@@ -7,6 +8,7 @@ create table tracker_outputs (
     timed_out boolean,
     elapsed_s double,
     log varchar,
+    written varchar,
     digest varchar,
     poses double[]
 );

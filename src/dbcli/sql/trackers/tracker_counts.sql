@@ -9,8 +9,8 @@
 --   newly_lost: The recordings on which the method loses most runs, and the baseline does not.
 --   rescued: The recordings on which it is the other way round.
 --   more_lost: The method's share of lost runs minus the baseline's, summed over the recordings.
---   misfit: A recording's `misfit` that is beyond doubt; or a doubtful scale, where fitting it would
---     put half of the recordings on another side. Else null.
+--   misfit: A recording's `misfit` that is beyond doubt; or a doubtful scale, where fitting it
+--     would put half of the recordings on another side. Else null.
 --   own_fault: Why the method cannot be called better, whatever its ATE.
 --   other_fault: The same for the baseline.
 with marked as (

@@ -1,6 +1,11 @@
 -- One row per recording, user's tracker, method and metric, in the form of `measurements`.
-with by_quantity as (
-    unpivot (from tracker_recordings where n_pending = 0) -- noqa: PRS
+with finished as (
+    select * from tracker_recordings
+    where n_pending = 0
+),
+
+by_quantity as (
+    unpivot finished -- noqa: PRS
     on ate_rmse_m, rpe_translation_m, rpe_rotation_deg, coverage
     into name quantity value value
 )
