@@ -93,11 +93,11 @@ def test_the_counts_are_those_of_opencvs_matches_under_the_known_shift(pans):
 def test_the_checks_pass_and_the_report_shows_answers_and_matches(pans, tmp_path):
     done = cli("report", "--warehouse", pans, "--out", tmp_path)
     assert "Every check passed" in done.stdout
-    assert "On a: good helps at pixels (7 of 7 scenes got better); helps at" in done.stdout
-    assert (tmp_path / "figures/two_view-a-stamp.svg").read_text("utf-8").count("<image") == 8
-    [shown] = query(
-        pans, "from example_pictures where stage = 'two_view' and method = 'stamp' limit 1"
-    )
+    assert "good helps at pixels (+" in done.stdout
+    assert (tmp_path / "figures/frames_matches-a-stamp.svg").read_text("utf-8").count(
+        "<image"
+    ) == 12
+    [shown] = query(pans, "from example_pictures where method = 'stamp' and n_wrong > 0 limit 1")
     assert shown["wrong_points"]
 
 

@@ -1,5 +1,7 @@
 """The answers on few recordings, which rest on repeated runs."""
 
+import re
+
 import pytest
 
 from dbcli.ingest import demo_sequences
@@ -68,12 +70,18 @@ def test_the_papers_measures_get_runs_too_and_their_own_views_do_not(blurred):
 
 
 def test_every_printed_verdict_names_its_scope(blurred, tmp_path):
-    done = cli("report", "--warehouse", blurred, "--out", tmp_path)
+    done = cli("report", "--warehouse", blurred, "--out", tmp_path, "--full")
     assert "Every check passed" in done.stdout
-    assert done.stdout.count("against the blurred input, on these recordings only") == 2
+    assert done.stdout.count("against the blurred input, on these recordings only") == 1
+    assert re.search(
+        r"good helps at pixels .* and trajectory .* on these recordings",
+        " ".join(done.stdout.split()),
+    )
+    assert not re.search(r"(helps|hurts) [+−]", done.stdout)
+    assert (tmp_path / "figures/frames_trajectory-walk-good.pdf").exists()
     for name in ("answers", "verdicts"):
         table = (tmp_path / f"tables/{name}-walk.md").read_text("utf-8")
-        assert table.count("▲") + table.count("▼") == table.count("s on these recordings") > 0
+        assert sum(map(table.count, "▲▼○")) == table.count(" on these recordings") > 0
 
 
 def test_without_a_reference_the_inputs_give_the_truth_and_drift_is_caught(run, tmp_path):

@@ -2,12 +2,16 @@
 
 import shutil
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import cv2
+import numpy as np
 import pytest
 
 import dbcli
 from dbcli.ingest import demo_sequences
+from dbcli.ingest.photographs import photograph
+from tests.answers import cheats
 from tests.support import cli, make_pair, write_image, write_pairs, write_study
 
 STUDY = """
@@ -82,7 +86,7 @@ def made(tmp_path_factory):
     )
     assert not summary.failures
     shutil.rmtree(files)
-    result = cli("report", "--warehouse", warehouse, "--out", out)
+    result = cli("report", "--warehouse", warehouse, "--out", out, "--full")
     assert result.exit_code == 0, result.stderr
     return SimpleNamespace(
         warehouse=warehouse,
@@ -90,4 +94,51 @@ def made(tmp_path_factory):
         labels=LABELS,
         stdout=result.stdout,
         read=lambda name: (out / name).read_text(encoding="utf-8-sig"),
+    )
+
+
+SCENES = ("astronaut", "camera", "grass", "gravel", "ihc", "motorcycle_left")
+#: The first helps, but paints a red patch on one frame. The second only adds a texture.
+PATCHY, STAMPED = "<b>x</b>", "o'brien a_b%&$"
+PATCH = np.s_[70:100, 110:150]
+
+
+def panned(scene, frame):
+    top, left = 80 + 6 * frame, 150 + 21 * frame
+    sharp = np.rint(photograph(f"{scene}.png")[top : top + 144, left : left + 192] * 255)
+    return cv2.blur(sharp, (7, 5)).round().astype(np.uint8), sharp.astype(np.uint8)
+
+
+@pytest.fixture(scope="session")
+def two(tmp_path_factory):
+    """Two methods, at `pixels` and `matches`. The images are gone when the report is made."""
+    root = tmp_path_factory.mktemp("secret name")
+    files, warehouse, out = root / "files", root / "w", root / "out"
+    pairs = {f"{scene}/{frame}": panned(scene, frame) for scene in SCENES for frame in range(2)}
+    for name, pair in pairs.items():
+        for side, pixels in zip(("blur", "sharp"), pair, strict=True):
+            write_image(files / "a" / f"{name.replace('/', f'/{side}/')}.png", pixels)
+    folders = cheats.write_outputs(files, pairs, patchy=cheats.good, stamped=cheats.stamp)
+    spoilt = cheats.good(*pairs["gravel/1"])
+    spoilt[PATCH] = 255, 0, 0
+    write_image(files / "patchy/gravel/1.png", spoilt)
+    with patch("dbcli.compute.pipeline.publish"):
+        summary = dbcli.run(
+            warehouse=warehouse,
+            study=write_study(root, f'two_view.matchers = ["sift"]\n{cheats.STUDY}', "two"),
+            data={"a": files / "a"},
+            methods={PATCHY: folders["patchy"], STAMPED: folders["stamped"]},
+            workers=0,
+        )
+    assert not summary.failures
+    shutil.rmtree(files)
+    result = cli("report", "--warehouse", warehouse, "--out", out)
+    assert result.exit_code == 0, result.stderr
+    return SimpleNamespace(
+        warehouse=warehouse,
+        out=out,
+        stdout=result.stdout,
+        labels=(PATCHY, STAMPED),
+        pairs=pairs,
+        spoilt=spoilt,
     )

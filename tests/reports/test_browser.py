@@ -1,10 +1,53 @@
-"""The page in headless Chromium."""
+"""The page in headless Chromium. `DBCLI_TEST_REPORT` names a report's folder to look at instead."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+#: The width, the height and what to emulate. Print is A4, less the page's margins.
+VIEWS = {
+    "desk": (1280, 800, {}),
+    "phone": (390, 844, {}),
+    "dark": (1280, 800, {"color_scheme": "dark"}),
+    "print": (703, 1030, {"media": "print", "color_scheme": "dark"}),
+}
+OPEN = "document.querySelectorAll('details').forEach(each => each.open = true)"
+CUT_OFF = """() => {
+    const width = document.documentElement.clientWidth, found = [];
+    const within = (box, left, right) => box.left >= left - 1 && box.right <= right + 1;
+    for (const each of document.querySelectorAll('h2, h3, h4, p, li, pre, img, svg, th, td')) {
+        const box = each.getBoundingClientRect(), style = getComputedStyle(each);
+        const spills = each.tagName != 'svg' && each.scrollWidth > each.clientWidth + 1;
+        if (box.width && (!within(box, 0, width) || spills || parseFloat(style.fontSize) < 9))
+            found.push(each);
+    }
+    for (const text of document.querySelectorAll('svg text')) {
+        const box = text.getBoundingClientRect();
+        const {left, right, bottom} = text.closest('svg').getBoundingClientRect();
+        if (!within(box, left, right) || box.bottom > bottom + 1) found.push(text);
+    }
+    return found.map(each => `${each.closest('[id]')?.id}: ${each.textContent.slice(0, 40)}`);
+}"""
+#: WCAG's contrast ratio of each text against the nearest background.
+LEAST_CONTRAST = """() => {
+    const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(value => value / 255)
+        .map(value => value <= .04045 ? value / 12.92 : ((value + .055) / 1.055) ** 2.4)
+        .reduce((sum, value, index) => sum + value * [.2126, .7152, .0722][index], .05);
+    const behind = each => {
+        const colour = getComputedStyle(each).backgroundColor;
+        return colour == 'rgba(0, 0, 0, 0)' ? behind(each.parentElement) : colour;
+    };
+    const texts = '#answers-section :is(li, a, p, span, small), figcaption, svg text';
+    return Math.min(...[...document.querySelectorAll(texts)].map(each => {
+        const style = getComputedStyle(each);
+        const ink = each.tagName == 'text' ? style.fill : style.color;
+        const ratio = light(ink) / light(behind(each));
+        return Math.max(ratio, 1 / ratio);
+    }));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -15,24 +58,81 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
-@pytest.mark.parametrize("width", [375, 1366])
-def test_the_page_loads_offline_without_errors_or_sideways_scroll(made, browser, width):
-    page = browser.new_page(viewport={"width": width, "height": 800})
-    errors, requests, address = [], [], (made.out / "index.html").as_uri()
+@pytest.fixture(
+    scope="module", params=["given"] if os.environ.get("DBCLI_TEST_REPORT") else ["two", "made"]
+)
+def report(request):
+    if request.param == "given":
+        return Path(os.environ["DBCLI_TEST_REPORT"]).absolute()
+    return request.getfixturevalue(request.param).out
+
+
+@pytest.fixture(scope="module")
+def page(browser, report, tmp_path_factory):
+    """It is sent alone, without the folders beside it."""
+    alone = Path(shutil.copy(report / "index.html", tmp_path_factory.mktemp("alone")))
+    page, errors, requests = browser.new_page(), [], []
     page.on("console", lambda message: errors.append(message.text))
     page.on("pageerror", errors.append)
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(address)
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-
+    page.goto(alone.as_uri())
     assert errors == []
     assert len([url for url in requests if not url.startswith("data:")]) == 1
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    yield page
+    page.close()
+
+
+def show(page, view):
+    width, height, emulated = VIEWS[view]
+    page.evaluate(OPEN.replace("true", "false"))
+    page.set_viewport_size({"width": width, "height": height})
+    page.emulate_media(**{"media": "screen", "color_scheme": "light"} | emulated)
+    page.evaluate("scrollTo(0, 0)")
+    return height
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
+    height = show(page, view)
+    first = [".findings", ".answers tbody tr"] + [".answers", ".beside svg"] * (
+        view in ("desk", "dark")
+    )
+    for box in (each.bounding_box() for name in first for each in page.locator(name).all()[:1]):
+        assert 0 < box["y"] < box["y"] + box["height"] <= height
+    assert page.locator(".answers td.helps").first.is_visible()
+    assert page.evaluate(LEAST_CONTRAST) >= 4.5
+    paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert (paper == "rgb(255, 255, 255)") == (view != "dark")
+
+    hidden = "[...document.querySelectorAll('article')].filter(each => !each.offsetHeight).length"
+    assert (page.evaluate(hidden) == 0) == (view == "print"), "closed sections are printed"
+    if view != "dark":
+        page.evaluate(OPEN)
+        assert page.evaluate(CUT_OFF) == []
+        assert page.evaluate("document.documentElement.scrollWidth") <= VIEWS[view][0]
+
+
+def test_on_a_phone_each_number_has_its_rows_name_and_its_columns(page):
+    show(page, "phone")
+    page.evaluate(OPEN)
+    nameless = """[...document.querySelectorAll('tbody td')].filter(cell => {
+        const headed = cell.closest('table').tHead.offsetHeight && !cell.closest('.wide');
+        const labelled = getComputedStyle(cell, '::before').content != 'none';
+        return !cell.parentElement.querySelector('th').offsetWidth || !(headed || labelled);
+    }).map(cell => cell.closest('[id]').id + ' ' + cell.dataset.column)"""
+    assert page.evaluate(nameless) == []
+
+
+def test_every_link_works_without_the_folder(page, report):
+    show(page, "desk")
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.locator("i, b, script").count() == 0
-    assert page.locator("#verdicts-a td:first-child").all_inner_texts()[:5] == sorted(made.labels)
-
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
     assert len(ids) == len(set(ids))
-    for link in page.evaluate("[...document.links].map(each => each.getAttribute('href'))"):
-        assert link[1:] in ids if link.startswith("#") else (made.out / link).is_file(), link
+    inner = "[...document.links].filter(a => !a.href.startsWith('data:')).map(a => a.hash.slice(1))"
+    assert set(page.evaluate(inner)) <= set(ids)
+    for kind, folder in (("CSV", "tables"), ("PDF", "figures")):
+        with page.expect_download() as started:
+            page.get_by_text(kind, exact=True).first.click()
+        file = report / folder / started.value.suggested_filename
+        assert started.value.path().read_bytes() == file.read_bytes()

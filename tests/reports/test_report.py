@@ -5,6 +5,7 @@ import html
 import io
 import re
 import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -32,12 +33,12 @@ def contents(folder):
 
 
 def test_the_terminal_gives_the_answers_the_headline_table_and_the_page(made):
-    better, worse, same = (line_of(made.stdout, label).split() for label in made.labels[:3])
-    assert (better[1], worse[1], same[1:3]) == ("helps", "hurts", ["?", "+0.00"])
-    assert "On a: =1+1 hurts at pixels (7 of 7 scenes got worse)." in made.stdout
-    assert "No answer at trajectory on <b>walk: the study has no stage tracking." in made.stdout
+    answers = made.stdout.split("Table 4. Restoration over all pairs")[1].split("Pixels: RGB")[1]
+    better, worse, same = (line_of(answers, label).split() for label in made.labels[:3])
+    assert (better[1], worse[1], same[1:3]) == ("helps", "hurts", ["inconclusive", "+0.00"])
+    assert "=1+1 hurts at pixels on a." in answers
+    assert "the study has no stage tracking" in " ".join(answers.split())
     assert line_of(made.stdout.split("Verdicts on <b>walk")[1], "=1+1").split()[1] == "absent"
-    assert "Table 4. Restoration over all pairs" in made.stdout
     assert "Every check passed" in made.stdout
     *lines, last = made.stdout.splitlines()
     assert last == f"Wrote {made.out / 'index.html'}"
@@ -87,9 +88,11 @@ def test_an_inconclusive_cell_gives_its_reason_and_its_limits(made):
 def test_the_figures_are_drawn_without_the_images(made):
     names = {re.sub(r"-.*", "", path.stem) for path in (made.out / "figures").glob("*.svg")}
     numbered = {f"figure_0{number}" for number in range(2, 9)}
-    assert names == numbered | {"ranks", "matches", "trajectories", "parameter_grid"}
-    assert (made.out / "figures" / "figure_05.pdf").read_bytes().startswith(b"%PDF")
-    assert len(list((made.out / "figures").glob("matches-*"))) == 3 + len(made.labels)
+    others = {"ranks", "matches", "trajectories", "parameter_grid", "scenes", "frames_pixels"}
+    assert names == numbered | others
+    for path in (made.out / "figures").glob("*.svg"):
+        assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+    assert len(list((made.out / "figures").glob("matches-*.svg"))) == 3 + len(made.labels)
 
 
 def test_what_did_not_run_takes_a_line(made):
@@ -112,8 +115,9 @@ def test_labels_stay_text_in_spreadsheets_figures_and_file_names(made):
     for name in ("ranks-a", "figure_02", "figure_07"):
         texts = set(ElementTree.fromstring(made.read(f"figures/{name}.svg")).itertext())
         assert texts >= set(made.labels)
-    # No font of ours has CJK, and a PDF would show boxes.
-    assert not (made.out / "figures" / "ranks-a.pdf").exists()
+        if shutil.which("pdftotext"):  # No font of ours has CJK, and a PDF would show boxes.
+            text = subprocess.check_output(["pdftotext", made.out / f"figures/{name}.pdf", "-"])
+            assert {"[U+53BB][U+6A21][U+7CCA]", *made.labels[:4]} <= set(text.decode().split())
     assert all(re.fullmatch(r"[a-z0-9_.-]+", path.name) for path in made.out.rglob("*"))
     assert {path.name for path in made.out.parent.iterdir()} == {made.out.name, "w", "small.toml"}
 
@@ -202,7 +206,8 @@ def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
     for name in ("two", "one"):
         compute(warehouse, "--study", write_study(tmp_path, name=name), "--data", data)
     assert Source.open(warehouse, None).study == "one"
-    result = cli("report", "--warehouse", warehouse, "--out", tmp_path / "out", "--study", "two")
+    options = "--out", tmp_path / "out", "--study", "two", "--full"
+    result = cli("report", "--warehouse", warehouse, *options)
     assert result.stdout.startswith("Study two: a, 1 pair in 1 group.")
     assert "Leaderboard: pixel scores" in result.stdout
     assert "too few groups" in result.stdout
@@ -215,6 +220,7 @@ def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
     ("option", "value", "words"),
     [
         ("--study", "smal", "did you mean 'small'?"),
+        ("--baseline", "theirs", "from ../x, <i>o'b_%$, =1+1, _a|b$x^2$, blur, 去模糊."),
         ("--out", "file", "is a file"),
         ("--warehouse", "nothing", "There is no warehouse"),
     ],

@@ -19,17 +19,29 @@ from dbcli.cli.terminal import print_table
     metavar="DIR",
     help="The report's folder. Default: ./reports.",
 )
+@click.option(
+    "--baseline",
+    default="blur",
+    metavar="LABEL",
+    help="Set the other methods against this one of yours. Default: blur, the input.",
+)
+@click.option("--full", is_flag=True, help="Also print every verdict and the headline table.")
+@click.option("--no-pictures", is_flag=True, help="Show none of your images, in any file.")
 @warehouse_option
 @or_one_table
-def report(study: str | None, out: Path, warehouse: Path) -> None:
+def report(
+    study: str | None, out: Path, baseline: str, full: bool, no_pictures: bool, warehouse: Path
+) -> None:
     """Print the answers, and write index.html with tables/ and figures/ beside it."""
     from dbcli.reports.build import write_report
     from dbcli.reports.folder import PAGE
 
     out = out.expanduser().absolute()
-    made = write_report(warehouse, out, study)
+    made = write_report(
+        warehouse, out, study, baseline=baseline, pictures=not no_pictures, full=full
+    )
     _paragraphs(made.scope, *(() if made.standing.sound else [made.standing.headline]))
-    for excerpt in made.summary:
+    for excerpt in (*made.details, *made.summary):
         click.echo()
         _paragraphs(excerpt.title)
         if excerpt.header:
@@ -44,4 +56,4 @@ def _paragraphs(*texts: str) -> None:
     from dbcli.reports.content import visible
 
     for text in filter(None, texts):
-        click.echo(textwrap.fill(visible(text), 110))
+        click.echo(textwrap.fill(visible(text), 118, break_on_hyphens=False))

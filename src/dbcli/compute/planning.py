@@ -11,7 +11,7 @@ from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import without_probes
 from dbcli.compute.registry.declarations import declare_metrics
-from dbcli.compute.registry.missing_files import all_gone, images_differ
+from dbcli.compute.registry.missing_files import all_gone, any_gone, images_differ
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.stages import planners
 from dbcli.warehouse.stale import Stale, stale
@@ -26,11 +26,6 @@ def plan(
     seeds = {*asked, *unfinished, *registry.touched()}
     active = sorted({other for scope in seeds for other in registry.interdependent(scope)})
     roots, shared, gone = registry.roots(), Memo(), cache(partial(all_gone, registry))
-    contexts = {
-        s: Context(store, registry.study(s.study), s, states[s].versions, device, roots, shared)
-        for s in active
-    }
-
     unusable = cache(partial(_unusable, registry, models, cache(lambda: stale(store, data=False))))
 
     def obstacle(scope: Scope, method: str) -> str | None:
@@ -42,6 +37,17 @@ def plan(
         outdated = states[scope].versions != Versions.installed()
         return "the stage keeps its results from before an upgrade" if outdated else None
 
+    def context(scope: Scope) -> Context:
+        @cache
+        def can_restore(method: str) -> bool:
+            return scope in asked and not (
+                obstacle(scope, method) or any_gone(registry, scope.dataset, method)
+            )
+
+        study, versions = registry.study(scope.study), states[scope].versions
+        return Context(store, study, scope, versions, device, roots, shared, can_restore)
+
+    contexts = {scope: context(scope) for scope in active}
     declare_metrics(store)
     schedule = Schedule(store, states, planners(), contexts, asked)
     schedule.plan_first_round(obstacle)

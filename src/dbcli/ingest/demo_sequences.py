@@ -13,6 +13,7 @@ from dbcli.ingest.images import encode_png
 from dbcli.ingest.photographs import photograph
 from dbcli.ingest.tum_text import trajectory_text
 from dbcli.seeds import stable_seed
+from dbcli.vision.geometry import relative, to_matrices
 
 DATASET = "demo_rgbd"
 
@@ -66,6 +67,19 @@ def write_sequences(
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists() or path.read_bytes() != content:
                 path.write_bytes(content)
+
+
+def streaks(name: str, frame: int, depth_m: Array, exposure_ms: float) -> Array:
+    """How far each pixel moves during a frame's exposure, as (2, height, width) pixels."""
+    camera = options(depth_m.shape[1])
+    focal, centre = camera["fx"], np.array([camera["cx"], camera["cy"]])
+    rays = (np.dstack(np.indices(depth_m.shape)[::-1]) - centre) / focal
+    points = np.dstack([rays, np.ones(depth_m.shape)]) * np.maximum(depth_m, 0.5)[..., None]
+    times = frame * _FRAME_S + np.array([0, -0.5, 0.5]) * exposure_ms / 1000
+    poses = to_matrices(_poses(SHOTS[name], times))
+    first, last = (points @ m[:3, :3].T + m[:3, 3] for m in relative(poses[1:], poses[0]))
+    moved = last[..., :2] / last[..., 2:] - first[..., :2] / first[..., 2:]
+    return np.ascontiguousarray(focal * moved.transpose(2, 0, 1))
 
 
 def _files(name: str, frames: int, width: int) -> Iterator[tuple[str, bytes]]:

@@ -2,13 +2,15 @@
 
 import codecs
 import io
+from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
 from dbcli.quality import run_checks
 from dbcli.reports import folder
-from dbcli.reports.content import Figure, Report, Table, unfolded
+from dbcli.reports.content import Figure, Fold, Remarks, Report, Section, Table, unfolded
 from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
 from dbcli.reports.forms.page import page
@@ -17,6 +19,7 @@ from dbcli.reports.sections import (
     checks,
     examples,
     leaderboard,
+    methods,
     provenance,
     ranks,
     supplement,
@@ -25,7 +28,7 @@ from dbcli.reports.sections import (
 from dbcli.reports.sections.paper import figures, published
 from dbcli.reports.sections.paper import tables as paper_tables
 from dbcli.reports.source import Source
-from dbcli.reports.summary import summary
+from dbcli.reports.summary import details, summary
 from dbcli.warehouse.export import write_csv
 
 # Each module gives `section(source)`. A section without blocks is left out. What a section sets
@@ -33,14 +36,35 @@ from dbcli.warehouse.export import write_csv
 #: Further questions, which follow the methods' own sections.
 _FURTHER: tuple[ModuleType, ...] = ()
 _MEASURES = (verdicts, ranks, leaderboard)
-_PAPER = (examples, paper_tables, figures, published, supplement)
+_PAPER = (paper_tables, figures, published, examples, supplement)
+_PAPERS_STUDY = Section(
+    "paper",
+    "The paper's study",
+    [],
+    "The experiments of the paper that dbcli implements, on this study's data. They keep the "
+    "paper's measures and baselines, and no answer above rests on them.",
+)
 
 
-def write_report(warehouse: str | Path | None, out: Path, study: str | None = None) -> Report:
+def write_report(
+    warehouse: str | Path | None,
+    out: Path,
+    study: str | None = None,
+    *,
+    baseline: str = "blur",
+    pictures: bool = True,
+    full: bool = False,
+) -> Report:
     """What `dbcli report` does. `study` defaults to the one last computed."""
     folder.refuse_unusable(out)
+    if not pictures:
+        folder.refuse_foreign_pictures(out)
     with closing(Source.open(warehouse, study)) as source:
+        source.set_baseline(baseline)
+        source.with_pictures = pictures
         report = gather(source)
+        if full:
+            report = replace(report, details=details(source, report.sections))
     folder.write_files(out, files(report))
     return report
 
@@ -50,25 +74,37 @@ def gather(source: Source) -> Report:
     standing = checks.standing(source, results)
     source.caveat = standing.caveat
     sections = [
-        *(module.section(source) for module in (answers, *_FURTHER, *_MEASURES, *_PAPER)),
-        checks.section(results),
-        provenance.section(source),
+        answers.section(source),
+        *methods.sections(source),
+        *(module.section(source) for module in (*_FURTHER, *_MEASURES)),
+        _with_folds(checks.section(results), [provenance.section(source)]),
+        _with_folds(_PAPERS_STUDY, [module.section(source) for module in _PAPER]),
     ]
-    sets = "; ".join(f"{source.dataset_label(n)}, {source.size(n)}" for n in source.datasets)
+    named = [name for name, row in source.datasets.items() if not row["derived_from"]]
+    sets = "; ".join(f"{source.dataset_label(name)}, {source.size(name)}" for name in named)
     return Report(
         source.study,
         f"Study {source.study}: {sets}.",
         standing,
         [section for section in sections if section.blocks],
-        summary(source, sections),
+        summary(source),
     )
+
+
+def _with_folds(section: Section, parts: Sequence[Section]) -> Section:
+    folds = (
+        Fold(part.title, [*[Remarks([part.intro])] * bool(part.intro), *part.blocks])
+        for part in parts
+        if part.blocks
+    )
+    return replace(section, blocks=[*section.blocks, *folds])
 
 
 def files(report: Report) -> dict[str, bytes]:
     """Every file of the report, by its path from the report's folder."""
     blocks = unfolded([block for section in report.sections for block in section.blocks])
     tables = [block for block in blocks if isinstance(block, Table)]
-    made = {folder.PAGE: page(report).encode(), "tables/all.tex": latex_document(tables).encode()}
+    made = {"tables/all.tex": latex_document(tables).encode()}
     for table in tables:
         csv = io.BytesIO()
         write_csv(table.data, csv)
@@ -78,4 +114,4 @@ def files(report: Report) -> dict[str, bytes]:
         made[f"tables/{table.name}.tex"] = latex_table(table, report.standing.caveat).encode()
     for figure in (block for block in blocks if isinstance(block, Figure)):
         made |= {f"figures/{figure.name}.{kind}": own for kind, own in figure.files.items()}
-    return made
+    return made | {folder.PAGE: page(report, made).encode()}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from dbcli.digests import digest
+from dbcli.reports.marks import Strip
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,11 @@ class Figure:
     title: str
     caption: str
     sql: str
-    #: Its content by file suffix. There is always an `svg`.
+    #: Its content by file suffix: `svg` and `pdf`.
     files: dict[str, bytes]
     width_px: int
+    #: Where it is made of panels, the page sets these in place of the SVG file.
+    strips: Sequence[Strip] = ()
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,34 @@ class Fold:
     blocks: Sequence["Block"]
 
 
-Block = Table | Figure | Remarks | Fold
+@dataclass(frozen=True)
+class Beside:
+    """Blocks that stand side by side where there is room."""
+
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A sentence that starts with a method's label."""
+
+    method: str
+    rest: str
+
+    @property
+    def section(self) -> str:
+        return file_stem("method", self.method)
+
+    def __str__(self) -> str:
+        return self.method + self.rest
+
+
+@dataclass(frozen=True)
+class Findings:
+    findings: Sequence[Finding]
+
+
+Block = Table | Figure | Remarks | Fold | Beside | Findings
 
 
 @dataclass(frozen=True)
@@ -113,13 +143,15 @@ class Report:
     standing: Standing
     sections: Sequence[Section]
     summary: Sequence[Excerpt]
+    #: What the terminal gets besides, when it is asked for.
+    details: Sequence[Excerpt] = ()
 
 
 def unfolded(blocks: Sequence[Block]) -> list[Block]:
     return [
         each
         for block in blocks
-        for each in (unfolded(block.blocks) if isinstance(block, Fold) else [block])
+        for each in (unfolded(block.blocks) if isinstance(block, Fold | Beside) else [block])
     ]
 
 

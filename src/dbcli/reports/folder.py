@@ -17,6 +17,8 @@ from dbcli.messages import listing
 MANIFEST = ".dbcli-report.json"
 PAGE = "index.html"
 _FOLDERS = ("tables", "figures")
+#: The figures that show the user's images, and what an interrupted report may leave of one.
+_PICTURES = ("frames_*", "matches-*", "figure_06-*", ".*.tmp")
 _OUR_NAMES = re.compile(r"index\.html|(tables|figures)/[a-z0-9_-]+\.[a-z]+")
 
 
@@ -26,6 +28,18 @@ def refuse_unusable(out: Path) -> None:
         if folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file; give --out a new or empty folder.")
     _read_manifest(out)
+
+
+def refuse_foreign_pictures(out: Path) -> None:
+    """An earlier report's pictures are removed, unless they were edited or their list is lost."""
+    listed = _read_manifest(out)
+    found = (path for pattern in _PICTURES for path in (out / "figures").glob(pattern))
+    names = (path.relative_to(out).as_posix() for path in found)
+    if left := [name for name in names if _digest(out / name) not in listed.get(name, ())]:
+        raise UserError(
+            f"{out} holds pictures that dbcli may not remove, since it did not write them as they "
+            f"are ({listing(left, 5)}); move them away, or give --out another folder."
+        )
 
 
 def write_files(out: Path, files: Mapping[str, bytes]) -> None:

@@ -13,8 +13,9 @@ import pyarrow as pa
 
 from dbcli.errors import UserError
 from dbcli.manifests.study import Study
-from dbcli.messages import count, suggestion
+from dbcli.messages import count, listing, suggestion
 from dbcli.reports.content import visible
+from dbcli.reports.privacy import public
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.export import plain_table
 from dbcli.warehouse.reader import Row, Snapshot
@@ -22,7 +23,8 @@ from dbcli.warehouse.relations import in_creation_order, used_by
 
 #: Views that many others read. Each is worked out once for a report.
 _KEPT = {
-    "answers", "question_metrics", "two_view_examples", "judged_contrasts",
+    "answers", "question_metrics", "compared_frames", "scene_gains", "endpoint_groups",
+    "judged_values", "judged_contrasts",
     "metrics", "measurements", "item_effects", "group_effects", "effects", "scores", "progress",
     "pending", "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times",
     "study_facts", "report_methods", "leaderboard", "example_pictures", "match_examples",
@@ -59,6 +61,8 @@ class Source(Snapshot):
     baseline = "blur"
     #: What each table and figure adds to its caption. The checks decide it.
     caveat = ""
+    #: Whether the report may show the user's images.
+    with_pictures = True
 
     @classmethod
     def open(cls, warehouse: str | Path | None, study: str | None) -> "Source":
@@ -80,7 +84,36 @@ class Source(Snapshot):
         """Run a query in which `$study` stands for the report's, and `$name` for a parameter."""
         values = {"baseline": self.baseline} | parameters | {"study": self.study}
         spelt = _PARAMETER.sub(lambda match: literal(values[match[1]]), sql)
-        return Result(spelt, plain_table(self._prepared(sql).sql(spelt)))
+        if spelt not in self._results:
+            data = public(plain_table(self._prepared(sql).sql(spelt)))
+            self._results[spelt] = Result(spelt, data)
+        return self._results[spelt]
+
+    @cached_property
+    def _results(self) -> dict[str, Result]:
+        return {}
+
+    def set_baseline(self, baseline: str) -> None:
+        if baseline != "blur":
+            sql = "select distinct baseline from answers where study = $study"
+            if baseline not in (known := {"blur", *self.query(sql).distinct("baseline")}):
+                raise UserError(
+                    f"No method of the study {self.study} is set against '{visible(baseline)}'; "
+                    f"choose --baseline from {listing(known, 100)}."
+                )
+        self.baseline = baseline
+
+    @property
+    def baseline_name(self) -> str:
+        return "the blurred input" if self.baseline == "blur" else self.label(self.baseline)
+
+    def pictures(self, stage: str, dataset: str) -> dict[tuple, Row]:
+        """The rows of `example_pictures` by item, part, method and setting."""
+        if not self.with_pictures:
+            return {}
+        sql = "from example_pictures where study = $study and stage = $stage and dataset = $dataset"
+        rows = self.query(sql, stage=stage, dataset=dataset).rows
+        return {(r["item_id"], r["part"], r["method"], r["setting"]): r for r in rows}
 
     @cached_property
     def settings(self) -> Study:
@@ -117,6 +150,13 @@ class Source(Snapshot):
         wanted = set(methods)
         return [method for method in self.methods if method in wanted]
 
+    def is_own(self, method: str) -> bool:
+        """Whether it is the user's. One that is known only by its trajectories is, too."""
+        return method not in self.methods or self.methods[method]["own"]
+
+    def order(self, method: str) -> tuple[int, str]:
+        return self.methods[method]["method_order"] if method in self.methods else 0, method
+
     def twins(self, methods: Collection[str]) -> list[str]:
         """The as-printed ones among these methods whose corrected form is among them too."""
         printed = (method for method in methods if self.methods[method]["printed"])
@@ -126,7 +166,7 @@ class Source(Snapshot):
         return {method: self.label(method) for method in self.in_order(methods)}
 
     def label(self, method: str) -> str:
-        return visible(self.methods[method]["label"])
+        return visible(self.methods[method]["label"] if method in self.methods else method)
 
     def label_parts(self, method: str) -> tuple[str, ...]:
         """A method's name, and its settings where the label has any."""

@@ -1,94 +1,124 @@
-"""The report in a terminal: the answers, the verdicts in bands that fit, and the headline table."""
+"""The report in a terminal: the answers and, when asked, every verdict and the headline table."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dbcli.messages import count
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
-from dbcli.reports.sections import answers
-from dbcli.reports.sections.verdicts import (
-    DISTINCT_INLIERS,
-    RECORDINGS,
-    Grid,
-    effect,
-    grids,
-    timing,
-)
+from dbcli.reports.forms.bands import in_bands, naming_columns
+from dbcli.reports.questions import RECORDINGS, Answers, all_answers, effect, lettered
+from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
+from dbcli.reports.sentences import findings, rule
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
-_WORDS = {"helps": "helps", "hurts": "hurts", "inconclusive": "  ?  "}
 _WIDTH = 118
 
 
-def summary(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
+def summary(source: Source) -> list[Excerpt]:
+    found = all_answers(source)
+    by_name: dict[str, list[Answers]] = {}
+    for answers in (each for each in found if each.answered):
+        by_name.setdefault(answers.name, []).append(answers)
+    letters = lettered([row for own in by_name.values() for each in own for row in each.cells])
+    excerpts = [excerpt for own in by_name.values() for excerpt in _answers(own, letters)]
+    notes = [each.why_unanswered() for each in found if not each.answered]
+    if excerpts:
+        terms = {c.metric: c.explanation for each in found for c in each.columns.values()}
+        level = f", with its {found[0].level} interval" * any(each.on_scenes for each in found)
+        change = f"Each figure is the median scene's change from {source.baseline_name}{level}."
+        notes += [
+            " ".join(
+                [
+                    change,
+                    *rule(source, found),
+                ]
+            ),
+            " ".join(f"{term}: {meaning}." for term, meaning in terms.items() if meaning),
+            " ".join(f"({letter}) {reason}." for reason, letter in letters.items()),
+        ]
+    said = [str(each) for each in findings(source, found)]
+    return [*excerpts, *(Excerpt("", [], [], lines) for lines in (notes, said) if lines)]
+
+
+def details(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
     blocks = unfolded([block for section in sections for block in section.blocks])
     tables = {block.name: block for block in blocks if isinstance(block, Table)}
     headline = tables.get("table_04") or tables.get("scores")
-    found = list(answers.all_answers(source))
-    excerpts = [_answers(source, each) for each in found]
-    if lacking := list(answers.without_answers(source, found)):
-        excerpts.append(Excerpt("", [], [], lacking))
-    excerpts += [excerpt for grid in grids(source) for excerpt in _verdicts(source, grid)]
+    excerpts = [excerpt for grid in grids(source) for excerpt in _verdicts(source, grid)]
     return [*excerpts, *(_headline(headline) if headline else ())]
 
 
-def _answers(source: Source, found: answers.Answers) -> Excerpt:
+def _answers(exposures: Sequence[Answers], letters: dict[str, str]) -> list[Excerpt]:
+    """One data set's. Each exposure adds a row for each method."""
+    columns = {k: c for each in exposures for k, c in each.columns.items()}
+    columns |= {k: c for each in exposures for k, c in each.columns.items() if c.metric}
+    header = [column.heading for column in columns.values()]
     rows = [
         [
-            method + f" against {baseline}" * (baseline != "blur"),
-            *(_cell(own[q]) if q in own and own[q]["verdict"] else "n/a" for q in found.headings),
+            ("sharp (ceiling)" if method == "sharp" else method)
+            + ("" if answers.exposure_ms is None else f", {answers.exposure_ms:g} ms"),
+            *(_answer(answers.rows[method].get(key), letters) for key in columns),
         ]
-        for (method, baseline), own in found.rows.items()
+        for method in dict.fromkeys(method for each in exposures for method in each.rows)
+        for answers in exposures
+        if method in answers.rows
     ]
-    title = _title(source, "Answers", found.dataset, found.on_recordings)
-    notes = ["? is inconclusive.", *answers.in_short(source, found)]
-    return Excerpt(title, ["method", *found.headings.values()], rows, notes)
+    name = exposures[0].name + f", {RECORDINGS}" * (not any(e.on_scenes for e in exposures))
+    return _banded([name, *header], rows, 1)
 
 
-def _title(source: Source, subject: str, dataset: str, on_recordings: bool) -> str:
-    title = f"{subject} on {source.dataset_label(dataset)} ({source.size(dataset)})"
-    return f"{title}, against the blurred input" + f", {RECORDINGS} only" * on_recordings
-
-
-def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
-    methods = [method for method in grid.cells if method not in grid.twins]
-    bands: dict[object, list[str]] = {}
-    for metric in grid.endpoints:
-        own = source.metrics[metric]
-        band = (
-            own["question"],
-            own["truth_checked"],
-            own["question"] == "matches" and own["detector"],
-        )
-        bands.setdefault(band, []).append(metric)
-    # Three columns fit a line, and the time is one of the first three.
-    first, *others = bands.values()
-    rest = (own[i : i + 3] for own in (first[2:], *others) for i in range(0, len(own), 3))
-    excerpts: list[Excerpt] = []
-    for metrics in (first[:2], *rest):
-        timed = not excerpts
-        rows = []
-        for method in methods:
-            own = grid.cells[method]
-            if timed or own.keys() & set(metrics):
-                blank = "n/a" if own else "absent"
-                cells = [_cell(own[m]) if m in own else blank for m in metrics]
-                rows.append([method, *cells, *([str(timing(own))] if timed else [])])
-        header = ["method", *(grid.endpoints[m] for m in metrics), *(["time"] if timed else [])]
-        excerpts.append(Excerpt("", header, rows))
-    title = _title(
-        source, "Verdicts", grid.dataset, grid.result.distinct("scope") == ["recordings"]
-    )
-    excerpts[0] = replace(excerpts[0], title=title)
-    excerpts[-1] = replace(excerpts[-1], notes=_notes(source, grid))
-    yield from excerpts
+def _answer(row: Row | None, letters: dict[str, str]) -> str:
+    if row is None:
+        return "n/a"
+    if row["verdict"] in ("helps", "hurts"):
+        return _cell(row)
+    letter = f"({letters[row['reason']]})"
+    return f"inconclusive {effect(row)[0]} {letter}" if row["verdict"] else f"no answer {letter}"
 
 
 def _cell(row: Row) -> str:
-    mean, ends = effect(row)
-    parts = [_WORDS[row["verdict"]], mean, *(each.replace(" ", "") for each in ends)]
-    return " ".join(parts)
+    median, ends = effect(row)
+    if row["verdict"] == "inconclusive":
+        return " ".join(["  ?  ", median, *ends])
+    return " ".join([row["verdict"], *[RECORDINGS] * (row["scope"] == "recordings"), median, *ends])
+
+
+def _banded(header: Sequence[str], rows: Sequence[Sequence[str]], n_names: int) -> list[Excerpt]:
+    """The columns that do not fit go into further bands, beside the same row names."""
+    return [
+        Excerpt("", [header[i] for i in band], [[row[i] for i in band] for row in rows])
+        for band in in_bands(_widths(header, rows), n_names, _WIDTH)
+    ]
+
+
+def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
+    return [2 + max(map(len, column)) for column in zip(header, *rows, strict=True)]
+
+
+def _framed(excerpts: list[Excerpt], title: str, notes: Sequence[str]) -> list[Excerpt]:
+    excerpts[0] = replace(excerpts[0], title=title)
+    excerpts[-1] = replace(excerpts[-1], notes=notes)
+    return excerpts
+
+
+def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
+    rows = [
+        [
+            method,
+            str(timing(own)),
+            *(_cell(own[m]) if m in own else "n/a" if own else "absent" for m in grid.endpoints),
+        ]
+        for method, own in grid.cells.items()
+        if method not in grid.twins
+    ]
+    title = (
+        f"Verdicts on {source.dataset_label(grid.dataset)} ({source.size(grid.dataset)}), against "
+        + source.baseline_name
+        + f", {RECORDINGS} only" * (grid.result.distinct("scope") == ["recordings"])
+    )
+    bands = _banded(["method", "time", *grid.endpoints.values()], rows, 1)
+    yield from _framed(bands, title, _notes(source, grid))
 
 
 def _notes(source: Source, grid: Grid) -> list[str]:
@@ -102,23 +132,10 @@ def _notes(source: Source, grid: Grid) -> list[str]:
     return notes
 
 
-def _headline(table: Table) -> Iterator[Excerpt]:
-    """The columns that do not fit go into further bands, beside the same row names."""
+def _headline(table: Table) -> list[Excerpt]:
     header, rows = list(map(str, table.header)), [list(map(_plain, row)) for row in table.rows]
-    widths = [2 + max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    names = [index for index, heading in enumerate(table.header) if not heading.numeric]
-    bands = [list(names)]
-    for index in sorted(set(range(len(header))) - set(names)):
-        if bands[-1] != names and sum(widths[i] for i in [*bands[-1], index]) > _WIDTH:
-            bands.append(list(names))
-        bands[-1].append(index)
-    for band in bands:
-        yield Excerpt(
-            table.title if band is bands[0] else "",
-            [header[i] for i in band],
-            [[row[i] for i in band] for row in rows],
-            [table.caption] if band is bands[-1] else [],
-        )
+    n_names = naming_columns(table, _widths(header, rows), _WIDTH)
+    return _framed(_banded(header, rows, n_names), table.title, [table.caption])
 
 
 def _plain(cell: Cell) -> str:

@@ -1,5 +1,6 @@
 """What a stage's planner knows: the study, the data set and the warehouse so far."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,8 @@ class Context:
     roots: dict[str, Path]
     #: For what all stages of a run read alike.
     shared: Memo
+    #: Whether this run computes the scope, and has at hand what a user's method needs for it.
+    can_restore: Callable[[str], bool]
 
     @property
     def stage(self) -> Stage:

@@ -37,7 +37,6 @@ class _First(NamedTuple):
     basis: _Basis
     identity: Hashable
     features: Any
-    kept: Any
 
 
 class _Ended(NamedTuple):
@@ -47,8 +46,6 @@ class _Ended(NamedTuple):
 @dataclass(frozen=True)
 class MatchedPair:
     first_frame: Frame
-    #: What `keep` gave for the first output.
-    kept: Any
     second: Sample
     #: The matched points in each output, as (n, 2).
     points: tuple[Array, Array]
@@ -82,15 +79,12 @@ class PairMeasure(Measure):
     def without_pair(self) -> Result:
         return {}
 
-    def keep(self, first: Sample) -> Any:
-        return None
-
     def add(self, kept: _First | _Ended | None, sample: Sample) -> _First | _Ended:
         if isinstance(kept, _Ended):
             return kept
         scene, (features, _) = sample.scene, self.matcher.features(sample.memo, sample.image)
         if kept is None:
-            return _First(scene.frame, _basis(scene), sample.identity, features, self.keep(sample))
+            return _First(scene.frame, _basis(scene), sample.identity, features)
         truth, known, moving = scene.memo(("truth", kept.frame.place), lambda: _truth(kept, scene))
         if truth is None or known < LEAST_SHARE:
             return _Ended(self.without_pair())
@@ -100,7 +94,7 @@ class PairMeasure(Measure):
             ("matches", self.matcher, kept.frame.place, kept.identity),
             lambda: self.matcher.match(kept.features, features),
         )
-        return _Ended(self.of_pair(MatchedPair(kept.frame, kept.kept, sample, points, truth)))
+        return _Ended(self.of_pair(MatchedPair(kept.frame, sample, points, truth)))
 
     def finish(self, kept: _First | _Ended) -> Result:
         return kept.result if isinstance(kept, _Ended) else self.without_pair()

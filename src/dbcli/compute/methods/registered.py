@@ -6,16 +6,20 @@ from dbcli.compute.methods.folder import folder_method
 from dbcli.compute.methods.model import model_method
 from dbcli.compute.methods.variants import Variant
 
+ANSWER_STAGES = frozenset({"pixels", "two_view", "tracking"})
+
 
 def all_variants(context: Context) -> list[Variant]:
     """`sharp` is the reference itself, so a data set without one lacks it."""
     has_reference = any(frame.reference for clip in context.clips() for frame in clip.frames)
     variants = [v for v in built_in_variants(context) if has_reference or v.label != "sharp"]
     sql = (
-        "select * from methods semi join (from study_methods where study = $study) using (method) "
-        "where dataset = $dataset order by method"
+        "select m.*, answers_only from methods as m join study_methods using (method) "
+        "where study = $study and dataset = $dataset order by method"
     )
     for row in context.rows(sql) if context.stage.user_methods else ():
+        if row["answers_only"] and context.scope.stage not in ANSWER_STAGES:
+            continue
         method = folder_method if row["kind"] == "folder" else model_method
         variants.append(Variant(row["method"], None, method(context, row)))
     return variants

@@ -11,6 +11,10 @@ def all_gone(registry: Registry, dataset: str, method: str | None) -> bool:
     return bool(files) and not any(map(Path.exists, files))
 
 
+def any_gone(registry: Registry, dataset: str, method: str | None) -> bool:
+    return not all(map(Path.exists, _files(registry, dataset, method)))
+
+
 def images_differ(registry: Registry, dataset: str, method: str | None) -> bool:
     """Whether any image, video or bag has changed or gone since it was registered."""
     known = {path: row for path, row in _files(registry, dataset, method).items() if row["digest"]}

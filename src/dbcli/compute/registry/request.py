@@ -12,6 +12,7 @@ from typing import Any
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
+from dbcli.compute.registry.demo_methods import register_demo_methods
 from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
@@ -111,12 +112,9 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         register_matcher(registry, study, name, matcher, folder)
     for name, (path, options) in data.items():
         register_dataset(registry, study.name, name, path, options, request.replace)
-    named = (
-        list(data)
-        or registry.datasets_of(study.name)
-        or list(registry.datasets())
-        or register_demo(registry)
-    )
+    named = list(data) or registry.datasets_of(study.name) or list(registry.datasets())
+    if demo := not named:
+        named = register_demo(registry)
     for name in named:
         if registry.store.replace("study_datasets", [{}], study=study.name, dataset=name):
             registry.changed_datasets.add(name)
@@ -129,6 +127,8 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         for name, (spec, folder) in (specs | given).items()
     ]
     bindings = with_options(bindings, _method_options(request, file))
+    if demo:
+        register_demo_methods(registry, study, [each.label for each in bindings], models)
     reached = register_methods(registry, study.name, bindings, named, models)
     store_truths(registry, data)
     if register_trackers(registry, study, trackers, request.trackers, request.replace):

@@ -45,10 +45,12 @@ class Cells:
         variants: Iterable[Variant],
         measures: Sequence[NamedMeasure],
         special: str = PRIMARY,
+        view: View | None = None,
     ):
         """`special` is the setting that names how the methods differ. A measure's own is added."""
-        grey = replace(context.view, colour=False)
-        self._views = [context.view if each.scorer.sees_colour else grey for each in measures]
+        view = view or context.view
+        grey = replace(view, colour=False)
+        self._views = [view if each.scorer.sees_colour else grey for each in measures]
         self._measures = [
             each._replace(setting=_joined(special, each.setting)) for each in measures
         ]

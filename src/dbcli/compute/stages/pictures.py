@@ -19,6 +19,7 @@ _SIDE_PX = 320
 _DETAIL_PX = 96
 _ERROR_RANGE = 0.25
 _MOST_INLIERS = 400
+_MOST_MATCHES = 2000
 
 
 @keyed("ErrorPicture")
@@ -30,9 +31,9 @@ class ErrorPicture(Measure):
         )
         # The error is taken before scaling down, which would average the ringing away.
         own = {
-            "detail": _jpeg(centre_crop(output, _DETAIL_PX), quality=95),
-            "reference_detail": _jpeg(centre_crop(sharp, _DETAIL_PX), quality=95),
-            "error_map": _jpeg(np.minimum(np.abs(output - sharp) / _ERROR_RANGE, 1), quality=90),
+            "detail": jpeg(centre_crop(output, _DETAIL_PX), quality=95),
+            "reference_detail": jpeg(centre_crop(sharp, _DETAIL_PX), quality=95),
+            "error_map": jpeg(np.minimum(np.abs(output - sharp) / _ERROR_RANGE, 1), quality=90),
         }
         return Rows("pictures", [_thumbnails(output, sharp) | own])
 
@@ -55,46 +56,49 @@ class MatchPicture(Measure):
         return Rows("pictures", [row])
 
 
-@keyed("TwoViewPicture", "matcher")
-class TwoViewPicture(PairMeasure):
+@keyed("PairMatches", "matcher")
+class PairMatches(PairMeasure):
     matcher: Matcher
 
-    def keep(self, first: Sample) -> Image:
-        return first.image
-
     def of_pair(self, pair: MatchedPair) -> Result:
-        return _judged_picture((pair.kept, pair.second.image), pair.points, judged(pair))
+        return _judged_matches(pair.points, judged(pair))
 
 
-@keyed("AnchoredPicture", "anchored")
-class AnchoredPicture(Measure):
+@keyed("AnchoredMatches", "anchored")
+class AnchoredMatches(Measure):
     anchored: NetAnchored
 
+    @property
+    def sees_colour(self) -> bool:
+        return self.anchored.sees_colour
+
     def score(self, sample: Sample) -> Result:
-        return _judged_picture(
-            (sample.image, sample.scene.reference), *self.anchored.judged(sample)
-        )
+        return _judged_matches(*self.anchored.judged(sample))
 
 
-def _judged_picture(
-    images: tuple[Image, Image], points: tuple[Array, Array], verdicts: tuple[Array, Array]
-) -> Result:
+def _judged_matches(points: tuple[Array, Array], verdicts: tuple[Array, Array]) -> Result:
     """Correct and wrong matches are thinned out alike, so that their proportion shows."""
     ends = np.hstack(points).astype(float).round(1)
-    every = int(sum(each.sum() for each in verdicts)) // _MOST_INLIERS + 1
-    correct, wrong = (ends[each][::every].ravel().tolist() for each in verdicts)
-    row = _thumbnails(*(to_grey(image) if image.ndim == 3 else image for image in images))
-    return Rows("pictures", [row | {"inlier_points": correct, "wrong_points": wrong}])
+    counts = [int(each.sum()) for each in verdicts]
+    every = max(1, -(-sum(counts) // _MOST_MATCHES))
+    drawn = [ends[each][::every].ravel().tolist() for each in verdicts]
+    columns = "n_correct", "n_wrong", "inlier_points", "wrong_points"
+    return Rows("pictures", [dict(zip(columns, [*counts, *drawn], strict=True))])
 
 
 def _thumbnails(output: Image, sharp: Image) -> dict[str, object]:
     height, width = output.shape
-    return {"width": width, "height": height, "image": _jpeg(output), "reference": _jpeg(sharp)}
+    return {"width": width, "height": height, "image": jpeg(output), "reference": jpeg(sharp)}
 
 
-def _jpeg(grey: Image, quality: int = 70) -> bytes:
-    scale = min(1, _SIDE_PX / max(grey.shape))
-    size = [max(1, round(side * scale)) for side in grey.shape[::-1]]
-    small = to_bytes(cv2.resize(grey, size, interpolation=cv2.INTER_AREA))
+def jpeg(image: Image, quality: int = 70, side_px: int = _SIDE_PX) -> bytes:
+    """Of a grey or an RGB image, scaled down to at most `side_px`."""
+    scale = min(1, side_px / max(image.shape[:2]))
+    size = [max(1, round(side * scale)) for side in image.shape[1::-1]]
+    small = to_bytes(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
     options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    if small.ndim == 3:
+        small = cv2.cvtColor(small, cv2.COLOR_RGB2BGR)
+        if quality > 90:  # Halving the colours' resolution would hide fringes in a close-up.
+            options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
     return cv2.imencode(".jpg", small, options)[1].tobytes()

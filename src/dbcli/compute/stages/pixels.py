@@ -14,6 +14,7 @@ from dbcli.compute.stages.cells import (
     stage_measures,
     unmet_needs,
 )
+from dbcli.compute.stages.comparisons import comparison_plan
 from dbcli.compute.stages.pairs import PairStage
 from dbcli.compute.stages.sequences import holds_sequences, scored_frames, sequence_tasks
 from dbcli.ingest.clips import RECORDING_KINDS, Clip, Frame
@@ -34,6 +35,9 @@ class PixelStage(PairStage):
 
         tasks = [task for clip in clips for task in sequence_tasks(clip, cells)]
         return Plan(tasks, unmet=unmet_needs(stage_measures(context), clips))
+
+    def follow_up(self, context: Context) -> Plan:
+        return comparison_plan(context)
 
     def cells(self, context: Context) -> list[Cells]:
         measures = [each for each in stage_measures(context) if each.name != "aligned"]

@@ -11,6 +11,7 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import cells_with_runs, stage_measures, unmet_needs
+from dbcli.compute.stages.comparisons import comparison_plan
 from dbcli.compute.stages.sequences import sequence_tasks
 from dbcli.compute.stages.user_trackers import first_tasks, further_tasks
 from dbcli.ingest.clips import RGBD, Clip, Frame
@@ -34,7 +35,7 @@ class TrackingStage(Planner):
         return Plan([*tasks, *first_tasks(context)], unmet=unmet_needs(measures, clips))
 
     def follow_up(self, context: Context) -> Plan:
-        return Plan(further_tasks(context))
+        return Plan([*further_tasks(context), *comparison_plan(context).tasks])
 
 
 PLANNER = TrackingStage()

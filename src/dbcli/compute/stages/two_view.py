@@ -1,28 +1,29 @@
 """The question `matches`: a method's outputs of different frames, matched with each other."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner, Task
 from dbcli.compute.matchers.registered import study_matchers
-from dbcli.compute.measures import PRIMARY
+from dbcli.compute.measures import Measure
 from dbcli.compute.measures.aligned import is_unaligned
 from dbcli.compute.measures.net_anchored import NetAnchored
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import (
     Cells,
-    NamedMeasure,
     cells_with_runs,
     stage_measures,
     unmet_needs,
 )
+from dbcli.compute.stages.comparisons import comparison_plan
 from dbcli.compute.stages.pairs import choose_pairs
-from dbcli.compute.stages.pictures import AnchoredPicture, TwoViewPicture
+from dbcli.compute.stages.pictures import AnchoredMatches, PairMatches
 from dbcli.compute.stages.sequences import holds_sequences
 from dbcli.compute.stages.stretches import stretches, task_name
 from dbcli.ingest.clips import RECORDING_KINDS, Frame
+from dbcli.warehouse.reader import Row
 
 #: The partners that a frame is offered, in the order of trying, as steps through its task's frames.
 _OFFERS = (1, 2, 4)
@@ -68,30 +69,18 @@ class TwoViewStage(Planner):
 
     def follow_up(self, context: Context) -> Plan:
         name, matcher = next(iter(study_matchers(context).items()))
-        pictures = {
-            "net_matches": TwoViewPicture(matcher),
-            "net_anchored": AnchoredPicture(NetAnchored(name, matcher, is_unaligned(context))),
-        }
-        variants = {each.label: each for each in all_variants(context) if each.seed is None}
-        shown: dict[tuple[str, int | None], dict[str, Cells]] = defaultdict(dict)
-        for row in context.rows(
-            "from two_view_examples where study = $study and dataset = $dataset order by all"
-        ):
-            named = NamedMeasure("pictures", PRIMARY, pictures[row["quantity"]])
-            for label in ("blur", row["method"]):
-                shown[row["item_id"], row["part"]][label] = Cells(
-                    context, [variants[label]], [named]
-                )
-        return Plan(
-            [
-                _task(start, list(shown[start.frame.item_id, start.part].values()))
-                for start in _starts(context)
-                if (start.frame.item_id, start.part) in shown
-            ]
-        )
+        anchored = AnchoredMatches(NetAnchored(name, matcher, is_unaligned(context)))
+        starts = cache(lambda: {(s.frame.item_id, s.part): s for s in _starts(context)})
+
+        def matching(row: Row) -> tuple[Measure, Sequence[Frame]]:
+            if row["metric"] == f"{name}_net_anchored":
+                return anchored, ()
+            return PairMatches(matcher), starts()[row["item_id"], row["part"]].later
+
+        return comparison_plan(context, matching)
 
 
-def _task(start: _Start, wanted: Sequence[Cells], without: Sequence[str] = ()) -> Task:
+def _task(start: _Start, wanted: Sequence[Cells], without: Sequence[str]) -> Task:
     frame = start.frame
 
     def cells() -> Iterator[Cell]:

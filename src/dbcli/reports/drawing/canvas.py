@@ -11,8 +11,10 @@ import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.text import Text
 
 from dbcli.reports.content import Figure
+from dbcli.reports.drawing.lettering import spelt
 
 INK, SOFT, RULE = "#1c2430", "#566070", "#d9dee5"
 #: Okabe and Ito's colours, which stay apart for colour-blind readers. Markers differ too.
@@ -41,7 +43,7 @@ _STYLE = {
 def drawn(
     name: str, title: str, caption: str, sql: str, caveat: str, draw: Callable[[Canvas], None]
 ) -> Figure:
-    """A PDF holds its own fonts, so there is none where they lack a label's characters."""
+    """A PDF holds its own fonts, so it spells out the characters that they lack."""
     with (
         matplotlib.style.context(["default", _STYLE]),
         warnings.catch_warnings(record=True) as caught,
@@ -52,9 +54,11 @@ def drawn(
         if caveat:
             _stamp(canvas, caveat)
         files = {"svg": _saved(canvas, "svg", {"Date": None})}
-        canvas.set_layout_engine(None)
-        if not any("missing from font" in str(warning.message) for warning in caught):
-            files["pdf"] = _saved(canvas, "pdf", {"CreationDate": None})
+        if any("missing from font" in str(warning.message) for warning in caught):
+            _spell_out(canvas)
+        else:
+            canvas.set_layout_engine(None)
+        files["pdf"] = _saved(canvas, "pdf", {"CreationDate": None})
     return Figure(name, title, caption, sql, files, round(canvas.get_figwidth() * _PX_PER_INCH))
 
 
@@ -106,6 +110,15 @@ def row_height(labels: Sequence[str], least: float) -> float:
 def _stamp(canvas: Canvas, caveat: str) -> None:
     lines = wrapped(caveat, int(canvas.get_figwidth() * 16))
     canvas.supxlabel(lines, x=0.005, ha="left", fontsize=7, color=SOFT)
+
+
+def _spell_out(canvas: Canvas) -> None:
+    for axis in (axis for axes in canvas.axes for axis in (axes.xaxis, axes.yaxis)):
+        labels = [label.get_text() for label in axis.get_ticklabels()]
+        if (own := list(map(spelt, labels))) != labels:  # Drawing would set their texts anew.
+            axis.set_ticks(axis.get_ticklocs(), own)
+    for text in canvas.findobj(Text):
+        text.set_text(spelt(text.get_text()))
 
 
 def _saved(canvas: Canvas, kind: str, metadata: dict[str, Any]) -> bytes:

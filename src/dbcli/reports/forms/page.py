@@ -1,13 +1,29 @@
-"""The page: one file with its styles and figures inside, and no script."""
+"""The page: one file with its styles, figures and smaller downloads inside, and no script."""
 
 import base64
+from collections.abc import Mapping
 from functools import cache
-from itertools import groupby
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import jinja2
 
-from dbcli.reports.content import Report, Table, visible
+from dbcli.arrays import Array
+from dbcli.reports.content import Report, visible
+from dbcli.reports.forms.bands import WRAP_AT, page_bands
+from dbcli.reports.marks import COLOURS
 from dbcli.warehouse.relations import relations, used_by
+
+#: The page only names a larger file, so that it stays small enough to mail.
+_MOST_BYTES = 64_000
+_KINDS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "svg": "SVG", "pdf": "PDF"}
+
+
+class Download(NamedTuple):
+    kind: str
+    path: PurePosixPath
+    #: Its content as an address, or None where it is too large.
+    address: str | None
 
 
 @cache
@@ -20,19 +36,44 @@ def templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "base64": lambda content: base64.b64encode(content).decode(),
+        "bands": page_bands,
+        "base64": _base64,
         "kind": lambda block: type(block).__name__,
-        "spans": _spans,
+        "path": _path,
+        "px": lambda length: f"{length:.1f}",
         "views": lambda sql: [relations()[name] for name in used_by(sql)][:1],
         "visible": visible,
     }
+    variables = {name: f"var(--{name})" for name in COLOURS}
+    environment.globals.update(colours=COLOURS, variables=variables, wrap_at=WRAP_AT)
     return environment
 
 
-def page(report: Report) -> str:
-    return templates().get_template("page.html").render(report=report)
+def page(report: Report, files: Mapping[str, bytes]) -> str:
+    """`files` are the report's others, by their paths from its folder."""
+
+    def downloads(stem: str) -> list[Download]:
+        return [
+            Download(kind, PurePosixPath(name), _address(files[name]))
+            for suffix, kind in _KINDS.items()
+            if (name := f"{stem}.{suffix}") in files
+        ]
+
+    return templates().get_template("page.html").render(report=report, downloads=downloads)
 
 
-def _spans(table: Table) -> list[tuple[str, int]]:
-    spans = [(over, len(list(own))) for over, own in groupby(h.over for h in table.header)]
-    return spans if any(over for over, _ in spans) else []
+def _address(content: bytes) -> str | None:
+    if len(content) > _MOST_BYTES:
+        return None
+    return f"data:application/octet-stream;base64,{_base64(content)}"
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def _path(ends: Array) -> str:
+    return "".join(
+        f"M{x:.1f} {y:.1f}" + ("h0" if (x, y) == (u, v) else f"L{u:.1f} {v:.1f}")
+        for x, y, u, v in ends.tolist()
+    )

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_letters
 
-from dbcli.reports.cells import MISSING, decimals, interval, number
+from dbcli.reports.cells import MISSING, decimals, number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
 from dbcli.reports.conventions import defined
+from dbcli.reports.questions import effect, stated
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
 
-MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
-RECORDINGS = "on these recordings"
 NO_LPIPS = (
     "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
@@ -25,6 +24,12 @@ where study = $study and dataset = $dataset{only}
 order by method, endpoint_order"""
 _SCORED = """select method, metric, string_agg(stage, ', ' order by stage) as stages from scores
 where study = $study and dataset = $dataset group by all"""
+#: `verdicts` holds only the rows against the blurred input.
+_SQL_AGAINST = """select endpoint_evidence.*, restore_ms, device, timed_on, unit, decimals
+from endpoint_evidence semi join verdicts using (study, stage, dataset, metric)
+join metrics using (metric) left join method_times using (study, dataset, method)
+where study = $study and dataset = $dataset and baseline = $baseline
+order by method, endpoint_order"""
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,8 @@ class Grid:
 def grids(source: Source) -> list[Grid]:
     found = []
     for dataset in source.datasets:
-        result = source.query(_SQL.format(only=""), dataset=dataset)
+        sql = _SQL.format(only="") if source.baseline == "blur" else _SQL_AGAINST
+        result = source.query(sql, dataset=dataset)
         absent = [method for where, method in source.absent if where == dataset]
         methods = source.in_order([*result.distinct("method"), *absent])
         cells = {m: {r["metric"]: r for r in result.rows if r["method"] == m} for m in methods}
@@ -60,17 +66,18 @@ def section(source: Source) -> Section:
     made = grids(source)
     for grid in made:
         twins = grid.twins
-        blocks.append(_table(source, grid, [m for m in grid.cells if m not in twins], "verdicts"))
+        table = _table(source, grid, [m for m in grid.cells if m not in twins], "verdicts")
+        blocks.append(Fold(table.title, [table]))
         if twins:
             title = f"{source.dataset_label(grid.dataset)}: the estimators as the paper prints them"
             blocks.append(Fold(title, [_table(source, grid, twins, "verdicts_printed")]))
     if lacking := [name for name in source.datasets if name not in {g.dataset for g in made}]:
         blocks.append(Remarks([_no_verdicts(source, lacking)]))
     intro = (
-        "The same rule at every measure, against the blurred input. Each cell keeps its own "
+        f"The same rule at every measure, against {source.baseline_name}. Each cell keeps its own "
         f"{source.settings.statistics.alpha * 100:g}%, so some of many are wrong by chance."
     )
-    return Section("verdicts", "Verdicts", blocks, intro)
+    return Section("verdicts", "Every measure", blocks, intro)
 
 
 def _no_verdicts(source: Source, datasets: Sequence[str]) -> str:
@@ -78,13 +85,6 @@ def _no_verdicts(source: Source, datasets: Sequence[str]) -> str:
         f"No verdicts yet for {', '.join(map(source.dataset_label, datasets))}. They come from the "
         "stages restoration, features, odometry, pixels, two_view and tracking."
     )
-
-
-def effect(row: Row) -> tuple[str, tuple[str, ...]]:
-    """A cell's effect and interval, to decimals that show the signs on which a verdict rests."""
-    ends = (row["ci_low"], row["ci_high"]) * (row["verdict"] != "inconclusive")
-    spec = f"+.{max(decimals(row['decimals'], each) for each in (row['effect'], *ends))}f"
-    return number(row["effect"], spec), interval(row["ci_low"], row["ci_high"], spec)
 
 
 def timing(cells: dict[str, Row]) -> Cell:
@@ -111,16 +111,17 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
         )
         for row in scored
     }
-    rows = []
+    by_metric = grid.result.by("metric").items()
+    rows, sizes = [], {metric: max(row["n_items"] for row in own) for metric, own in by_metric}
     for method in methods:
         own = grid.cells[method]
         blank = MISSING if own else Cell("absent", tone="missing")
         cells = [
-            _cell(own[m], letters) if m in own else elsewhere.get((method, m), blank)
+            _cell(own[m], letters, sizes[m]) if m in own else elsewhere.get((method, m), blank)
             for m in grid.endpoints
         ]
         name, *settings = source.label_parts(method)
-        rows.append([Cell(name, (*settings, *_sizes(source, grid, method))), timing(own), *cells])
+        rows.append([Cell(name, tuple(settings)), timing(own), *cells])
     label, names = source.dataset_label(grid.dataset), ", ".join(map(literal, grid.twins))
     only = f"\n    and method {'in' if methods == grid.twins else 'not in'} ({names})"
     result = source.query(_SQL.format(only=only), dataset=grid.dataset) if names else grid.result
@@ -137,37 +138,40 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
     )
 
 
-def _sizes(source: Source, grid: Grid, method: str) -> tuple[str, ...]:
-    """Says so where a method was scored on only some of the data set's items."""
-    sizes = sorted({row["n_items"] for row in grid.cells[method].values()}, reverse=True)
-    if sizes in ([], [source.datasets[grid.dataset]["n_items"]]):
-        return ()
-    return (f"on {' or '.join(f'{size:,}' for size in sizes)} items",)
+def _fewer_items(source: Source, grid: Grid) -> str:
+    """Names the endpoints that no method was scored at on all of the data set's items."""
+    total, by_size = source.datasets[grid.dataset]["n_items"], dict[int, list[str]]()
+    for rows in grid.result.by("metric").values():
+        if (size := max(row["n_items"] for row in rows)) < total:
+            by_size.setdefault(size, []).append(rows[0]["endpoint"])
+    return " ".join(
+        f"On {size:,} of the {total:,} items: {', '.join(own)}." for size, own in by_size.items()
+    )
 
 
-def _cell(row: Row, letters: dict[str, str]) -> Cell:
+def _cell(row: Row, letters: dict[str, str], most_items: int) -> Cell:
     mean, ends = effect(row)
     if row["verdict"] == "inconclusive":
         mean += f" ({letters[row['reason']]})"
     limits = []
-    if row["mde"] is not None:
+    if row["mde"] is not None and not row.get("significant"):
         limits.append("MDE " + number(row["mde"], f".{decimals(row['decimals'], row['mde'])}f"))
-    if row["groups_needed"] is not None:
+    if row["groups_needed"] is not None and not row.get("significant"):
         limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
-    scope = (RECORDINGS,) * (row["scope"] == "recordings" and row["verdict"] != "inconclusive")
-    notes = (*scope, mean, *ends, *filter(None, [", ".join(limits)]))
-    return Cell(MARKS[row["verdict"]], notes, row["verdict"])
+    fewer = f"on {row['n_items']:,} of {most_items:,} items" * (row["n_items"] < most_items)
+    notes = (mean, *ends, *filter(None, [", ".join(limits), fewer]))
+    return Cell(stated(row), notes, row["verdict"])
 
 
 def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
     stages = [stage for stage in source.stages_run if any(r["stage"] == stage for r in shown)]
-    protocols = ""
+    protocols, methods = "", {row["method"] for row in shown}
     for stage in stages:
         own = ", ".join(dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage))
         matching = f" ({source.matching})" * (stage == "features")
-        protocols += f" {own}{matching}: {source.protocol(stage, dataset)}."
+        protocols += f" {own}{matching}: {source.protocol(stage, dataset, methods)}."
     return (
-        f"{source.size(dataset)}. The median group's change from the blurred input, with its "
+        f"{source.size(dataset)}. The median group's change from {source.baseline_name}, with its "
         f"interval.{protocols} {defined(source, (row['metric'] for row in shown))} "
         + source.exposure()
         * ("odometry" in stages)
@@ -180,8 +184,10 @@ def _footnotes(
     power = f"{source.settings.statistics.power * 100:g}%"
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
     reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
+    fewer = _fewer_items(source, grid)
     notes = {
         f"Inconclusive because: {reasons}.": letters,
+        fewer: fewer,
         "MDE: the least shift of the groups' changes that would get a verdict.": any(
             row["mde"] for row in shown
         ),

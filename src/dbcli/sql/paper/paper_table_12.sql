@@ -73,5 +73,6 @@ select
     m.note
 from supplied_methods as m
 semi join enrolments as e on m.study = e.study and m.dataset = e.dataset and e.stage = 'features'
+anti join study_methods as j on m.study = j.study and m.method = j.method and j.answers_only
 left join changes as c using (study, dataset, method)
 order by m.study, row_order

@@ -43,7 +43,9 @@ labelled as (
     from scopes as s
     inner join study_methods as j using (study)
     semi join methods using (method, dataset)
-    where (s.definition ->> 'user_methods')::boolean
+    where
+        (s.definition ->> 'user_methods')::boolean
+        and (j.answers_only is null or s.stage in ('pixels', 'two_view', 'tracking'))
 )
 
 select

@@ -16,8 +16,6 @@ Placing = Callable[[Row], tuple[str, str]]
 
 
 def direct_contrasts(source: Source) -> Iterator[Figure]:
-    if "restoration" not in source.stages_run:
-        return
     axes = {"psnr": "Difference in PSNR (dB)", "lpips": "Difference in LPIPS"}
     yield from _forest(
         source,

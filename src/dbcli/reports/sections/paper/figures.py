@@ -11,8 +11,9 @@ from dbcli.reports.content import Block, Figure, Fold, Section, file_stem, visib
 from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.charts import Tile, boxes, heat
 from dbcli.reports.drawing.curves import confidence_panels, paths
-from dbcli.reports.drawing.plates import error_plate
-from dbcli.reports.sections.examples import stored_pictures
+from dbcli.reports.drawing.frames import with_errors
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.marks import Strip
 from dbcli.reports.sections.paper.contrasts import boundaries, direct_contrasts, feature_contrasts
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -26,18 +27,18 @@ _CHOICES = {
 
 
 def section(source: Source) -> Section:
-    makers: Sequence[Callable[[Source], Iterator[Block]]] = (
-        _spread,
-        direct_contrasts,
-        _confidence,
-        boundaries,
-        _errors,
-        feature_contrasts,
-        _ate_changes,
-        _trajectories,
-        _parameter_grid,
+    makers: Sequence[tuple[str, Callable[[Source], Iterator[Block]]]] = (
+        ("restoration", _spread),
+        ("restoration", direct_contrasts),
+        ("restoration", _confidence),
+        ("boundary", boundaries),
+        ("restoration", _errors),
+        ("features", feature_contrasts),
+        ("odometry", _ate_changes),
+        ("odometry", _trajectories),
+        ("features", _parameter_grid),
     )
-    blocks = [block for make in makers for block in make(source)]
+    blocks = [each for stage, make in makers if stage in source.stages_run for each in make(source)]
     intro = "Numbered as in the paper. A figure whose stage or methods did not run is left out."
     return Section("figures", "Figures", blocks, intro)
 
@@ -93,7 +94,7 @@ def _errors(source: Source) -> Iterator[Figure]:
     for dataset in source.datasets:
         sql = "from error_examples where study = $study and dataset = $dataset order by method"
         result = source.query(sql, dataset=dataset)
-        stored = stored_pictures(source, "restoration", dataset)
+        stored = {(k[0], k[2]): row for k, row in source.pictures("restoration", dataset).items()}
         rows = {r["method"]: r for r in result.rows if (r["item_id"], r["method"]) in stored}
         if "blur" not in rows:
             continue
@@ -107,15 +108,14 @@ def _errors(source: Source) -> Iterator[Figure]:
                 label = label.replace("mean", "(first seed)")
             notes.append(number(rows[method]["psnr"], ".2f") + " dB")
             columns.append((label, "; ".join(notes), stored[item, method]))
-        plate = error_plate(columns)
-        yield Figure(
+        yield plate(
             file_stem("figure_06", dataset),
             f"Figure 6. Outputs and their errors on {source.dataset_label(dataset)}",
             f"{item}, the pair of the subset {choice}, at its own intensities. The second row "
             f"enlarges the boxed centre. Scored on {source.protocol('restoration')}.",
             result.sql,
-            {"svg": plate.svg(source.caveat)},
-            plate.width,
+            source.caveat,
+            [Strip([with_errors(picture, name, note) for name, note, picture in columns])],
         )
 
 

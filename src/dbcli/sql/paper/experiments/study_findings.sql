@@ -54,4 +54,5 @@ select
     'methods' as name,
     string_agg(distinct method, ', ' order by method) as finding
 from study_methods
+where answers_only is null
 group by study

@@ -1,0 +1,93 @@
+"""The follow-up that pictures the worst and the best frame of each of the user's methods.
+
+A picture is no result that anyone asked for. So one that is missing is planned only where this run
+can make it, and it never leaves a study unfinished because a method is no longer at hand.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from dbcli.compute.engine.context import Context
+from dbcli.compute.engine.plan import Cell, Plan, Task
+from dbcli.compute.engine.protocols import Measure
+from dbcli.compute.measures import PRIMARY
+from dbcli.compute.methods.registered import all_variants
+from dbcli.compute.methods.variants import Variant
+from dbcli.compute.stages.cells import Cells, NamedMeasure
+from dbcli.compute.stages.close_ups import CloseUp, both
+from dbcli.ingest.clips import Frame
+from dbcli.warehouse.reader import Row
+
+#: Pairs of methods grow as the square. With more methods than this, two of them are pictured
+#: against each other only where `--contrast` names them.
+MOST_METHODS = 5
+
+#: From a row of `compared_frames`, the measure that draws its matches and the frames it may match.
+Matching = Callable[[Row], tuple[Measure, Sequence[Frame]]]
+
+
+def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
+    variants = {each.label: each for each in all_variants(context) if each.seed is None}
+    own = [label for label, each in variants.items() if each.settings is None]
+    if not own:
+        return Plan()
+    rows = context.rows(
+        "from compared_frames where study = $study and stage = $stage and dataset = $dataset "
+        "and (baseline = 'blur' or method < baseline) order by all"
+    )
+    frames = {
+        (frame.item_id, None if frame.time_s is None else frame.place): frame
+        for clip in context.clips()
+        for frame in clip.frames
+    }
+    comparisons = []
+    for row in rows:
+        frame = frames[row["item_id"], row["part"]]
+        comparisons.append((row, frame, list(_cells(context, variants, row, frame, matching))))
+    stored = _stored(context, [cell.key for _, _, cells in comparisons for cell in cells])
+    named = context.rows("from user_contrasts where study = $study")
+    contrasts = [{row["method"], row["baseline"]} for row in named]
+    by_frame: dict[Frame, dict[tuple, Cell]] = {}
+    for row, frame, cells in comparisons:
+        labels = {row["method"], row["baseline"]} - {"blur"}
+        wanted = len(labels) == 1 or len(own) <= MOST_METHODS or labels in contrasts
+        if all(cell.key in stored for cell in cells) or (
+            wanted and all(map(context.can_restore, sorted(labels)))
+        ):
+            by_frame.setdefault(frame, {}).update({(c.method, c.setting): c for c in cells})
+    return Plan([_task(frame, list(cells.values())) for frame, cells in by_frame.items()])
+
+
+def _cells(
+    context: Context,
+    variants: dict[str, Variant],
+    row: Row,
+    frame: Frame,
+    matching: Matching | None,
+) -> Iterator[Cell]:
+    """A close-up of the input and of each side, and at `matches` the matches of each."""
+    pair = [row["method"], row["baseline"]]
+    outputs, colour = both([variants[label] for label in pair]), replace(context.view, colour=True)
+    sides = {label: side for side, label in enumerate(pair)} | {"blur": None}
+    for label, side in sides.items():
+        named = NamedMeasure("pictures", row["zoom"], CloseUp(side))
+        cells = Cells(context, [Variant(label, None, outputs)], [named], view=colour)
+        yield from cells.on(frame, row["part"])
+    if matching:
+        measure, later = matching(row)
+        # Matched with itself, the reference would show nothing.
+        ceiling = ["sharp"] * ("sharp" in variants and measure.across_frames)
+        shown = [variants[label] for label in (*sides, *ceiling)]
+        cells = Cells(context, shown, [NamedMeasure("pictures", PRIMARY, measure)])
+        yield from cells.on(frame, row["part"], later=later)
+
+
+def _stored(context: Context, keys: list[str]) -> set[str]:
+    sql = "select key::varchar from results where key in (select unnest($keys::uuid[]))"
+    return {key.replace("-", "") for key in context.warehouse.column(sql, keys=keys)}
+
+
+def _task(frame: Frame, cells: list[Cell]) -> Task:
+    """Its name is that of all stages' pictures of the frame, so that they share its outputs."""
+    name = frame.item_id if frame.time_s is None else f"{frame.item_id}/{frame.place:06d}/pictures"
+    return Task(name, frame.group_id, frame.item_id, frame.pixels, cells.copy)

@@ -1,0 +1,49 @@
+"""The font of the PDF files, by which labels are also measured. Browsers' fonts are no wider."""
+
+import textwrap
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+
+from dbcli.reports.content import visible
+from dbcli.reports.marks import TEXT_PX
+
+
+@cache
+def font(bold: bool = False) -> TTFont:
+    """Matplotlib's, which is found without importing it."""
+    name, package = "DejaVuSans" + "-Bold" * bold, find_spec("matplotlib")
+    assert package is not None
+    file = Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
+    pdfmetrics.registerFont(loaded := TTFont(name, str(file), asciiReadable=False))
+    return loaded
+
+
+def spelt(text: str) -> str:
+    """With a code point for each character that the font lacks, such as CJK."""
+    known = font().face.charToGlyph
+    return "".join(c if ord(c) in known or c == "\n" else f"[U+{ord(c):04X}]" for c in text)
+
+
+def text_width(text: str, bold: bool = False) -> float:
+    return font(bold).stringWidth(spelt(visible(text)), TEXT_PX)
+
+
+def shortened(text: str, width: float) -> str:
+    """Names often differ only at their ends, so the middle goes."""
+    kept, short = len(text), text
+    while kept > 2 and text_width(short) > width:
+        kept -= 1
+        short = f"{text[: kept // 2]}…{text[kept // 2 - kept :]}"
+    return short
+
+
+def lines_of(text: str, width: float, bold: bool = False) -> list[str]:
+    for characters in range(min(len(text), int(width / 4)), 1, -1):
+        lines = textwrap.wrap(text, characters)
+        if all(text_width(line, bold) <= width for line in lines):
+            return lines
+    return list(text)

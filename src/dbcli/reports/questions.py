@@ -1,0 +1,153 @@
+"""The rows of `answers` as the terminal and the page set them out: methods by questions."""
+
+from dataclasses import dataclass
+from string import ascii_letters
+from typing import NamedTuple
+
+from dbcli.reports.cells import decimals, interval, number
+from dbcli.reports.source import Result, Source
+from dbcli.warehouse.reader import Row
+
+QUESTIONS = ("pixels", "matches", "trajectory")
+MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
+RECORDINGS = "on these recordings"
+#: What the quantities that answer a question mean, in a few words.
+MEANINGS = {
+    "psnr_rgb": "closeness to the sharp frame",
+    "psnr_aligned": "closeness to the sharp frame, once aligned",
+    "net_matches": "correct minus wrong, between two frames",
+    "net_anchored": "correct minus wrong, against the sharp frame",
+    "step_accuracy": "1 for the true motion, 0 for a lost step",
+    "ate_rmse_m": "distance from the true path, so less is better",
+}
+_SQL = """select answers.*, label, unit, decimals, quantity
+from answers left join metrics using (metric)
+where study = $study and stored_dataset = $dataset and baseline = $baseline
+order by method, question_order(answers.question), tracker nulls first"""
+
+#: A question, and the user's tracker that answers it.
+Key = tuple[str, str | None]
+
+
+class Column(NamedTuple):
+    title: str
+    #: The metric's label and unit. Empty where the question has no answer.
+    metric: str
+    explanation: str
+
+    @property
+    def heading(self) -> str:
+        return ": ".join(filter(None, (self.title, self.metric)))
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Those of one data set, at one exposure."""
+
+    dataset: str
+    #: The data set's printed name, and the exposure where it has several.
+    name: str
+    exposure_ms: float | None
+    #: Whether this is a further exposure of a data set.
+    further: bool
+    level: str
+    result: Result
+    columns: dict[Key, Column]
+    #: The user's methods, or else the built-in ones, and then the sharp frames.
+    rows: dict[str, dict[Key, Row]]
+
+    @property
+    def place(self) -> str:
+        return self.name + ("" if self.exposure_ms is None else f" at {self.exposure_ms:g} ms")
+
+    @property
+    def cells(self) -> list[Row]:
+        return [own[key] for own in self.rows.values() for key in self.columns if key in own]
+
+    @property
+    def answered(self) -> bool:
+        return any(row["verdict"] for row in self.cells)
+
+    @property
+    def on_scenes(self) -> bool:
+        return any(row["scope"] == "scenes" for row in self.cells)
+
+    def letters(self) -> dict[str, str]:
+        """A letter for each reason why a cell is inconclusive or has no answer."""
+        return lettered(self.cells)
+
+    def why_unanswered(self) -> str:
+        reasons = dict.fromkeys(row["reason"] for row in self.result.rows)
+        if not reasons:
+            return f"No answers on {self.place}: no method was run there in their three stages."
+        return f"No answers on {self.place}: {'; '.join(reasons)}."
+
+
+def lettered(rows: list[Row]) -> dict[str, str]:
+    reasons = dict.fromkeys(r["reason"] for r in rows if r["verdict"] not in ("helps", "hurts"))
+    return {reason: ascii_letters[i % 52] * (1 + i // 52) for i, reason in enumerate(reasons)}
+
+
+def all_answers(source: Source) -> list[Answers]:
+    exposures = source.query("from exposures").by("dataset")
+    swept = {row["derived_from"] for row in source.datasets.values()}
+    found = []
+    for dataset in source.datasets:
+        result, [exposed] = source.query(_SQL, dataset=dataset), exposures[dataset]
+        name, by_method = exposed["named_as"], result.by("method")
+        shown = [m for m in by_method if source.is_own(m)] or source.in_order(by_method)
+        rows = {
+            method: {(row["question"], row["tracker"]): row for row in by_method[method]}
+            for method in sorted({*shown, "sharp"} & by_method.keys(), key=source.order)
+        }
+        found.append(
+            Answers(
+                dataset,
+                source.dataset_label(name),
+                exposed["exposure_ms"] if name in swept else None,
+                name != dataset,
+                f"{100 - source.settings.statistics.alpha * 100:g}%",
+                result,
+                _columns([row for own in rows.values() for row in own.values()]),
+                rows,
+            )
+        )
+    names = list(dict.fromkeys(each.name for each in found))
+    return sorted(found, key=lambda each: (names.index(each.name), each.exposure_ms or 0))
+
+
+def _columns(rows: list[Row]) -> dict[Key, Column]:
+    """A user's tracker takes the place of the built-in one where that has no answer."""
+    columns: dict[Key, Column] = {(q, None): Column(q.capitalize(), "", "") for q in QUESTIONS}
+    for row in sorted(rows, key=lambda row: row["tracker"] or ""):
+        key = row["question"], row["tracker"]
+        if row["tracker"]:
+            title = f"Trajectory by {row['tracker']}"
+            columns[key] = Column(title, "ATE (m)", MEANINGS["ate_rmse_m"])
+        elif row["verdict"]:
+            metric = row["label"] + (f" ({row['unit']})" if row["unit"] else "")
+            columns[key] = Column(columns[key].title, metric, MEANINGS.get(row["quantity"], ""))
+    if len(columns) > len(QUESTIONS) and not columns["trajectory", None].metric:
+        del columns["trajectory", None]
+    return columns
+
+
+def stated(row: Row) -> str:
+    """A verdict as it is printed, with its scope where that is only the recordings."""
+    return MARKS[row["verdict"]] + f" {RECORDINGS}" * (row["scope"] == "recordings")
+
+
+def effect(row: Row) -> tuple[str, tuple[str, ...]]:
+    """A cell's effect and interval, to decimals that show the signs on which a verdict rests."""
+    ends = (row["ci_low"], row["ci_high"]) * (row["verdict"] != "inconclusive")
+    usual = 3 if row["decimals"] is None else row["decimals"]
+    usual *= abs(row["effect"] or 0) < 100
+    spec = f"+.{max(decimals(usual, each) for each in (row['effect'], *ends))}f"
+    return number(row["effect"], spec), interval(row["ci_low"], row["ci_high"], spec)
+
+
+def unit(row: Row) -> str:
+    """What follows a number of this row's metric in a sentence."""
+    if row.get("tracker"):
+        return "m of ATE"
+    return row["unit"] or ("in step accuracy" if row["question"] == "trajectory" else "net matches")

@@ -1,0 +1,72 @@
+"""A section for each of the user's methods: its gain in each scene, and then its pictures."""
+
+from collections.abc import Iterator
+
+from dbcli.reports.cells import decimals, number
+from dbcli.reports.content import Block, Figure, Fold, Remarks, Section, file_stem
+from dbcli.reports.drawing.gains import scene_bars
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.marks import Panel, Strip
+from dbcli.reports.questions import Answers, all_answers, effect, stated
+from dbcli.reports.sections.comparisons import comparisons
+from dbcli.reports.sentences import findings
+from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
+
+_SQL = """from scene_gains
+where study = $study and dataset = $dataset and method = $method and baseline = $baseline
+order by question_order(question), gain desc, group_id"""
+
+
+def sections(source: Source) -> Iterator[Section]:
+    found = all_answers(source)
+    for finding in findings(source, found):
+        method, blocks = finding.method, list[Block]()
+        answered = [
+            each
+            for each in found
+            if any(row["verdict"] for row in each.rows.get(method, {}).values())
+        ]
+        for answers in answered:
+            scenes = list(_scenes(source, answers, method))
+            pictures = list(comparisons(source, answers, method))
+            if answers is answered[0]:
+                blocks += [*scenes, *pictures]
+            elif answers.further and scenes:
+                blocks.append(Fold(f"On {answers.place}", [*scenes, *pictures]))
+            else:
+                blocks += scenes
+                blocks += [Fold(f"Worst and best frames on {answers.place}", pictures)] * bool(
+                    pictures
+                )
+        yield Section(finding.section, method, blocks or [Remarks([])], str(finding))
+
+
+def _scenes(source: Source, answers: Answers, method: str) -> Iterator[Figure]:
+    result = source.query(_SQL, dataset=answers.dataset, method=method)
+    panels = [
+        _panel(answers, row, rows)
+        for question, rows in result.by("question").items()
+        if (row := answers.rows[method][question, None])["verdict"]
+    ]
+    if panels:
+        yield plate(
+            file_stem("scenes", answers.dataset, method),
+            f"{source.label(method)} on {answers.place}: the gain in each scene",
+            f"The mean change of each scene's frames from {source.baseline_name}. Blue is better, "
+            "and orange is worse.",
+            result.sql,
+            source.caveat,
+            [Strip(panels)],
+        )
+
+
+def _panel(answers: Answers, row: Row, scenes: list[Row]) -> Panel:
+    column = answers.columns[row["question"], None]
+    median, ends = effect(row)
+    reason = row["reason"][0].upper() + row["reason"][1:]
+    note = f"{column.metric}: median {' '.join([median, *ends])}. {reason}."
+    if row["verdict"] == "helps" and row["recovered"] is not None:
+        note += f" That is {number(row['recovered'], '.0%')} of what the sharp frames gain."
+    spec = f"+.{decimals(row['decimals'], max(abs(each['mean']) for each in scenes))}f"
+    return scene_bars(scenes, spec, f"{column.title}: {stated(row)}", note)

@@ -1,0 +1,78 @@
+"""The answers in plain words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from dbcli.reports.content import Finding
+from dbcli.reports.questions import RECORDINGS, Answers, Key, effect, unit
+from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
+
+_VERBS = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive"}
+
+
+def findings(source: Source, found: Sequence[Answers]) -> Iterator[Finding]:
+    """One sentence for each of the user's methods, over all data sets."""
+    methods = {method for each in found for method in each.rows if source.is_own(method)}
+    against = "" if source.baseline == "blur" else f", against {source.baseline_name},"
+    for method in sorted(methods, key=source.order):
+        cells = [(each, row) for each in found for row in each.rows.get(method, {}).values()]
+        clauses = [
+            f"{verb} {_clause(own, found)}"
+            for verdict, verb in _VERBS.items()
+            if (own := [cell for cell in cells if cell[1]["verdict"] == verdict])
+        ]
+        reasons = "; ".join(dict.fromkeys(row["reason"] for _, row in cells))
+        rest = "; it ".join(clauses) or f"has no answer: {reasons}"
+        yield Finding(method, f"{against} {rest}.")
+
+
+def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:
+    """What the verdicts that are shown mean."""
+    scopes = {row["scope"] for each in found for row in each.cells if row["verdict"]}
+    level = f"{source.settings.statistics.alpha * 100:g}%"
+    meanings = {
+        "scenes": f"“Helps” means that most scenes (groups of frames) get better, by an exact "
+        f"test at {level}.",
+        "recordings": f"With under six scenes, a verdict holds only {RECORDINGS}: each changed "
+        "by more than the noise between runs.",
+    }
+    if said := [text for scope, text in meanings.items() if scope in scopes]:
+        yield " ".join([*said, "Inconclusive does not mean no effect."])
+
+
+def _clause(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> str:
+    """Questions that have one verdict in the same places are named together."""
+    by_question: dict[Key, list[tuple[Answers, Row]]] = {}
+    for answers, row in cells:
+        by_question.setdefault((row["question"], row["tracker"]), []).append((answers, row))
+    by_places: dict[str, list[str]] = {}
+    for (question, tracker), own in by_question.items():
+        subject = f"{question} by {tracker}" if tracker else question
+        if len(found) == 1:
+            [(_, row)] = own
+            gain = f"{effect(row)[0]} {unit(row)}; " * (row["effect"] is not None)
+            subject += f" ({gain}{row['reason']})"
+        by_places.setdefault(_places(own, found), []).append(subject)
+    parts = [f"at {_joined(subjects)}{places}" for places, subjects in by_places.items()]
+    return ", ".join(parts[:-1]) + ", and " * (len(parts) > 1) + parts[-1]
+
+
+def _places(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> str:
+    limited = {answers.name for answers, row in cells if row["scope"] == "recordings"}
+    if len(found) == 1:
+        return f" {RECORDINGS}" * bool(limited)
+    if len(cells) == len(found) and not limited and not any(each.further for each in found):
+        return " on every data set" if len(found) > 2 else " on both data sets"
+    exposures: dict[str, list[str]] = {}
+    for answers, _ in cells:
+        own = exposures.setdefault(answers.name, [])
+        own += [] if answers.exposure_ms is None else [f"{answers.exposure_ms:g}"]
+    return " on " + _joined(
+        name + (f" at {_joined(own)} ms" if own else "") + f" ({RECORDINGS})" * (name in limited)
+        for name, own in exposures.items()
+    )
+
+
+def _joined(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

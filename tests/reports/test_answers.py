@@ -1,0 +1,187 @@
+"""The answers in the terminal and on the page, another baseline, and a report without pictures."""
+
+import base64
+import html
+import re
+import shutil
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dbcli.reports.content import file_stem
+from dbcli.reports.drawing.gains import Point, gain_plot, scene_bars
+from dbcli.reports.forms.bands import in_bands
+from dbcli.reports.marks import Box, Text
+from dbcli.reports.privacy import without_paths
+from dbcli.reports.questions import Answers
+from dbcli.reports.sentences import findings
+from tests.support import cli, query
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def page_text(out):
+    return words(html.unescape(re.sub("<[^>]*>", "", (out / "index.html").read_text("utf-8"))))
+
+
+def test_the_terminal_is_short_and_has_a_row_and_a_sentence_for_each_method(two):
+    patchy, stamped = two.labels
+    [row] = query(
+        two.warehouse,
+        "from answers where verdict = 'hurts' and question = 'pixels' and baseline = 'blur'",
+    )
+    gain = f"{row['effect']:+.2f}".replace("-", "−")
+    sentence = f"{stamped} hurts at pixels ({gain} dB; 6 of 6 scenes got worse)"
+    assert sentence in words(two.stdout)
+    assert sentence in page_text(two.out)
+    lines = two.stdout.splitlines()
+    assert [sum(line.startswith(label) for line in lines) for label in two.labels] == [2, 2]
+    assert len(lines) <= 24
+    assert f"against {patchy}" not in two.stdout
+    assert "the data has no poses" in two.stdout
+
+
+def test_the_page_has_its_sections_in_order_and_no_richardson_lucy_where_none_ran(two):
+    text = (two.out / "index.html").read_text("utf-8")
+    titles = [html.unescape(each) for each in re.findall("<h2>(.*)</h2>", text)]
+    assert (titles[:3], titles[-1]) == (["Answers", *two.labels], "The paper's study")
+    assert "Richardson" not in text.split('id="paper-section"')[0] + two.stdout
+
+
+def test_the_worst_frame_is_the_one_that_lost_most_and_no_other_is_called_so(two):
+    text = page_text(two.out)
+    assert re.search(r"Worst: gravel/1 loses \d+\.\d\d dB\. Frames that lose: 1 of 12\.", text)
+    assert "None of the 6 frames loses. At worst," in text
+    assert "No frame gains. At best," in text
+
+
+def test_another_baseline_changes_the_answers_the_scenes_and_the_pictures(two, tmp_path):
+    patchy, stamped = two.labels
+    done = cli("report", "--warehouse", two.warehouse, "--out", tmp_path, "--baseline", stamped)
+    sql = "from answers where baseline = $baseline and question = 'matches'"
+    [row] = query(two.warehouse, sql, baseline=stamped)
+    assert f"{patchy}, against {stamped}, " in done.stdout
+    assert f"helps {row['effect']:+.1f} [" in done.stdout
+    assert "blurred input" not in done.stdout + page_text(tmp_path).split("The paper's study")[1]
+    assert f"helps {row['effect']:+.1f} " in (tmp_path / "tables/verdicts-a.md").read_text("utf-8")
+    drawn = tmp_path / f"figures/{file_stem('frames_matches', 'a', patchy)}.svg"
+    assert html.unescape(drawn.read_text("utf-8")).count(f"{stamped} (baseline)") == 2
+    assert drawn.read_text("utf-8").count("<image") == 2 * 4 * 2
+
+
+def holds_a_picture(path):
+    content = path.read_bytes()
+    inside = map(base64.b64decode, re.findall(rb"base64,([\w+/=]+)", content))
+    return any(b"JFIF" in each or b"image/jpeg" in each for each in (content, *inside))
+
+
+def test_without_pictures_no_file_holds_one_not_even_from_an_earlier_report(two, tmp_path):
+    out = shutil.copytree(two.out, tmp_path / "out")
+    command = "report", "--warehouse", two.warehouse, "--out", out, "--no-pictures"
+    pictures = sorted(filter(holds_a_picture, out.rglob("*.*")))
+    assert {path.suffix for path in pictures} == {".html", ".svg", ".pdf"}
+
+    edited = pictures[0]
+    edited.write_bytes(edited.read_bytes() + b"\n")
+    refused = cli(*command)
+    assert (refused.exit_code, edited.name in refused.stderr, edited.exists()) == (2, True, True)
+    edited.unlink()
+    assert cli(*command).exit_code == 0
+    assert list(filter(holds_a_picture, out.rglob("*.*"))) == []
+    assert "the gain in each scene" in page_text(out)
+
+
+def test_no_file_and_no_download_names_a_folder(two):
+    for path in two.out.rglob("*.*"):
+        inside = map(base64.b64decode, re.findall(rb"base64,([\w+/=]+)", path.read_bytes()))
+        for content in (path.read_bytes(), *inside):
+            assert not re.search(rb"secret.name|site-packages", content), path
+
+
+@pytest.mark.parametrize(
+    ("text", "clean"),
+    [
+        ("cannot open /home/ann lee/data/a.png; try again", "cannot open [path]; try again"),
+        (r'IO Error: "C:\Users\o\'brien\w\x.parquet" is gone', 'IO Error: "[path]" is gone'),
+        (r"at \\server\ann\runs", "at [path]"),
+        ("weights=~/ck/30.pth", "weights=[path]"),
+        ("GOPR0384/000001 and a/b/c, ±1/255, H / A / B, ../x/y, https://a.org/b/c",) * 2,
+    ],
+)
+def test_paths_are_taken_out_of_free_text(text, clean):
+    assert without_paths(text) == clean
+
+
+def said(*places):
+    """Each place is a data set, its exposure, its scope, and verdicts by question and tracker."""
+    found = []
+    for name, exposure_ms, scope, verdicts in places:
+        common = {"scope": scope, "reason": "the data has no reference"}
+        own = {
+            key: common | {"question": key[0], "tracker": key[1], "verdict": verdict}
+            for key, verdict in verdicts.items()
+        }
+        further = bool(exposure_ms and exposure_ms > 20)
+        found.append(Answers(name, name, exposure_ms, further, "95%", None, {}, {"m": own}))
+    source = SimpleNamespace(is_own=bool, order=str, baseline="blur")
+    return [str(each) for each in findings(source, found)]
+
+
+def test_a_sentence_gathers_data_sets_exposures_and_trackers():
+    pixels, matches, slam = ("pixels", None), ("matches", None), ("trajectory", "slam")
+    assert said(
+        ("a", None, "scenes", {pixels: "hurts", matches: "helps"}),
+        ("b", None, "scenes", {pixels: "hurts", matches: "inconclusive"}),
+    ) == [
+        "m helps at matches on a; it hurts at pixels on both data sets; it is inconclusive at "
+        "matches on b."
+    ]
+    sweep = {20: "inconclusive", 40: "helps", 80: "helps"}
+    assert said(
+        *(("tum", ms, "recordings", {pixels: None, matches: v, slam: v}) for ms, v in sweep.items())
+    ) == [
+        "m helps at matches and trajectory by slam on tum at 40 and 80 ms (on these recordings); "
+        "it is inconclusive at matches and trajectory by slam on tum at 20 ms "
+        "(on these recordings)."
+    ]
+    assert said(("video", None, None, {pixels: None})) == [
+        "m has no answer: the data has no reference."
+    ]
+
+
+@given(st.lists(st.integers(3, 40), min_size=3, max_size=30))
+def test_bands_hold_every_column_once_beside_the_names_and_fit(widths):
+    bands = in_bands(widths, 2, 124)
+    assert [index for band in bands for index in band[2:]] == list(range(2, len(widths)))
+    assert all(band[:2] == [0, 1] and sum(widths[i] for i in band) <= 124 for band in bands)
+
+
+changes = st.integers(-90_000, 90_000).map(lambda each: each / 100)
+
+
+@given(st.lists(changes, min_size=1, max_size=60))
+def test_bars_are_in_proportion_and_name_the_best_and_the_worst_scene(means):
+    rows = [{"group_id": f"g{i}", "mean": m, "gain": m} for i, m in enumerate(sorted(means)[::-1])]
+    panel = scene_bars(rows, "+.2f", "", "")
+    bars = [mark for mark in panel.marks if isinstance(mark, Box)]
+    scale = max(bar.width for bar in bars) / (max(map(abs, means)) or 1)
+    assert [bar.width for bar in bars] == pytest.approx([abs(r["mean"]) * scale for r in rows])
+    assert {"g0", rows[-1]["group_id"]} <= {m.text for m in panel.marks if isinstance(m, Text)}
+    assert panel.height < 400
+
+
+@given(st.lists(st.tuples(changes, changes), min_size=1, max_size=8))
+def test_the_plot_keeps_each_label_inside_and_clear_of_the_others(effects):
+    points = [
+        Point(f"method {index}", *({"effect": e, "ci_low": None, "ci_high": None} for e in own))
+        for index, own in enumerate(effects)
+    ]
+    panel = gain_plot(points, "x", "y")
+    labels = panel.marks[-len(points) :]
+    assert all(0 < m.x < panel.width - 55 and 12 < m.y < panel.height for m in labels)
+    for index, a in enumerate(labels):
+        assert all(abs(a.x - b.x) > 55 or abs(a.y - b.y) > 13.9 for b in labels[:index])
