@@ -65,9 +65,9 @@ def test_another_baseline_changes_the_answers_the_scenes_and_the_pictures(two, t
     sql = "from answers where baseline = $baseline and question = 'matches'"
     [row] = query(two.warehouse, sql, baseline=stamped)
     assert f"{patchy}, against {stamped}, " in done.stdout
-    assert f"helps {row['effect']:+.1f} [" in done.stdout
+    assert f"helps {row['effect']:+.0f} [" in done.stdout
     assert "blurred input" not in done.stdout + page_text(tmp_path).split("The paper's study")[1]
-    assert f"helps {row['effect']:+.1f} " in (tmp_path / "tables/verdicts-a.md").read_text("utf-8")
+    assert f"helps {row['effect']:+.0f} " in (tmp_path / "tables/verdicts-a.md").read_text("utf-8")
     drawn = tmp_path / f"figures/{file_stem('frames_matches', 'a', patchy)}.svg"
     assert html.unescape(drawn.read_text("utf-8")).count(f"{stamped} (baseline)") == 2
     assert drawn.read_text("utf-8").count("<image") == 2 * 4 * 2
