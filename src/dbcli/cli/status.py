@@ -12,8 +12,9 @@ _SECTIONS = {
     "Studies": "select study, left(digest, 12) as digest from studies order by all",
     "Data sets": "select dataset, n_items as items, n_groups as groups, "
     "if(simulated, 'simulated blur', layout) as layout, "
+    "coalesce(printf('%g ms, %s', exposure_ms, rendering), '') as exposure, "
     "coalesce(if(kind != 'pairs', details ->> 'path', null), root) as root "
-    "from datasets order by all",
+    "from datasets join exposures using (dataset) order by named_as, exposure_ms, dataset",
     "Methods": "select study, method, dataset, "
     "coalesce(if(frozen, 'frozen ', '') || kind, 'absent') as kind, "
     "coalesce(source, '') as source from study_methods join study_datasets using (study) "

@@ -32,7 +32,7 @@ from dbcli.compute.trackers.sequence_files import (
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.ingest.images import encode_png
-from dbcli.ingest.stored import read_clips
+from dbcli.ingest.stored import named_as, read_clips
 from dbcli.ingest.tum_text import trajectory_text
 from dbcli.manifests.study import Study
 from dbcli.messages import count, say, suggestion
@@ -108,7 +108,7 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
                 pixels = to_bytes(image)
                 if np.abs(image * 255 - pixels).max() > 1e-3:  # A recording with 16 bits.
                     pixels = np.rint(image * 65535).astype(np.uint16)
-                name = frame.input_name.removeprefix(f"{dataset}/")
+                name = frame.input_name.removeprefix(f"{named_as(warehouse, dataset)}/")
                 _write_new(folder / f"{name}.png", encode_png(pixels))
             yield folder / clip.group_id
 

@@ -8,6 +8,7 @@ from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.measures import setting
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry import freezing
+from dbcli.compute.registry.exposures import drop_unused_twins
 from dbcli.compute.registry.ground_truths import TRACKED
 from dbcli.compute.registry.history import take_back
 from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
@@ -36,6 +37,8 @@ def forget(
     existing_commit(root)
     with open_store(root) as store:
         registry = Registry(store)
+        sets = registry.datasets().items()
+        datasets = [*datasets, *(name for name, row in sets if row["derived_from"] in datasets)]
         asked = {
             "study": (studies, "study", "studies"),
             "dataset": (datasets, "data set", "datasets"),
@@ -152,6 +155,7 @@ def _drop_orphans(registry: Registry) -> None:
     store = registry.store
     for study in store.column("select study from studies anti join study_datasets using (study)"):
         drop_rows(registry, study=study)
+    drop_unused_twins(registry)
     for table in ("methods", "method_files"):
         store.delete_where(table, "method not in (select method from study_methods)")
     store.delete_where("ground_truths", f"dataset not in ({TRACKED})")

@@ -1,7 +1,7 @@
 """Every data set is read as clips of frames, whatever its format and whatever it lacks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Protocol
 
@@ -68,12 +68,20 @@ class Frame:
     lens: Lens | None = None
     #: How many gaps in the ground truth were cut out before it. No step joins two pieces.
     piece: int = 0
+    #: Whether results of its reference alone are shared by all exposures. See `unexposed`.
+    shares_reference: bool = False
 
     @property
     def has(self) -> frozenset[str]:
         """What a measure's `needs` are held against."""
         optional = ("reference", "depth", "camera", "pose", "time_s")
         return frozenset(name for name in optional if getattr(self, name) is not None)
+
+    def unexposed(self) -> "Frame":
+        """It as keys know it where only its reference is read: alike at every exposure."""
+        if not (self.shares_reference and self.reference):
+            return self
+        return replace(self, digest=f"reference:{self.reference.digest}", input_name=self.name)
 
     def digest_with(self, needs: frozenset[str]) -> str:
         """Identifies its input and reference, and whatever else is among these needs."""

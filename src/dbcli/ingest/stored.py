@@ -25,7 +25,14 @@ def read_clips(warehouse: Snapshot, dataset: str, root: Path) -> list[Clip]:
     if not rows:
         return list(_groups_of_pairs(warehouse, dataset, root))
     options = read_options(warehouse, dataset)
-    return [_sequence(warehouse, row, root / row["folder"], options) for row in rows]
+    name = named_as(warehouse, dataset)
+    return [_sequence(warehouse, row, name, root / row["folder"], options) for row in rows]
+
+
+def named_as(warehouse: Snapshot, dataset: str) -> str:
+    """What the user calls a stored data set. Frames have that name at every exposure."""
+    sql = "select coalesce(derived_from, dataset) from datasets where dataset = $name"
+    return warehouse.column(sql, name=dataset)[0]
 
 
 def read_options(warehouse: Snapshot, dataset: str) -> DataOptions:
@@ -63,7 +70,9 @@ def _pair(row: Row, place: int, root: Path) -> Frame:
     )
 
 
-def _sequence(warehouse: Snapshot, sequence: Row, folder: Path, options: DataOptions) -> Clip:
+def _sequence(
+    warehouse: Snapshot, sequence: Row, name: str, folder: Path, options: DataOptions
+) -> Clip:
     dataset, item_id, model = sequence["dataset"], sequence["item_id"], sequence["distortion_model"]
     camera = Camera(*(sequence[name] for name in Camera._fields)) if sequence["fx"] else None
     lens = Lens(model, tuple(sequence["distortion"])) if model else None
@@ -77,8 +86,8 @@ def _sequence(warehouse: Snapshot, sequence: Row, folder: Path, options: DataOpt
         assert rgb
         piece += bool(row["after_gap"])
         frame = Frame(
-            f"{dataset}/{item_id}/{row['frame_name']}",
-            f"{dataset}/{row['frame_id']}",
+            f"{name}/{item_id}/{row['frame_name']}",
+            f"{name}/{row['frame_id']}",
             item_id,
             item_id,
             row["frame"],
@@ -96,7 +105,9 @@ def _sequence(warehouse: Snapshot, sequence: Row, folder: Path, options: DataOpt
         frames.append(frame)
         renderings.append((row["blur_digest"], np.reshape(row["sub_poses"], (-1, 7))))
     clip = Clip(item_id, frames, sequence["problem"], _pose_rows(sequence, frames, folder, options))
-    return exposed(clip, renderings) if sequence["exposure_ms"] else clip
+    return (
+        exposed(clip, renderings, bool(sequence["rendering"])) if sequence["exposure_ms"] else clip
+    )
 
 
 def _image(row: Row, side: str, folder: Path) -> ImageFile | Contained | None:

@@ -1,6 +1,7 @@
 """What a user can say about a data set, in `[data.NAME]` or with `--data-option`."""
 
 import itertools
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,9 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from dbcli.errors import UserError
 from dbcli.manifests.explain import explain
-from dbcli.manifests.study import Positive, Settings
+from dbcli.manifests.study import Positive, Rendering, Settings
 
 GROUPINGS = ("hyphen", "independent", "none")
+MOST_EXPOSURES = 16
 
 _DIRECTIONS = {
     "right": (1, 0, 0), "down": (0, 1, 0), "forward": (0, 0, 1),
@@ -81,6 +83,7 @@ class DataOptions(Settings):
     depth_scale: Positive | None = None
     exposure_ms: Annotated[float, Field(ge=0, le=1000)] | None = None
     exposure_samples: Annotated[int, Field(ge=3, le=99)] | None = None
+    rendering: Rendering | None = None
     max_pairing_gap_s: Annotated[float, Field(gt=0, le=1)] | None = None
     max_truth_gap_s: Annotated[float, Field(gt=0, le=10)] | None = None
     pose_direction: Literal["camera_to_world", "world_to_camera"] | None = None
@@ -135,6 +138,20 @@ def data_options(dataset: str, values: dict[str, Any]) -> DataOptions:
         return DataOptions.model_validate(values)
     except ValidationError as error:
         raise UserError(f"In the options of {dataset}, {explain(error, DataOptions)}") from None
+
+
+def exposure_list(dataset: str, value: object) -> list[float]:
+    """The option `exposure_ms`, which may be a list, in rising order."""
+    if isinstance(value, str):
+        value = re.split(r"[,;\s]+", value.strip("[](),; "))
+    given = list(value) if isinstance(value, Collection) else [value]
+    if not 0 < len(given) <= MOST_EXPOSURES:
+        raise UserError(
+            f"In the options of {dataset}, exposure_ms has {len(given):,} values; give 1 to "
+            f"{MOST_EXPOSURES}."
+        )
+    checked = (data_options(dataset, {"exposure_ms": each}).exposure_ms for each in given)
+    return sorted({each + 0 for each in checked if each is not None})
 
 
 def anchor_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -34,6 +34,9 @@ STAGES: tuple[str, ...] = get_args(StageName)
 Boundary = Literal["zero", "reflect"]
 Model = Literal["homography", "affine"]
 View = Literal["crop", "frame", "rgb"]
+#: How a synthetic exposure is made.
+Rendering = Literal["paper", "dense"]
+PAPER, DENSE = get_args(Rendering)
 
 
 def _odd(length: int) -> int:
@@ -218,6 +221,7 @@ class Stage(Settings):
 
 class Study(Settings):
     name: Annotated[str, Field(min_length=1, max_length=100)]
+    rendering: Rendering = added(PAPER)
     deconvolution: Deconvolution
     tensor: Tensor
     radon: Radon

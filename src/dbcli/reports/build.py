@@ -18,11 +18,13 @@ from dbcli.reports.sections import (
     answers,
     checks,
     examples,
+    exposure,
     leaderboard,
     methods,
     provenance,
     ranks,
     supplement,
+    times,
     verdicts,
 )
 from dbcli.reports.sections.paper import figures, published
@@ -34,7 +36,7 @@ from dbcli.warehouse.export import write_csv
 # Each module gives `section(source)`. A section without blocks is left out. What a section sets
 # against something, it sets against `source.baseline`.
 #: Further questions, which follow the methods' own sections.
-_FURTHER: tuple[ModuleType, ...] = ()
+_FURTHER: tuple[ModuleType, ...] = (exposure, times)
 _MEASURES = (verdicts, ranks, leaderboard)
 _PAPER = (paper_tables, figures, published, examples, supplement)
 _PAPERS_STUDY = Section(

@@ -29,9 +29,10 @@ _KEPT = {
     "pending", "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times",
     "study_facts", "report_methods", "leaderboard", "example_pictures", "match_examples",
     "error_examples", "confidence_scores", "trajectory_scores", "published_comparison",
-    "grid_cells",
+    "grid_cells", "question_values", "frame_motion",
 }  # fmt: skip
 _OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
+_DENSE = ", in the dense rendering and not the paper's"
 _PARAMETER = re.compile(r"\$(\w+)")
 
 
@@ -233,12 +234,12 @@ class Source(Snapshot):
     def exposure(self, datasets: Collection[str] | None = None) -> str:
         """Says where the blur of RGB-D frames is rendered, and not the camera's."""
         rows = self.query(
-            "select distinct dataset, exposure_ms from sequences join study_datasets "
-            "using (dataset) where study = $study and exposure_ms > 0 order by all"
+            "from exposures join study_datasets using (dataset) "
+            "where study = $study and exposure_ms > 0 order by named_as, exposure_ms"
         ).rows
         return " ".join(
             f"{self.dataset_label(row['dataset'])} has a synthetic exposure of "
-            f"{row['exposure_ms']:g} ms."
+            f"{row['exposure_ms']:g} ms{_DENSE * (row['rendering'] == 'dense')}."
             for row in rows
             if datasets is None or row["dataset"] in datasets
         )

@@ -44,10 +44,18 @@ class Truth:
 
     def shares(self) -> tuple[float, float]:
         """The shares of the frame whose place is known, and of those that also move enough."""
-        rows, columns = (np.arange(_GRID_PX // 2, side, _GRID_PX) for side in self.flow.shape[:2])
-        grid = np.dstack(np.meshgrid(columns, rows)).reshape(-1, 2).astype(float)
+        grid = self._grid()
         known, moving = (~np.isnan(each(grid)[:, 0]) for each in (self.of, self.of_moving))
         return float(known.mean()), float(moving.mean())
+
+    def median_px(self) -> float:
+        """How far the points move whose place is known."""
+        grid = self._grid()
+        return float(np.nanmedian(np.linalg.norm(self.of(grid) - grid, axis=1)))
+
+    def _grid(self) -> Array:
+        rows, columns = (np.arange(_GRID_PX // 2, side, _GRID_PX) for side in self.flow.shape[:2])
+        return np.dstack(np.meshgrid(columns, rows)).reshape(-1, 2).astype(float)
 
 
 def transform(homography: Array, points: Array) -> Array:

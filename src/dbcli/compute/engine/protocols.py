@@ -75,6 +75,8 @@ class Measure:
     needs: ClassVar[frozenset[str]] = frozenset({"reference"})
     #: Whether it compares a frame with later ones, which a stage must then offer.
     across_frames: ClassVar[bool] = False
+    #: Whether it leaves the input unread where there is a reference. Exposures then share `sharp`.
+    ignores_input: ClassVar[bool] = False
 
     @property
     def cost_ms(self) -> float:

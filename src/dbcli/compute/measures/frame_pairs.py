@@ -60,7 +60,7 @@ class PairMeasure(Measure):
 
     matcher: Matcher
     needs = frozenset()
-    across_frames = True
+    across_frames = ignores_input = True
 
     @property
     def cost_ms(self) -> float:

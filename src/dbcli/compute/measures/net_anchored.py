@@ -37,6 +37,8 @@ class NetAnchored(Measure):
     matcher: Matcher
     #: Whether "the same place" is where the input lies in the reference.
     unaligned: bool
+    #: Only pairs can be unaligned, and those have no exposures.
+    ignores_input = True
 
     @property
     def cost_ms(self) -> float:

@@ -39,7 +39,7 @@ _Kept = tuple[Any, list[Frame], tuple[int, int], float | None]
 class StepAccuracy(Measure):
     tracker: Tracker
     needs = frozenset({"depth", "camera", "pose"})
-    across_frames = True
+    across_frames = ignores_input = True
 
     @property
     def cost_ms(self) -> float:

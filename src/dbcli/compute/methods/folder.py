@@ -9,6 +9,7 @@ from dbcli.compute.engine.samples import Scene
 from dbcli.compute.methods.variants import ForFrame
 from dbcli.errors import UserError
 from dbcli.ingest.images import ImageFile, Reading
+from dbcli.ingest.stored import named_as
 from dbcli.warehouse.reader import Row
 
 
@@ -29,16 +30,16 @@ def folder_method(context: Context, method: Row) -> ForFrame:
     """`method` is a row of the table `methods`."""
     label, folder = method["method"], Path(method["source"])
     files = context.warehouse.stream(
-        "select dataset, frame_id, f.path, f.digest, f.reading, f.problem, "
+        "select frame_id, f.path, f.digest, f.reading, f.problem, "
         "f.input_digest = i.digest as fits "
         "from input_frames as i left join (from method_files where method = $method) as f "
         "using (dataset, frame_id) where dataset = $dataset",
         method=label,
         dataset=method["dataset"],
     )
-    outputs = {}
+    outputs, dataset = {}, named_as(context.warehouse, method["dataset"])
     for row in files:
-        name = f"{row['dataset']}/{row['frame_id']}"
+        name = f"{dataset}/{row['frame_id']}"
         outdated = (
             f"{name} is new or has changed since {label} was registered; put its output in "
             f"{folder} and name that again with --method."

@@ -25,11 +25,15 @@ class Variant:
         """What identifies it on every frame. A user's method is identified frame by frame."""
         return self._run(self.method) if isinstance(self.method, Method) else None
 
+    def keyed(self, frame: Frame) -> Frame:
+        """The frame as keys know it, for work that reads this output and not the input."""
+        return frame.unexposed() if self.label == "sharp" else frame
+
     def on(self, frame: Frame) -> tuple[Method, str]:
         """The method for this frame, and what it adds to the frame's part of a key."""
         if isinstance(self.method, Method):
             seeded = self.seed is not None or self.noise_seed is not None
-            return self.settings or self.method, frame.input_name if seeded else ""
+            return self.settings or self.method, self.keyed(frame).input_name if seeded else ""
         method, digest = self.method(frame)
         noise = "" if self.noise_seed is None else f":{self.noise_seed}:{frame.input_name}"
         return self._run(method), digest + noise

@@ -17,6 +17,7 @@ from dbcli.ingest.audit.evidence import Data, Outputs
 from dbcli.ingest.clips import Frame
 from dbcli.ingest.decoders.levels import Levels
 from dbcli.ingest.images import ImageFile, Reading
+from dbcli.ingest.stored import named_as
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import changed_model_files
 
@@ -48,7 +49,8 @@ def _of_folder(registry: Registry, method: Row, data: Data) -> Outputs:
         method=method["method"],
         dataset=method["dataset"],
     )
-    files = {f"{row['dataset']}/{row['frame_id']}": row for row in rows}
+    dataset = named_as(registry.store, method["dataset"])
+    files = {f"{dataset}/{row['frame_id']}": row for row in rows}
 
     def output(frame: Frame) -> Levels | None:
         if not (row := files.get(frame.input_name)):

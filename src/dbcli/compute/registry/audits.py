@@ -8,6 +8,7 @@ from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import identity
 from dbcli.compute.registry.audited_methods import outputs_of
+from dbcli.compute.registry.exposures import user_names
 from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
@@ -30,10 +31,13 @@ def audit(
     """Raises a `UserError` for the findings that `confirm` does not name, as `NAME.FINDING`."""
     confirmed, roots = _parsed(registry, confirm), registry.roots()
     names = sorted({scope.dataset for scope in asked} - {CALIBRATION})
-    sets = [_Audit(registry, name, confirmed, models) for name in names if roots[name].is_dir()]
-    _stop([line for each in sets for line in each.of_data()])
+    names = [name for name in names if roots[name].is_dir()]
+    # All exposures of a set are made from the same files.
+    recorded = user_names(registry, names)
+    sets = {name: _Audit(registry, name, confirmed, models) for name in {*names, *recorded}}
+    _stop([line for name in recorded for line in sets[name].of_data()])
     # Outputs are held against the data, so they wait until that is sound.
-    _stop([line for each in sets for line in each.of_methods({s.study for s in asked})])
+    _stop([line for name in names for line in sets[name].of_methods({s.study for s in asked})])
 
 
 class _Audit:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION
+from dbcli.compute.registry.exposures import Family, join, register_forms
 from dbcli.compute.registry.removal import drop_everything
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
 from dbcli.digests import digest
@@ -13,7 +14,8 @@ from dbcli.ingest.clips import RGBD, VIDEO
 from dbcli.ingest.demo import DEMO_PREFIX, write_demo
 from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.scan import Scan
-from dbcli.manifests.data import data_options
+from dbcli.manifests.data import data_options, exposure_list
+from dbcli.manifests.study import PAPER
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.commits import FORMAT_VERSION
 from dbcli.warehouse.reader import Row
@@ -59,18 +61,37 @@ def register_dataset(
     old = known.get(name)
     if path is None and old is None:
         raise UserError(f"An option names the unknown data set '{name}'; add --data {name}=PATH.")
-    before = json.loads(old["options"]) if old else {}
+    if old and (source := old["derived_from"]):
+        raise UserError(
+            f"{name} is an exposure of {source}; give the path and the options for {source}, or "
+            "choose another name."
+        )
+    family, before = Family(registry, name), json.loads(old["options"]) if old else {}
+    if len(family.exposures) > 1:
+        before["exposure_ms"] = family.exposures
     merged = {key: value for key, value in (before | given).items() if value != ""}
+    exposures = exposure_list(name, merged.pop("exposure_ms", None))
     options = data_options(name, merged).model_dump(exclude_none=True)
-    sql = "select study from study_datasets where dataset = $name and study != $study"
-    others = registry.store.column(sql, name=name, study=study)
-    if options != before and others and not replace:
+    listed = {"exposure_ms": exposures if len(exposures) > 1 else exposures[0]} if exposures else {}
+    if options | listed != before and (others := family.studies - {study}) and not replace:
         raise UserError(
             f"The study {listing(others)} uses {name} with other options; register this form "
             "under another name, or add --replace to change it for every study."
         )
-    folder = path or Path(json.loads(known[name]["details"])["path"])
-    _register(registry, name, folder.expanduser().absolute(), options, False, unchanged)
+    folder = (path or Path(json.loads(known[name]["details"])["path"])).expanduser().absolute()
+
+    def register(stored: str, exposure_ms: float | None, rendering: str | None) -> None:
+        own = options | ({} if exposure_ms is None else {"exposure_ms": exposure_ms})
+        _register(registry, stored, folder, own, False, unchanged, rendering or PAPER, name)
+
+    register_forms(registry, study, family, exposures, options.get("rendering"), register)
+
+
+def join_dataset(registry: Registry, study: str, name: str) -> list[str]:
+    """Put a registered data set into the study, and give its stored forms there."""
+    if Family(registry, name).lacks_forms_for(study):
+        register_dataset(registry, study, name, None, {}, replace=False)
+    return join(registry, study, name)
 
 
 def _register(
@@ -80,14 +101,16 @@ def _register(
     options: dict[str, Any],
     simulated: bool,
     unchanged: bool = False,
+    rendering: str = PAPER,
+    named_as: str | None = None,
 ) -> None:
-    store = registry.store
+    store, named_as = registry.store, named_as or name
     interrupted = store.rows("from interrupted_sequences where dataset = $name", name=name)
     # The frames in the gaps would be new, and users' methods may have no outputs for those.
     restored = store.rows("from methods where dataset = $name", name=name)
     split = restored and any(not row["exposure_ms"] for row in interrupted)
     given = data_options(name, ({"gaps": "split"} if split else {}) | options)
-    scan = scan_dataset(name, path, given, registry.files)
+    scan = scan_dataset(named_as, path, given, registry.files, rendering)
     if len(scan.problems) == len(scan.items):
         raise UserError(scan.problems[0])
     if unchanged and (new := set(scan.problems) - _known_problems(registry, name)):
@@ -102,6 +125,7 @@ def _register(
         "n_items": len(scan.items),
         "n_groups": len({group for group, _ in scan.items.values()}),
         "digest": digest(scan.items),
+        "derived_from": None if named_as == name else named_as,
     }
     old = registry.datasets().get(name)
     row["since_format"] = old["since_format"] if old else FORMAT_VERSION

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from dbcli.compute.registry.exposures import forms_named
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
@@ -35,7 +36,7 @@ def bind_folder(
     label, folder, store = binding.label, binding.path, registry.store
     files = find_images(folder, arrays=True)
     old = {row["dataset"]: row for row in store.rows("from methods where method = $m", m=label)}
-    wanted = [binding.dataset] if binding.dataset else list(named)
+    wanted = forms_named(registry, study, binding.dataset) or list(named)
     wanted = [dataset for dataset in wanted if dataset not in pinned_elsewhere]
     fits = {dataset: found for dataset in wanted if (found := _match(registry, dataset, files))}
     if not fits:
@@ -130,7 +131,10 @@ def _frames(registry: Registry, dataset: str) -> list[InputFrame]:
 
 
 def _match(registry: Registry, dataset: str, files: Sequence[PurePosixPath]) -> Matches:
-    return match_outputs(files, dataset, _frames(registry, dataset), registry.datasets())
+    """The exposures of a set may share its subfolder, since their frames' names differ."""
+    names = {stored: row["derived_from"] or stored for stored, row in registry.datasets().items()}
+    others = [stored for stored, name in names.items() if name != names[dataset]]
+    return match_outputs(files, names[dataset], _frames(registry, dataset), others)
 
 
 def _shared(found: Matches, others: Collection[Matches]) -> bool:

@@ -2,6 +2,7 @@
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope, ScopeState, Versions
 from dbcli.compute.registry.datasets import register_dataset, register_demo
+from dbcli.compute.registry.exposures import user_names
 from dbcli.compute.registry.removal import drop_rows, result_tables
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import contrast_rows, mark_changed
@@ -95,7 +96,7 @@ def _scan_again(registry: Registry) -> None:
     if any(row["simulated"] for row in registry.datasets().values()):
         register_demo(registry)
         return
-    for name in registry.datasets():
+    for name in user_names(registry, registry.datasets()):
         register_dataset(registry, "", name, None, {}, replace=True)
 
 

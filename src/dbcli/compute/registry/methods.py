@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import identity, model_source, registered
+from dbcli.compute.registry.exposures import forms_named
 from dbcli.compute.registry.folders import bind_folder, follow_datasets
 from dbcli.compute.registry.freezing import freeze_predecessors
 from dbcli.compute.registry.functions import identify_function
@@ -31,8 +32,12 @@ def register_methods(
     `named` are the data sets that the run names, or all of the study's. A dry run has no `models`.
     """
     store, reached, before = registry.store, set(), _bound(registry)
-    for binding in sorted(bindings, key=lambda binding: binding.dataset is not None):
-        pinned_now = {b.dataset for b in bindings if b.label == binding.label} - {binding.dataset}
+    forms = {each.dataset: forms_named(registry, study, each.dataset) for each in bindings}
+    # The particular wins: a data set over none, and one exposure, with its longer name, over all.
+    for binding in sorted(bindings, key=lambda binding: len(binding.dataset or "")):
+        pinned = {b.dataset for b in bindings if b.label == binding.label}
+        later = [each for each in pinned if len(each or "") > len(binding.dataset or "")]
+        pinned_now = {form for each in later for form in forms[each]}
         if binding.kind == "folder":
             reached |= bind_folder(registry, study, binding, named, pinned_now)
             if not binding.dataset:
@@ -50,16 +55,25 @@ def register_methods(
 
 
 def extend_models(registry: Registry, study: str) -> None:
-    """Run each model that was named without `@` on the data sets that joined the study later."""
-    roots, store = registry.roots(), registry.store
+    """Run each model that was named without `@` on the data sets that joined the study later.
+
+    One that was named for a data set runs on that set's further exposures.
+    """
+    roots, store, datasets = registry.roots(), registry.store, registry.datasets()
     rows = store.rows(
         "from methods semi join (from study_methods where study = $study) using (method)",
         study=study,
     )
     bound = {(row["method"], row["dataset"]) for row in rows}
-    general = {row["method"]: row for row in rows if not row["pinned"] and _can_be_loaded(row)}
-    for label, row in general.items():
-        for dataset in registry.datasets_of(study):
+    rows = list(filter(_can_be_loaded, rows))
+    general = {row["method"]: row for row in rows if not row["pinned"]}
+    for dataset in registry.datasets_of(study):
+        own = {
+            row["method"]: row
+            for row in rows
+            if row["dataset"] == datasets[dataset]["derived_from"]
+        }
+        for label, row in (general | own).items():
             if (label, dataset) not in bound and roots[dataset].is_dir():
                 store.append("methods", [row | {"dataset": dataset}])
                 registry.changed_datasets.add(dataset)
@@ -94,7 +108,8 @@ def _bind_model(
     old = {row["dataset"]: row for row in rows}
     kept = {dataset for dataset, row in old.items() if row["pinned"]} - set(named)
     everywhere = {*registry.datasets_of(study), *old} - kept - set(pinned_elsewhere)
-    targets = [binding.dataset] if binding.dataset else sorted(everywhere)
+    pinned = {*forms_named(registry, study, binding.dataset)} - set(pinned_elsewhere)
+    targets = sorted(pinned if binding.dataset else everywhere)
     own = [old[dataset] for dataset in targets if dataset in old]
     if (new := _identify(registry, binding, own, targets, models)) is None:
         return set()

@@ -13,7 +13,8 @@ _SUFFIXES = (".tif", ".tiff", ".ppm", ".pgm")
 def revise_readings(registry: Registry, study: str) -> None:
     """Looks at each data set that no audit has seen, and at its methods' folders."""
     store, roots = registry.store, registry.roots()
-    for dataset in store.column("select dataset from datasets anti join audits using (dataset)"):
+    sql = "select dataset from datasets anti join audits using (dataset) where derived_from is null"
+    for dataset in store.column(sql):
         rows = store.rows(
             "from registered_files where dataset = $name and reading is null",
             name=dataset,

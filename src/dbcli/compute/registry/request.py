@@ -11,8 +11,14 @@ from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.registry.datasets import register_dataset, register_demo, retire_demo
+from dbcli.compute.registry.datasets import (
+    join_dataset,
+    register_dataset,
+    register_demo,
+    retire_demo,
+)
 from dbcli.compute.registry.demo_methods import register_demo_methods
+from dbcli.compute.registry.exposures import user_names
 from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
@@ -112,18 +118,18 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         register_matcher(registry, study, name, matcher, folder)
     for name, (path, options) in data.items():
         register_dataset(registry, study.name, name, path, options, request.replace)
-    named = list(data) or registry.datasets_of(study.name) or list(registry.datasets())
-    if demo := not named:
-        named = register_demo(registry)
-    for name in named:
-        if registry.store.replace("study_datasets", [{}], study=study.name, dataset=name):
-            registry.changed_datasets.add(name)
+    if demo := not registry.datasets():
+        register_demo(registry)
+    named = [] if data else registry.datasets_of(study.name)
+    if not named:
+        for name in data or user_names(registry, registry.datasets()):
+            named += join_dataset(registry, study.name, name)
 
     datasets = registry.datasets_of(study.name)
     specs = {name: (spec, file.folder) for name, spec in file.preamble.methods.items()}
     given = {name: (spec, Path.cwd()) for name, spec in request.methods.items()}
     bindings = [
-        parse_binding(name, spec, folder, datasets)
+        parse_binding(name, spec, folder, {*datasets, *user_names(registry, datasets)})
         for name, (spec, folder) in (specs | given).items()
     ]
     bindings = with_options(bindings, _method_options(request, file))

@@ -90,6 +90,8 @@ def _refuse_unknown_parts(study: Study) -> None:
 def _changed_settings(stored: Study, study: Study) -> list[str]:
     """The keys that differ. Further stages, measures and runs do not count: they change nothing."""
     old, new = (each.model_dump(mode="json") for each in (stored, study))
+    for each in (old, new):  # Data sets that are registered keep their rendering.
+        each.pop("rendering", None)
     for name, stage in new["stages"].items():
         earlier = old["stages"].setdefault(name, stage)
         if set(earlier["measures"]) <= set(stage["measures"]):

@@ -8,7 +8,7 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method
 from dbcli.compute.engine.samples import View
-from dbcli.compute.measures import PRIMARY, measure_modules, setting
+from dbcli.compute.measures import PRIMARY, measure_modules, motion, setting
 from dbcli.compute.methods.variants import Variant
 from dbcli.digests import result_key
 from dbcli.ingest.clips import Clip, Frame
@@ -94,6 +94,9 @@ class Cells:
                 if inputs is None:
                     continue
                 scorer = named.scorer
+                if frame.shares_reference and scorer.ignores_input and variant.label == "sharp":
+                    read_alone = [variant.keyed(one) for one in (frame, *later)[: len(inputs)]]
+                    inputs = [one.digest_with(scorer.needs) for one in read_alone]
                 key = result_key(":".join([*inputs, *own[: len(inputs)]]), digest)
                 if scorer.can_give(key):
                     labels = variant.label, variant.seed, named.setting, named.name, part
@@ -119,6 +122,12 @@ def cells_with_runs(
     judged = [each for each in measures if _gets_verdict(each.name)]
     runs = repeated_runs(context, variants).items()
     return [Cells(context, variants, measures), *(Cells(context, v, judged, n) for n, v in runs)]
+
+
+def motion_cells(context: Context, variants: Sequence[Variant]) -> Cells:
+    """How much the input moves, which the questions are plotted against."""
+    measures = [NamedMeasure("motion", *each) for each in motion.measures(context)]
+    return Cells(context, [each for each in variants if each.label == "blur"], measures)
 
 
 def repeated_runs(context: Context, variants: Sequence[Variant]) -> dict[str, list[Variant]]:

@@ -89,12 +89,16 @@ class _OdometryCells:
         return self._steps(clip, frames, stepwise=False)
 
     def _steps(self, clip: Clip, frames: Sequence[Frame], stepwise: bool) -> Iterator[Cell]:
-        inputs = digest([_what_is_tracked(frame) for frame in frames], clip.problem)
+        of_input, of_sharp = (
+            digest([_what_is_tracked(frame) for frame in own], clip.problem)
+            for own in (frames, map(Frame.unexposed, frames))
+        )
         first, megapixels = frames[0].place if frames else 0, sum(f.pixels for f in frames) / 1e6
         for variant, setting, tracker, computation in self._tracked:
             if tracker.stepwise != stepwise:
                 continue
             methods = [variant.on(frame) for frame in frames]
+            inputs = of_sharp if variant.label == "sharp" else of_input
             key = result_key(":".join([inputs, *(own for _, own in methods)]), computation)
             # A user's method may have failed by chance, so frames that fell back are tried again.
             while variant.settings is None and key in self._fell_back:

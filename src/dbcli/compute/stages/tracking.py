@@ -10,7 +10,7 @@ from itertools import pairwise
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner
 from dbcli.compute.methods.registered import all_variants
-from dbcli.compute.stages.cells import cells_with_runs, stage_measures, unmet_needs
+from dbcli.compute.stages.cells import cells_with_runs, motion_cells, stage_measures, unmet_needs
 from dbcli.compute.stages.comparisons import comparison_plan
 from dbcli.compute.stages.sequences import sequence_tasks
 from dbcli.compute.stages.user_trackers import first_tasks, further_tasks
@@ -23,7 +23,8 @@ class TrackingStage(Planner):
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("tracking")
         measures, clips = stage_measures(context), context.clips()
-        wanted = cells_with_runs(context, all_variants(context), measures)
+        variants = all_variants(context)
+        wanted = [*cells_with_runs(context, variants, measures), motion_cells(context, variants)]
 
         def cells(clip: Clip, frames: Sequence[Frame]) -> Iterator[Cell]:
             for earlier, later in pairwise(frames):

@@ -14,6 +14,7 @@ from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.cells import (
     Cells,
     cells_with_runs,
+    motion_cells,
     stage_measures,
     unmet_needs,
 )
@@ -47,7 +48,8 @@ class TwoViewStage(Planner):
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("two_view")
         measures = stage_measures(context)
-        wanted = cells_with_runs(context, all_variants(context), measures)
+        variants = all_variants(context)
+        wanted = [*cells_with_runs(context, variants, measures), motion_cells(context, variants)]
         chosen = None if holds_sequences(context) else choose_pairs(context)
         subset_only = context.study.subset.only_methods
         tasks = [

@@ -21,18 +21,21 @@ from dbcli.ingest.recordings.footage import Query
 from dbcli.ingest.recordings.sets import Others, scan_recordings
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import DataOptions
+from dbcli.manifests.study import PAPER
 from dbcli.messages import count, listing
 
 _PAIRED_SETS = ("gopro", "realblur_j", "realblur_r")
 
 
-def scan_dataset(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Scan:
-    """Recognise the format from the tree, and read it."""
+def scan_dataset(
+    dataset: str, path: Path, options: DataOptions, index: FileIndex, rendering: str = PAPER
+) -> Scan:
+    """Recognise the format from the tree, and read it. `rendering` is for an exposure."""
     if not path.exists():
         raise UserError(
             f"{path}, given for the data set {dataset}, does not exist; check the path."
         )
-    query = Query(dataset, options, index)
+    query = Query(dataset, options, index, rendering=options.rendering or rendering)
     paired = dataset in _PAIRED_SETS or options.pairs or options.blur_folder or options.sharp_folder
     try:
         for reader in _readers():

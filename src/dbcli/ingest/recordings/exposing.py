@@ -1,5 +1,6 @@
 """What a synthetic exposure needs of a recording, and what it adds to each frame's row."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from dbcli.ingest.recordings.truth import Poses
 from dbcli.warehouse.reader import Row
 
 _RENDERING = ("fx", "fy", "cx", "cy", "depth_scale", "exposure_ms", "exposure_samples")
+#: As often as motion capture measures the path.
+_POSE_EVERY_MS = 10
 
 
 def refuse_unrenderable(where: Path, footage: Footage, recording: Recording, query: Query) -> None:
@@ -36,8 +39,11 @@ def refuse_unrenderable(where: Path, footage: Footage, recording: Recording, que
 
 
 def offsets_s(recording: Recording) -> Array:
-    """The times of the sub-poses, from the frame's timestamp."""
-    return np.linspace(-0.5, 0.5, recording.exposure_samples) * recording.exposure_ms / 1000
+    """The times of the sub-poses, from the frame's timestamp. The dense rendering adds its own."""
+    samples = recording.exposure_samples
+    if recording.rendering:
+        samples = max(samples, math.ceil(recording.exposure_ms / _POSE_EVERY_MS) + 1)
+    return np.linspace(-0.5, 0.5, samples) * recording.exposure_ms / 1000
 
 
 def exposed_rows(
@@ -47,6 +53,7 @@ def exposed_rows(
     times = np.array([row["timestamp"] for row in frames])
     sub_poses = interpolate(poses.times, poses.poses, times, offsets_s(recording))
     rendering = [poses.digest, *(getattr(recording, key) for key in _RENDERING)]
+    rendering += [recording.rendering] if recording.rendering else []
     rows = []
     for row, key, own in zip(frames, keys, sub_poses, strict=True):
         blurred = digest(rendering, row["timestamp"], key, row["depth_digest"])

@@ -11,6 +11,7 @@ from dbcli.ingest.files import FileIndex, plain_name
 from dbcli.ingest.recordings.calibration import Calibration
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.manifests.data import DataOptions
+from dbcli.manifests.study import PAPER
 
 MAX_FRAMES = 100_000
 
@@ -26,6 +27,8 @@ class Query:
     sharp: bool = False
     #: Where the format would have `depth`, `poses`, `intrinsics` and a `reference`.
     homes: Mapping[str, str] = field(default_factory=dict)
+    #: That of a synthetic exposure, if there is one.
+    rendering: str = PAPER
 
     def parts(self, names: Iterable[str]) -> str:
         """For a message on what a recording lacks."""

@@ -12,7 +12,7 @@ from dbcli.ingest.decoders.levels import TooLargeError
 from dbcli.ingest.pose_conventions import Convention
 from dbcli.ingest.recordings.footage import Footage, Place, Query
 from dbcli.ingest.recordings.rows import Written, settings_row, write
-from dbcli.ingest.recordings.setup import NONE, Recording, given_settings, set_up
+from dbcli.ingest.recordings.setup import NONE, given_settings, recording_of, set_up
 from dbcli.ingest.recordings.truth import stored_path
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import RECORDING_OPTIONS, refuse_other_options
@@ -35,7 +35,7 @@ def scan_recordings(
     query = replace(query, homes=getattr(reader, "HOMES", {}))
     root = path if path.is_dir() else path.parent
     defaults = reader.defaults(query.dataset) if hasattr(reader, "defaults") else {}
-    settings = settings_row(Recording(**defaults | given_settings(query)))
+    settings = settings_row(recording_of(defaults | given_settings(query), query))
     places, files = sorted(places), list[Row]()
     done: dict[str, Written] = {}
     for place in places:

@@ -14,6 +14,7 @@ from dbcli.ingest.recordings.calibration import (
 )
 from dbcli.ingest.recordings.footage import Footage, Query
 from dbcli.ingest.recordings.truth import Truth
+from dbcli.manifests.study import DENSE
 from dbcli.vision.geometry import Camera
 from dbcli.vision.lenses import Lens
 
@@ -38,11 +39,18 @@ class Recording:
     max_pairing_gap_s: float = 0.02
     max_truth_gap_s: float = 0.1
     lens: Lens | None = None
+    #: None for the paper's, and where nothing is rendered.
+    rendering: str | None = None
 
 
 def given_settings(query: Query) -> dict[str, Any]:
     names = {field.name for field in fields(Recording)}
-    return query.options.model_dump(include=names, exclude_none=True)
+    return query.options.model_dump(include=names - {"rendering"}, exclude_none=True)
+
+
+def recording_of(settings: dict[str, Any], query: Query) -> Recording:
+    dense = settings.get("exposure_ms") and query.rendering == DENSE
+    return Recording(**settings, rendering=DENSE if dense else None)
 
 
 def states_camera(query: Query) -> bool:
@@ -77,7 +85,7 @@ def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Fo
     footage = replace(footage, calibration=found, truth=truth)
     if not footage.depth:
         settings.pop("depth_scale", None)
-    return footage, Recording(**settings)
+    return footage, recording_of(settings, query)
 
 
 def _lens(found: Calibration, query: Query) -> Lens | None:

@@ -5,7 +5,8 @@
 with exposed as (
     select
         dataset,
-        max(exposure_ms) as exposure_ms
+        max(exposure_ms) as exposure_ms,
+        max(rendering) as rendering
     from sequences
     group by dataset
 )
@@ -14,6 +15,6 @@ select
     d.dataset,
     coalesce(d.derived_from, d.dataset) as named_as,
     e.exposure_ms,
-    if(e.exposure_ms > 0, coalesce(d.details ->> 'rendering', 'paper'), null) as rendering
+    if(e.exposure_ms > 0, coalesce(e.rendering, 'paper'), null) as rendering
 from datasets as d
 left join exposed as e using (dataset)

@@ -12,6 +12,7 @@
 --   pnp_success_change: The mean difference in the share of steps with a pose.
 --   pnp_success_change_low: The lower end of its 95% sequence-bootstrap interval.
 --   pnp_success_change_high: The upper end.
+--   rendering: `paper`, or `dense`, which is not the paper's. Null for frames as recorded.
 with ends as (
     select
         i.*,
@@ -61,9 +62,12 @@ select
     b.improved_sequences,
     b.pnp_success_change,
     p.ci_low as pnp_success_change_low,
-    p.ci_high as pnp_success_change_high
+    p.ci_high as pnp_success_change_high,
+    x.exposure_ms,
+    x.rendering
 from branches as b
 inner join studies as s using (study)
+left join exposures as x using (dataset)
 left join method_labels as l using (method)
 left join ends as a
     on

@@ -5,7 +5,7 @@
 --   cx: The principal point's column.
 --   cy: The principal point's row.
 --   depth_scale: Depth units per metre. Null without depth.
---   exposure_samples: The sub-poses of one exposure.
+--   exposure_samples: The sub-poses of one exposure. The dense rendering has at least as many.
 --   max_pairing_gap_s: The most time between an RGB frame and its depth frame.
 --   max_truth_gap_s: The longest gap in the ground truth that is interpolated.
 --   distortion_model: `radtan` or `equidistant`. Null for a lens that does not distort.
@@ -14,6 +14,7 @@
 --   truth_source: Where the ground truth lies and how it becomes the camera's, as JSON.
 --   n_posed: The kept frames that have a true pose. Null, for all, where release 0.1.0 read it.
 --   n_gaps: The gaps in the ground truth that hold frames. Null where release 0.1.0 read it.
+--   rendering: `dense`. Null for the paper's rendering, and where nothing is rendered.
 create table sequences (
     dataset varchar,
     item_id varchar,
@@ -39,5 +40,6 @@ create table sequences (
     has_reference boolean,
     truth_source varchar,
     n_posed integer,
-    n_gaps integer
+    n_gaps integer,
+    rendering varchar
 );

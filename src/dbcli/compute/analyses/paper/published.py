@@ -13,6 +13,8 @@ from dbcli.manifests.study import Study
 from dbcli.warehouse.reader import Row, Snapshot
 
 _ENDS = ("", "_low", "_high")
+#: The paper's rendering of `tum`, where another study registered that set first.
+_PAPERS_TUM = "tum_paper_20ms"
 
 
 def published(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
@@ -25,12 +27,14 @@ def published(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
     unchanged: set[str] = {stage for stage in study.stages if has_paper_settings(study, stage)}
     for order, figure in enumerate(published_figures(), 1):
         dataset = figure.where.get("dataset")
+        if dataset == "tum" and (figure.stage, _PAPERS_TUM) in enrolled:
+            dataset = _PAPERS_TUM
         sources = [dataset] if dataset else official
         ran = any(
             stage == figure.stage and (name in sources or stage == "calibration")
             for stage, name in enrolled
         )
-        ours = _our_row(figure, rows_of(figure.view)) if ran else {}
+        ours = _our_row(figure, dataset, rows_of(figure.view)) if ran else {}
         measured = map(ours.get, figure.columns)
         yield {
             "study": scope.study,
@@ -53,11 +57,12 @@ def published(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
         }
 
 
-def _our_row(figure: Figure, rows: list[Row]) -> Row:
+def _our_row(figure: Figure, dataset: object, rows: list[Row]) -> Row:
     """A user may write a control's label in any case, as in `NAFNet`."""
+    wanted = figure.where | ({"dataset": dataset} if dataset else {})
     for row in rows:
         own = row | {"method": row.get("method", "").lower()}
-        if all(own[column] == value for column, value in figure.where.items()):
+        if all(own[column] == value for column, value in wanted.items()):
             return row
     return {}
 

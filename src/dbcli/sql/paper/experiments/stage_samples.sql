@@ -18,14 +18,29 @@ with counts as (
     group by all
 ),
 
+-- A sequence counts once, at however many exposures.
+totals as (
+    select
+        p.study,
+        p.stage,
+        count(distinct (coalesce(d.derived_from, p.dataset), p.item_id))
+        filter (where p.item_id is not null) as n_items,
+        count(distinct (coalesce(d.derived_from, p.dataset), p.group_id))
+        filter (where p.group_id is not null) as n_groups
+    from plan as p
+    semi join results using (key)
+    left join datasets as d using (dataset)
+    group by all
+),
+
 samples as (
     select
         e.study,
         e.stage,
         s.config,
         json_extract(s.config, '$.stages.' || e.stage) as own,
-        sum(c.n_items)::bigint as n_items,
-        sum(c.n_groups)::bigint as n_groups,
+        t.n_items,
+        t.n_groups,
         string_agg(e.dataset || ' ' || c.n_items, '; ' order by e.dataset) as by_dataset,
         string_agg(
             e.dataset || case
@@ -39,6 +54,7 @@ samples as (
         bool_and(e.finished and e.analysed_digest is not null) as finished
     from enrolments as e
     inner join studies as s using (study)
+    left join totals as t using (study, stage)
     left join counts as c using (study, stage, dataset)
     group by all
 )

@@ -1,14 +1,14 @@
 -- One row per registered data set that bears one of the paper's names.
 --   is_official: For pairs, whether it has the official test set's counts and its `blur` images
 --     (not `blur_gamma`). For `tum`, whether it has ten sequences or more, as the paper had, with
---     the paper's camera and exposure.
+--     the paper's camera, exposure and rendering.
 select
     d.dataset,
     coalesce(
         case
-            when d.dataset = 'tum'
+            when coalesce(d.derived_from, d.dataset) = 'tum'
                 then
-                    d.n_items >= 10
+                    d.n_items >= 10 and (d.details::json ->> 'rendering') is null
                     and (d.details::json ->> [
                         'fx', 'fy', 'cx', 'cy', 'depth_scale', 'exposure_ms', 'exposure_samples'
                     ])::double[] = [525, 525, 319.5, 239.5, 5000, 20, 9]
@@ -21,4 +21,4 @@ select
     ) as is_official
 from datasets as d
 left join official_sets as o using (dataset)
-where o.dataset is not null or d.dataset = 'tum'
+where o.dataset is not null or coalesce(d.derived_from, d.dataset) = 'tum'

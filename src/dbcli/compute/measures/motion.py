@@ -1,0 +1,49 @@
+"""How much the picture moves. It describes the input, so stages measure it for `blur` alone."""
+
+from dbcli.compute.matchers import Matcher
+from dbcli.compute.matchers.registered import study_matchers
+from dbcli.compute.measures import PRIMARY, Context, Measure, Measures, Metric, Result, Sample
+from dbcli.compute.measures.frame_pairs import MatchedPair, PairMeasure
+from dbcli.digests import keyed
+from dbcli.ingest.exposure import Exposed
+
+#: A frame without a partner has no flow.
+LEAST_VALUES = 0
+METRICS = (
+    Metric("blur_px", "Blur length", None,
+           "How far the median pixel travels during the synthetic exposure.", (0, None), "px", 1),
+    Metric("motion_px", "Motion", None,
+           "How far the median pixel moves from one frame to the next, by the true flow.",
+           (0, None), "px", 1),
+)  # fmt: skip
+
+
+@keyed("BlurLength")
+class BlurLength(Measure):
+    def score(self, sample: Sample) -> Result:
+        exposed = sample.scene.frame.input
+        assert isinstance(exposed, Exposed)
+        return {"blur_px": exposed.length_px(sample.scene.read)}
+
+
+@keyed("FrameMotion", "matcher")
+class FrameMotion(PairMeasure):
+    """It has the pairs, the truth and the keypoints of `net_matches`, so it costs little."""
+
+    matcher: Matcher
+
+    @property
+    def cost_ms(self) -> float:
+        return 1.0
+
+    def of_pair(self, pair: MatchedPair) -> Result:
+        frames_apart = pair.second.scene.frame.place - pair.first_frame.place
+        return {"motion_px": pair.truth.median_px() / frames_apart}
+
+
+def measures(context: Context) -> Measures:
+    for frame in [frame for clip in context.clips() for frame in clip.frames[:1]][:1]:
+        if isinstance(frame.input, Exposed):
+            yield PRIMARY, BlurLength()
+        elif frame.time_s is not None and context.scope.stage == "two_view":
+            yield PRIMARY, FrameMotion(next(iter(study_matchers(context).values())))

@@ -1,0 +1,106 @@
+"""Each question against how blurred the input is: its values above, and the changes below."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+
+from dbcli.reports.drawing.canvas import COLOURS, INK, SOFT, legend, wrapped
+from dbcli.warehouse.reader import Row
+
+_YARDSTICKS: dict[str, Row] = {
+    "blur": {"color": INK},
+    "sharp": {"color": SOFT, "linestyle": "--"},
+}
+_DASHES = ("-", "-.", ":")
+#: A verdict's marker, and whether it is filled.
+_VERDICTS = {"helps": ("^", True), "hurts": ("v", True), "inconclusive": ("o", False)}
+
+
+class Point(NamedTuple):
+    method: str
+    x: float
+    #: None where it is missing, which breaks the line.
+    value: float | None
+    change: float | None
+    verdict: str | None = None
+
+
+class Panel(NamedTuple):
+    title: str
+    metric: str
+    points: Sequence[Point]
+
+
+def curves(
+    canvas: Canvas,
+    panels: Sequence[Panel],
+    methods: Mapping[str, str],
+    x_label: str,
+    ticks: Mapping[float, str] | None = None,
+) -> None:
+    """A column for each panel. `methods` has the labels, in the legend's order."""
+    across = len(panels) if len(panels) <= 4 else 3
+    bands = -(-len(panels) // across)
+    canvas.set_size_inches(max(5.6, 3.0 * across), 4.5 * bands)
+    grid, styles = canvas.add_gridspec(2 * bands, across), _styles(methods)
+    for index, panel in enumerate(panels):
+        band, column = divmod(index, across)
+        top = canvas.add_subplot(grid[2 * band, column])
+        bottom = canvas.add_subplot(grid[2 * band + 1, column], sharex=top)
+        top.set(title=wrapped(panel.title, 30), ylabel=wrapped(panel.metric, 26))
+        top.tick_params(labelbottom=False)
+        bottom.set(xlabel=x_label, ylabel="Change from the input")
+        bottom.axhline(0, color=INK, linewidth=0.8)
+        for method, style in styles.items():
+            _draw(top, bottom, [each for each in panel.points if each.method == method], style)
+        for axes in (top, bottom):
+            axes.grid(linewidth=0.5)
+            axes.locator_params(axis="y", nbins=5)
+        if ticks:
+            _set_ticks(bottom, ticks)
+    verdicts = [v for v in _VERDICTS if any(p.verdict == v for own in panels for p in own.points)]
+    handles = [Line2D([], [], **style) for style in styles.values()]
+    handles += [Line2D([], [], **_marker(verdict, INK)) for verdict in verdicts]
+    legend(canvas, handles, [*methods.values(), *verdicts])
+
+
+def _styles(methods: Mapping[str, str]) -> dict[str, Row]:
+    others = cycle({"color": c, "linestyle": dashes} for dashes in _DASHES for c in COLOURS)
+    return {method: _YARDSTICKS.get(method) or next(others) for method in methods}
+
+
+def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row) -> None:
+    if not points:
+        return
+    points = sorted(points, key=lambda point: point.x)
+    x, values, changes = np.array([(p.x, p.value, p.change) for p in points], float).T
+    top.plot(x, values, marker=".", **style)
+    if points[0].method != "blur":
+        bottom.plot(x, changes, marker=".", **style)
+    for point in (each for each in points if each.verdict and each.change is not None):
+        bottom.plot(point.x, point.change, **_marker(point.verdict, style["color"]))
+
+
+def _marker(verdict: str | None, colour: str) -> Row:
+    shape, filled = _VERDICTS[str(verdict)]
+    own = {"marker": shape, "markersize": 6.5 if filled else 5, "linestyle": "none", "zorder": 3}
+    return own | {"color": colour, "markerfacecolor": colour if filled else "white"}
+
+
+def _set_ticks(axes: Axes, ticks: Mapping[float, str]) -> None:
+    """The scale is linear or logarithmic, whichever keeps the ticks further apart."""
+    places = np.array(sorted(ticks))
+    least = places[places > 0].min()
+    spread = np.log2(np.maximum(places, least / 2))
+    if np.diff(spread).min() / np.ptp(spread) > np.diff(places).min() / np.ptp(places) + 1e-9:
+        axes.set_xscale("symlog", base=2, linthresh=least, linscale=0.5)
+    axes.set_xticks(places, [ticks[place] for place in places])
+    axes.minorticks_off()
+    ends = axes.xaxis.get_transform().transform(places[[0, -1]])
+    margin = 0.08 * np.ptp(ends) * np.array([-1, 1])
+    axes.set_xlim(*axes.xaxis.get_transform().inverted().transform(ends + margin))

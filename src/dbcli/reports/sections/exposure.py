@@ -1,0 +1,173 @@
+"""When does it pay? Each question against the exposure, the blur's length and the motion."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from dbcli.reports.cells import Column, laid_out, number
+from dbcli.reports.content import Block, Cell, Section, Table, file_stem, visible
+from dbcli.reports.drawing.canvas import drawn
+from dbcli.reports.drawing.sweeps import Panel, Point, curves
+from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
+
+_SETS = """select named_as, list(exposure_ms order by exposure_ms) as exposures
+from exposures join study_datasets using (dataset)
+where study = $study and exposure_ms is not null group by all order by all"""
+_OF_SET = "where study = $study and dataset = $dataset"
+_LEAST = f"""from least_exposures
+{_OF_SET} and baseline = $baseline
+order by question_order(question), tracker nulls first, method = 'sharp', method"""
+_CURVES = f"""from exposure_curves
+{_OF_SET}
+order by question_order(question), tracker nulls first, metric, method, exposure_ms"""
+_MOTION = f"""from motion_curves
+{_OF_SET} and axis = $axis
+order by question_order(question), metric, method, band"""
+
+_COLUMNS = (
+    Column("Question", ["{title}"]),
+    Column("Method", ["{label}"]),
+    Column(
+        "Least exposure",
+        ["{least_exposure_ms:g} ms", "blur of {blur_px:.1f} px"],
+        "The shortest exposure at which the answer is that it helps.",
+        Cell("none", tone="missing"),
+    ),
+    Column("Finding", ["{finding}"]),
+)
+#: For each axis of `motion_curves`: the figure's subject, its label and what that means.
+_AXES = {
+    "blur_px": (
+        "blur length",
+        "Blur length (px)",
+        "how far the median pixel travels during the exposure, over all exposures",
+    ),
+    "motion_px": (
+        "motion",
+        "Motion (px per frame)",
+        "how far the median pixel moves from frame to frame, by optical flow; at one exposure the "
+        "blur grows with that. Frames without reliable flow, which include the most blurred, are "
+        "left out",
+    ),
+}
+
+
+def section(source: Source) -> Section:
+    blocks: list[Block] = []
+    for row in source.query(_SETS).rows:
+        name, exposures = row["named_as"], row["exposures"]
+        if len(exposures) > 1:
+            blocks += [*_least(source, name), *_sweep(source, name, exposures)]
+            blocks += _by_motion(source, name, "blur_px")
+        if 0 in exposures:
+            blocks += _by_motion(source, name, "motion_px")
+    intro = (
+        "A longer exposure or a faster camera gives more blur. With little, even sharp frames gain "
+        "nothing; with very much, a method may no longer keep up."
+    )
+    return Section("exposure", "When does it pay?", blocks, intro)
+
+
+def _least(source: Source, dataset: str) -> Iterator[Table]:
+    result = source.query(_LEAST, dataset=dataset)
+    answered = [r for r in result.rows if r["helps_ms"] + r["hurts_ms"] + r["inconclusive_ms"]]
+    if not answered:
+        return
+    shown = [r | {"title": _title(r), "label": _label(source, r["method"])} for r in answered]
+    against = "the input" if source.baseline == "blur" else _label(source, source.baseline)
+    caption = f"Each exposure has its own answer, against {against}{_scope(answered)}."
+    title = f"The least exposure at which a method helps on {source.dataset_label(dataset)}"
+    stem = file_stem("least-exposure", dataset)
+    yield Table(stem, title, caption, result.sql, result.data, *laid_out(_COLUMNS, shown))
+
+
+def _sweep(source: Source, dataset: str, exposures: Sequence[float]) -> Iterator[Block]:
+    result = source.query(_CURVES, dataset=dataset)
+    if not result.rows:
+        return
+    lengths = {row["exposure_ms"]: row["blur_px"] for row in result.rows}
+    ticks = {ms: f"{ms:g}\n{number(lengths.get(ms), '.1f')}" for ms in exposures}
+    panels = []
+    for rows in result.by("metric").values():
+        known = {(row["method"], row["exposure_ms"]): row for row in rows}
+        points = [
+            Point(method, ms, *map(known.get((method, ms), {}).get, ("value", "effect", "verdict")))
+            for method in dict.fromkeys(row["method"] for row in rows)
+            for ms in exposures
+        ]
+        panels.append(Panel(_title(rows[0]), _metric(source, rows[0]), points))
+    caption = (
+        "Above, each question's metric as a mean over the recordings. Below, the median "
+        f"recording's change from the input, marked with the answer{_scope(result.rows)}. The blur "
+        "length is how far the median pixel travels during the exposure, in the median frame. "
+        "Sharp frames have no PSNR, and a line breaks where a result is missing or a tracker is "
+        f"lost.{' At 0 ms the frames are as recorded.' * (0 in exposures)}"
+    )
+    draw = partial(
+        curves,
+        panels=panels,
+        methods=_labels(source, result.distinct("method")),
+        x_label="Exposure (ms), over blur length (px)",
+        ticks=ticks,
+    )
+    title = f"Each question against the exposure on {source.dataset_label(dataset)}"
+    yield drawn(file_stem("exposure", dataset), title, caption, result.sql, source.caveat, draw)
+
+
+def _by_motion(source: Source, dataset: str, axis: str) -> Iterator[Block]:
+    result, (subject, x_label, meaning) = (
+        source.query(_MOTION, dataset=dataset, axis=axis),
+        _AXES[axis],
+    )
+    panels = [
+        Panel(
+            _title(rows[0]),
+            _metric(source, rows[0]),
+            [Point(r["method"], r["length_px"], r["value"], r["change"]) for r in rows],
+        )
+        for rows in result.by("metric").values()
+        if any(row["band"] > 1 for row in rows)
+    ]
+    if not panels:
+        return
+    sizes = [row["n_frames"] for row in result.rows]
+    caption = (
+        f"Each point is the mean over a band of frames ({min(sizes):,} to {max(sizes):,} of them), "
+        f"sorted by {meaning}. Neighbouring frames are alike, so this describes and tests nothing."
+    )
+    methods = _labels(source, result.distinct("method"))
+    draw = partial(curves, panels=panels, methods=methods, x_label=x_label)
+    title = f"Each question against each frame's {subject} on {source.dataset_label(dataset)}"
+    stem = file_stem(subject.replace(" ", "-"), dataset)
+    yield drawn(stem, title, caption, result.sql, source.caveat, draw)
+
+
+def _title(row: Row) -> str:
+    tracker = f" with {visible(row['tracker'])}" if row.get("tracker") else ""
+    return row["question"].capitalize() + tracker
+
+
+def _metric(source: Source, row: Row) -> str:
+    if row.get("tracker"):
+        return "ATE (m), lower is better"
+    metric = source.metrics[row["metric"]]
+    return metric["label"] + (f" ({metric['unit']})" if metric["unit"] else "")
+
+
+def _label(source: Source, method: str) -> str:
+    """A method may be known from its trajectories alone."""
+    return source.label(method) if method in source.methods else visible(method)
+
+
+def _labels(source: Source, methods: Iterable[str]) -> dict[str, str]:
+    """The yardsticks come first, and the user's methods before the built-in ones."""
+
+    def place(method: str) -> tuple[bool, bool, str]:
+        own = source.methods.get(method, {"own": True})["own"]
+        return method not in ("blur", "sharp"), not own, method
+
+    return {method: _label(source, method) for method in sorted(methods, key=place)}
+
+
+def _scope(rows: Iterable[Row]) -> str:
+    return ", on these recordings only" * any(row["scope"] == "recordings" for row in rows)

@@ -1,0 +1,16 @@
+-- One row per frame or step of a recording, question and method: the value of the question's metric.
+-- With repeated runs it is their mean. A method whose results are incomplete has no rows.
+select
+    v.study,
+    v.dataset,
+    q.question,
+    v.metric,
+    v.method,
+    v.item_id,
+    v.part,
+    coalesce(exact_mean(if(v.run is null, null, v.value)), exact_mean(v.value)) as value
+from judged_values as v
+inner join question_metrics as q using (study, stage, dataset, metric)
+inner join stage_gaps as g using (study, stage, dataset)
+where v.part is not null and v.method != 'placebo' and not list_contains(g.methods, v.method)
+group by all
