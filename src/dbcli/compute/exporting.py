@@ -61,7 +61,7 @@ def export_trajectories(
     if not streams:
         raise UserError("No trajectory has been computed; run `dbcli compute` on RGB-D sequences.")
     study = study or streams[0]["study"]
-    streams = _chosen(streams, study=[study], **wanted)
+    streams = _chosen(warehouse, streams, study=[study], **wanted)
     for (dataset, item_id), alike in groupby(streams, lambda row: (row["dataset"], row["item_id"])):
         frames = warehouse.arrow(
             "select timestamp, true_pose from sequence_frames "
@@ -93,10 +93,10 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
     )
     if not rows:
         raise UserError("No RGB-D data set is registered; add one with `dbcli compute --data`.")
-    for dataset, alike in groupby(_chosen(rows, **wanted), lambda row: row["dataset"]):
+    for dataset, alike in groupby(_chosen(warehouse, rows, **wanted), lambda row: row["dataset"]):
         own = {row["item_id"]: row for row in alike}
         root = warehouse.root / next(iter(own.values()))["root"]
-        folder = out / file_name(dataset)
+        folder, prefix = out / file_name(dataset), f"{named_as(warehouse, dataset)}/"
         for clip in read_clips(warehouse, dataset, root):
             if clip.group_id not in own:
                 continue
@@ -108,7 +108,7 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
                 pixels = to_bytes(image)
                 if np.abs(image * 255 - pixels).max() > 1e-3:  # A recording with 16 bits.
                     pixels = np.rint(image * 65535).astype(np.uint16)
-                name = frame.input_name.removeprefix(f"{named_as(warehouse, dataset)}/")
+                name = frame.input_name.removeprefix(prefix)
                 _write_new(folder / f"{name}.png", encode_png(pixels))
             yield folder / clip.group_id
 
@@ -131,7 +131,7 @@ def export_runs(
         raise UserError("No study with the stage tracking has a recording; add one with --data.")
     methods, study = wanted.pop("method"), study or rows[0]["study"]
     roots = {row["dataset"]: warehouse.root / row["root"] for row in rows}
-    rows = _chosen(rows, study=[study], **wanted)
+    rows = _chosen(warehouse, rows, study=[study], **wanted)
     settings, shared = Study.model_validate_json(rows[0]["config"]), Memo()
     found = []
     for row in rows:
@@ -147,7 +147,7 @@ def export_runs(
             for each in streams(variants, frames)
         ]
     with closing(LocalWorkers(0)) as workers, closing(Models(workers, device)) as models:
-        for row in _chosen(found, method=methods):
+        for row in _chosen(warehouse, found, method=methods):
             dataset, item, method = row["dataset"], row["item_id"], row["method"]
             say(f"{dataset}: writing {count(len(row['frames']), 'frame')} of {item}, {method}.")
             home = out / file_name(dataset) / item / file_name(method)
@@ -184,15 +184,23 @@ def file_name(name: str) -> str:
     return f"%{ord(name[0]):02X}{name[1:]}" if _WINDOWS_DEVICE.fullmatch(name) else encoded
 
 
-def _chosen(rows: list[Row], **wanted: Sequence[object]) -> list[Row]:
-    """The rows with one of the wanted values in each column that has any."""
+def _chosen(warehouse: Snapshot, rows: list[Row], **wanted: Sequence[object]) -> list[Row]:
+    """The rows with one of the wanted values in each column that has any.
+
+    A data set's name stands for all of its exposures.
+    """
+    named = {row["dataset"]: row["named_as"] for row in warehouse.rows("from exposures")}
+
+    def names(row: Row, column: str) -> set[object]:
+        return {row[column], named[row[column]]} if column == "dataset" else {row[column]}
+
     for column, values in wanted.items():
-        known = {row[column] for row in rows}
+        known = {name for row in rows for name in names(row, column)}
         for value in set(values) - known:
             hint = suggestion(str(value), [str(each) for each in known - {None}])
             noun = _NOUNS.get(column, column)
             raise UserError(f"There is nothing to export for the {noun} '{value}'; {hint}")
-        rows = [row for row in rows if not values or row[column] in values]
+        rows = [row for row in rows if not values or names(row, column) & {*values}]
     return rows
 
 

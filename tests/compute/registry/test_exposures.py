@@ -144,7 +144,17 @@ def swept(walk, tmp_path_factory):
         patch.setattr("dbcli.compute.pipeline.publish", lambda root: None)
         dbcli.run(warehouse=home / "w", study=study, workers=0)
         assert (
-            cli("export", "frames", "--warehouse", home / "w", "--out", home / "out").exit_code == 0
+            cli(
+                "export",
+                "frames",
+                "--data",
+                "walk",
+                "--warehouse",
+                home / "w",
+                "--out",
+                home / "out",
+            ).exit_code
+            == 0
         )
         methods = {"copy": home / "out", "dim@walk": f"{home / 'dim.py'}:f"}
         assert not dbcli.run(

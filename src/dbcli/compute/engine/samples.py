@@ -91,9 +91,12 @@ class Scene:
     def own(self, which: str) -> Image:
         return self.reference if which == REFERENCE else self.input
 
-    def cached(self, what: object, work: Callable[[], Sequence[Array]]) -> Sequence[Array]:
-        """For what later runs will want of this frame, whichever methods they score."""
-        return self._cache([self.frame.digest, self.view.crop_px, what], work)
+    def cached(
+        self, which: str, what: object, work: Callable[[], Sequence[Array]]
+    ) -> Sequence[Array]:
+        """For what later runs will want of its `INPUT` or `REFERENCE`, whatever they score."""
+        frame = self.frame.unexposed() if which == REFERENCE else self.frame
+        return self._cache([frame.digest, self.view.crop_px, what], work)
 
     def see(self, image: Image) -> Image:
         image = image[: self._height, : self._width]

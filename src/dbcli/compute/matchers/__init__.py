@@ -71,7 +71,7 @@ class Detector(Matcher):
             return [found.points, found.descriptors, np.array(elapsed_ms)]
 
         def recall() -> tuple[Keypoints, float]:
-            points, descriptors, elapsed_ms = scene.cached([which, self], extract)
+            points, descriptors, elapsed_ms = scene.cached(which, [which, self], extract)
             return Keypoints(points, descriptors), float(elapsed_ms)
 
         known = scene.memo((which, self), recall)

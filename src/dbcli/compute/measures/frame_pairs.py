@@ -109,8 +109,9 @@ def _basis(scene: Scene) -> _Basis:
 def _truth(first: _First, scene: Scene) -> tuple[Truth | None, float, float]:
     """The truth, with the shares of the frame on which it is known and on which it moves."""
     second, in_time = _basis(scene), scene.frame.time_s is not None
-    what = ["truth", first.frame.digest, in_time]
-    if not (arrays := scene.cached(what, lambda: _motion(first.basis, second, in_time))):
+    which = REFERENCE if scene.frame.reference else INPUT
+    what = ["truth", first.frame.unexposed().digest, in_time]
+    if not (arrays := scene.cached(which, what, lambda: _motion(first.basis, second, in_time))):
         return None, 0, 0
     truth = Truth(*arrays)
     return truth, *truth.shares()

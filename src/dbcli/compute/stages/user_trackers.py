@@ -84,7 +84,7 @@ def _run_cells(
     methods, own = zip(*map(variant.on, frames), strict=True)
     outputs = tuple(zip(frames, methods, strict=True))
     # A run's noise is drawn from each frame's name.
-    shown = [(frame.digest_with(WRITTEN), frame.name) for frame in frames]
+    shown = [(variant.keyed(frame).digest_with(WRITTEN), frame.name) for frame in frames]
     stream = context.digest(variant.settings, shown, own)
     seeds, megapixels = context.study.seeds.placebo, sum(f.pixels for f in frames) / 1e6
     cost_ms = (_COST_MS + 3 * (variant.settings or Method).cost_ms / len(seeds)) * megapixels
