@@ -82,8 +82,8 @@ def gather(source: Source) -> Report:
         _with_folds(checks.section(results), [provenance.section(source)]),
         _with_folds(_PAPERS_STUDY, [module.section(source) for module in _PAPER]),
     ]
-    named = [name for name, row in source.datasets.items() if not row["derived_from"]]
-    sets = "; ".join(f"{source.dataset_label(name)}, {source.size(name)}" for name in named)
+    sizes = {row["derived_from"] or n: source.size(n) for n, row in source.datasets.items()}
+    sets = "; ".join(f"{source.dataset_label(name)}, {size}" for name, size in sizes.items())
     return Report(
         source.study,
         f"Study {source.study}: {sets}.",

@@ -73,9 +73,8 @@ def _least(source: Source, dataset: str) -> Iterator[Table]:
     answered = [r for r in result.rows if r["helps_ms"] + r["hurts_ms"] + r["inconclusive_ms"]]
     if not answered:
         return
-    shown = [r | {"title": _title(r), "label": _label(source, r["method"])} for r in answered]
-    against = "the input" if source.baseline == "blur" else _label(source, source.baseline)
-    caption = f"Each exposure has its own answer, against {against}{_scope(answered)}."
+    shown = [r | {"title": _title(r), "label": source.label(r["method"])} for r in answered]
+    caption = f"Each exposure has its own answer, against {source.baseline_name}{_scope(answered)}."
     title = f"The least exposure at which a method helps on {source.dataset_label(dataset)}"
     stem = file_stem("least-exposure", dataset)
     yield Table(stem, title, caption, result.sql, result.data, *laid_out(_COLUMNS, shown))
@@ -154,19 +153,13 @@ def _metric(source: Source, row: Row) -> str:
     return metric["label"] + (f" ({metric['unit']})" if metric["unit"] else "")
 
 
-def _label(source: Source, method: str) -> str:
-    """A method may be known from its trajectories alone."""
-    return source.label(method) if method in source.methods else visible(method)
-
-
 def _labels(source: Source, methods: Iterable[str]) -> dict[str, str]:
     """The yardsticks come first, and the user's methods before the built-in ones."""
 
     def place(method: str) -> tuple[bool, bool, str]:
-        own = source.methods.get(method, {"own": True})["own"]
-        return method not in ("blur", "sharp"), not own, method
+        return method not in ("blur", "sharp"), not source.is_own(method), method
 
-    return {method: _label(source, method) for method in sorted(methods, key=place)}
+    return {method: source.label(method) for method in sorted(methods, key=place)}
 
 
 def _scope(rows: Iterable[Row]) -> str:
