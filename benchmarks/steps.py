@@ -22,11 +22,12 @@ from dbcli.stats.bootstrap import cluster_intervals, draw_counts
 from dbcli.vision.aligned import aligned_psnr_and_ssim
 from dbcli.vision.deconvolution.radon import radon_angle
 from dbcli.vision.deconvolution.richardson_lucy import richardson_lucy
+from dbcli.vision.dense_exposure import along, fill_depth, mean_of_views
 from dbcli.vision.exposure import expose
 from dbcli.vision.geometry import Camera
 from dbcli.vision.matching import two_nearest
 from dbcli.vision.pixels import ssim
-from tests import plain, plain_odometry
+from tests import plain, plain_exposure, plain_odometry
 
 
 def _crops(samples: Path) -> list[np.ndarray]:
@@ -79,6 +80,10 @@ def exposure(samples: Path) -> Iterator[Comparison]:
     scene = rgb, depth, Camera(525, 525, 319.5, 239.5), motions
     times = in_turn(partial(plain_odometry.expose, *scene), partial(expose, *scene))
     yield Comparison("Exposure rendering, 640×480", *times, "10×")
+    filled = fill_depth(depth)
+    scene = rgb, filled, scene[2], along(motions, np.linspace(0, 1, 13))
+    times = in_turn(partial(plain_exposure.mean_of_views, *scene), partial(mean_of_views, *scene))
+    yield Comparison("Dense rendering, 640×480, 13 views", *times, "10×")
 
 
 def bootstrap(samples: Path) -> Iterator[Comparison]:

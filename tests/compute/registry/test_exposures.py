@@ -1,6 +1,7 @@
 """A list of exposures, and the two renderings, from the registry to the report."""
 
 import shutil
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,16 +10,21 @@ from hypothesis import strategies as st
 
 import dbcli
 from dbcli.compute.registry.datasets import join_dataset, register_dataset
+from dbcli.compute.registry.exposures import drop_unused_twins
+from dbcli.compute.registry.removal import drop_rows
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_study
 from dbcli.errors import UserError
 from dbcli.ingest import files
 from dbcli.ingest.clips import Reader
+from dbcli.ingest.photographs import photograph
 from dbcli.manifests.data import exposure_list
 from dbcli.manifests.loading import load_study
+from dbcli.reports.sections import exposure
+from dbcli.reports.source import Source
 from dbcli.warehouse.store import open_store
 from tests.sequences import OPTIONS, write_sequences
-from tests.support import cli, compute, query, write_study
+from tests.support import cli, compute, query, write_image, write_study
 
 STUDY = """
 extends = "screen"
@@ -111,6 +117,9 @@ def test_the_papers_study_gets_its_own_rendering_of_a_dense_set(sets):
         sets.add("screen", exposure_ms="20,40")
     assert sets.add("screen", exposure_ms="20,40", replace=True) == ["walk", "walk_40ms"]
     assert sets.registry.datasets_of("paper") == ["first", "walk_paper_20ms", "walk_paper_40ms"]
+    drop_rows(sets.registry, study="paper")
+    drop_unused_twins(sets.registry)
+    assert list(sets.registry.datasets()) == ["first", "walk", "walk_40ms"]
 
 
 def test_a_set_keeps_its_rendering_until_an_option_changes_it(sets):
@@ -207,7 +216,7 @@ def test_the_blur_grows_with_the_exposure(swept):
 
 def test_the_report_plots_the_sweep_and_the_checks_pass(swept, tmp_path):
     done = cli("report", "--warehouse", swept, "--out", tmp_path)
-    assert "failed" not in done.stdout
+    assert "Every check passed" in done.stdout
     assert (tmp_path / "figures/exposure-walk.pdf").is_file()
     table = (tmp_path / "tables/least-exposure-walk.md").read_text("utf-8")
     assert "is not shown to help at any exposure tried" in table
@@ -247,3 +256,23 @@ def test_forget_takes_one_exposure_or_all(copy):
     assert not query(copy, "from pending")
     cli("forget", "--warehouse", copy, "--data", "walk")
     assert not query(copy, FORMS)
+
+
+def test_a_video_is_plotted_against_its_own_motion(tmp_path, unpublished):
+    """A photograph that slides by 3 px a frame, and then by 6."""
+    photo = np.rint(photograph("astronaut.png") * 255).astype(np.uint8)
+    for frame, left in enumerate([0, 3, 6, 9, 12, 15, 18, 24, 30, 36, 42, 48, 54]):
+        write_image(tmp_path / "pan" / f"{frame:02d}.png", photo[20:150, 130 + left :][:, :160])
+    text = """
+extends = "screen"
+only_stages = ["two_view"]
+two_view = { matchers = ["sift"], gap_s = 0.3 }
+stages.two_view = { methods = ["blur"], repeat = false }
+data.pan = { path = "pan", fps = 10 }
+"""
+    dbcli.run(warehouse=tmp_path / "w", study=write_study(tmp_path, text), workers=0)
+    with closing(Source.open(tmp_path / "w", None)) as source:
+        bands = source.query("from motion_curves order by band").rows
+        [figure] = exposure.section(source).blocks
+    assert [row["length_px"] for row in bands] == pytest.approx([3, 6], abs=0.05)
+    assert b"Motion (px per frame)" in figure.files["svg"]

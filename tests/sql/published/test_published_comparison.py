@@ -78,7 +78,12 @@ def test_other_data_under_an_official_name(changes):
 
 
 @pytest.mark.parametrize(
-    "changes", [{"n_items": 3}, {"details": json.dumps(TUM | {"exposure_ms": 40})}]
+    "changes",
+    [
+        {"n_items": 3},
+        {"details": json.dumps(TUM | {"exposure_ms": 40})},
+        {"details": json.dumps(TUM | {"rendering": "dense"})},
+    ],
 )
 def test_other_sequences_under_the_name_tum(changes):
     assert judge({"stage": "odometry", "dataset": "tum"}, changes) == OTHER_DATA

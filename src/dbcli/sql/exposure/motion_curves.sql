@@ -29,7 +29,7 @@ inputs as (
 banded as (
     select
         *,
-        1 + (row_number() over ranked - 1) * least(greatest(count(*) over alike // 4, 1), 6)
+        1 + (row_number() over ranked - 1) * least(greatest(count(*) over alike // 2, 1), 6)
         // count(*) over alike as band
     from inputs
     where length_px is not null
