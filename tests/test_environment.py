@@ -40,7 +40,7 @@ def test_workers_and_duckdb_keep_to_a_slurm_jobs_memory(tmp_path, monkeypatch, j
         monkeypatch.setenv(f"SLURM_{name}", value)
     monkeypatch.setattr(os, "process_cpu_count", lambda: 64, raising=False)
     workers = LocalWorkers(None)
-    workers.expect(1280 * 720, ())
+    workers.expect(1280 * 720)
     assert workers.size == 1
     sql = "select current_setting('memory_limit')"
     assert new_connection().sql(sql).fetchall() == [("716.7 MiB",)]
@@ -61,10 +61,10 @@ print(round(ssim(*[numpy.eye(32, dtype="f4")] * 2), 3))
     assert done.stdout == "1.0\n", done.stderr
 
 
-@pytest.mark.parametrize(("devices", "size"), [((), 37), (["cpu"], 10), (["cpu", "cuda"], 2)])
-def test_networks_in_the_workers_leave_room_for_fewer(monkeypatch, devices, size):
+@pytest.mark.parametrize(("networks", "size"), [((), 37), ([True], 27), ([True, True], 10)])
+def test_networks_in_the_workers_leave_room_for_fewer(monkeypatch, networks, size):
     monkeypatch.setattr("dbcli.compute.engine.workers.free_memory", lambda: 31 * GIB)
     monkeypatch.setattr(os, "process_cpu_count", lambda: 64, raising=False)
     workers = LocalWorkers(None)
-    workers.expect(1280 * 720, devices)
+    workers.expect(1280 * 720, *networks)
     assert workers.size == size

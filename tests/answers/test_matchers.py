@@ -159,6 +159,7 @@ def test_lightglue_with_seeded_weights_is_given_each_images_own_points(samples, 
     from kornia.feature import LightGlue
 
     from dbcli.compute.matchers.learned import Learned, weights_digest
+    from dbcli.compute.methods.models.sharing import Place
 
     torch.manual_seed(0)
     weights = LightGlue(None, input_dim=128).state_dict()
@@ -167,7 +168,7 @@ def test_lightglue_with_seeded_weights_is_given_each_images_own_points(samples, 
     )
     monkeypatch.setitem(LightGlue.default_conf, "filter_threshold", 0.0)
     file, name = samples / "aliked/aliked-n16.pth", "aliked_lightglue"
-    matcher = Learned(name, weights_digest(name, file), 64, 0.75, file, "cpu")
+    matcher = Learned(name, weights_digest(name, file), 64, 0.75, file, Place())
     first, second = (matcher.extract((panned("gravel", n)[1] / 255).astype("f")) for n in range(2))
     given = {
         f"image{index}": {
@@ -177,6 +178,9 @@ def test_lightglue_with_seeded_weights_is_given_each_images_own_points(samples, 
         }
         for index, (own, _) in enumerate((first, second))
     }
+    glue = matcher._networks()[1]  # On a GPU it has the same arithmetic, and prunes alike.
+    assert not any(getattr(each, "allow_flash", False) for each in glue.modules())
+    assert glue.pruning_min_kpts(torch.device("cuda")) == glue.pruning_min_kpts(torch.device("cpu"))
     partners = LightGlue("aliked").eval()(given)["matches0"][0].numpy()
     starts, ends = matcher.match(first, second)
     assert starts.tolist() == first[0].points[partners >= 0].tolist() != []

@@ -1,5 +1,6 @@
 import pytest
 
+from dbcli.compute.methods.models import sharing
 from dbcli.ingest.files import file_digest
 from dbcli.ingest.images import decode_rgb
 from dbcli.vision.conversion import centre_crop, to_grey
@@ -57,30 +58,22 @@ def test_it_agrees_with_the_package_on_real_frames(samples, trunk, network):
         assert found == pytest.approx(expected, abs=1e-5)
 
 
-def test_batches_for_a_gpu_give_the_values_of_single_images(
+def test_the_shared_process_of_a_gpu_gives_the_values_of_single_images(
     trunk, tmp_path, unanalysed, monkeypatch
 ):
+    """`cpu:0` is a device to PyTorch, and takes a GPU's route here."""
     study = write_study(tmp_path, QUICK.replace('"psnr", "ssim", "estimates"', '"lpips"'))
-    options = (
-        "--study",
-        study,
-        "--data",
-        f"a={write_pairs(tmp_path / 'a')}",
-        "--lpips-weights",
-        trunk,
+    data = f"a={write_pairs(tmp_path / 'a')}"
+    here, sent, distances, ask = [], [], Network.distances, sharing._ask
+    monkeypatch.setattr(
+        Network, "distances", lambda *given: here.append(len(given[1])) or distances(*given)
     )
-    sizes, distances = [], Network.distances
-
-    def counted(self, candidates, reference):
-        sizes.append(len(candidates))
-        return distances(self, candidates, reference)
-
-    monkeypatch.setattr(Network, "distances", counted)
-    monkeypatch.setattr("dbcli.compute.methods.models.trunk.choose_device", lambda name: "cpu")
+    monkeypatch.setattr(sharing, "_ask", lambda *given: sent.append(len(given[2])) or ask(*given))
     found = []
-    for device, batches in (("auto", [1] * 24), ("cuda", [4] * 6)):
-        sizes.clear()
-        assert compute(tmp_path / device, *options, "--device", device).exit_code == 0
-        assert sizes == batches
-        found.append([row["value"] for row in values(tmp_path / device)[0]])
+    for name, device in enumerate(("cpu", "cpu:0")):
+        options = "--study", study, "--data", data, "--lpips-weights", trunk, "--device", device
+        assert compute(tmp_path / str(name), *options).exit_code == 0
+        found.append([row["value"] for row in values(tmp_path / str(name))[0]])
+    assert (here, sent) == ([1] * 24, [4] * 6)
     assert found[1] == pytest.approx(found[0], abs=1e-6)
+    assert not sharing._STARTED

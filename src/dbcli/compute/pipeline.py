@@ -17,7 +17,8 @@ from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.compute.matchers.function import release_matchers
-from dbcli.compute.matchers.registered import matcher_devices
+from dbcli.compute.matchers.registered import matcher_places
+from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.audits import audit
@@ -127,7 +128,8 @@ def run(
             schedule = plan(registry, asked, device, models)
             note_replacement(registry)
             _say_what_is_left_out(registry, name)
-            pool.expect(schedule.most_pixels(), matcher_devices(store, asked, device))
+            if isinstance(pool, LocalWorkers):  # A cluster's owner has chosen its size.
+                pool.expect(schedule.most_pixels(), *_networks(registry, asked, device))
             store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
             size = None if scheduler else pool.size
             writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
@@ -152,6 +154,16 @@ def run(
         return Summary(
             root, name, computed, writer.failures, _progress(registry, asked), stale=outdated
         )
+
+
+def _networks(registry: Registry, asked: set[Scope], device: str) -> tuple[bool, bool]:
+    """Whether a worker loads PyTorch, and whether it runs a matcher's network itself."""
+    places = matcher_places(registry.store, asked, device)
+    sql = "from resources where resource = $name and problem is null"
+    has_lpips = registry.store.rows(sql, name=TRUNK) and any(
+        "lpips" in registry.study(each.study).stage(each.stage).measures for each in asked
+    )
+    return bool(places or has_lpips), not all(place.shared for place in places)
 
 
 def _compute(registry: Registry, schedule: Schedule, runner: Runner) -> None:

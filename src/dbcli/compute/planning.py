@@ -45,7 +45,8 @@ def plan(
             )
 
         study, versions = registry.study(scope.study), states[scope].versions
-        return Context(store, study, scope, versions, device, roots, shared, can_restore)
+        secret = models.secret if models else b""
+        return Context(store, study, scope, versions, device, roots, shared, can_restore, secret)
 
     contexts = {scope: context(scope) for scope in active}
     declare_metrics(store)

@@ -1,6 +1,6 @@
 """The same tasks on a Dask cluster. Workers read the data from a shared path and write nothing."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import Executor
 from contextlib import suppress
 from importlib.metadata import version
@@ -13,7 +13,7 @@ from dbcli.messages import say
 #: Workers that were started with `--resources GPU=1` hold the users' models.
 MODEL_RESOURCE = "GPU"
 #: Such a worker takes this many frames at once, so that its model is fed ahead and in batches.
-_FRAMES_AT_ONCE = 16
+_FRAMES_AT_ONCE = 8
 _CONNECT_TIMEOUT_S = 15
 
 
@@ -95,9 +95,6 @@ class ClusterWorkers:
     def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
         with suppress(Exception):  # A cluster that has gone holds no model.
             self._client.run(function, *args, on_error="ignore")
-
-    def expect(self, pixels: int, devices: Collection[str]) -> None:
-        """The cluster's owner has chosen its size."""
 
     def close(self) -> None:
         self._client.close()

@@ -1,7 +1,7 @@
 """What a stage's planner knows: the study, the data set and the warehouse so far."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class Context:
     shared: Memo
     #: Whether this run computes the scope, and has at hand what a user's method needs for it.
     can_restore: Callable[[str], bool]
+    #: With this, the run's workers reach the networks that they share.
+    secret: bytes = field(default=b"", repr=False)
 
     @property
     def stage(self) -> Stage:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from math import prod
 from typing import Any
 
 from dbcli.compute.engine.array_cache import ArrayCache
@@ -15,7 +16,7 @@ from dbcli.compute.engine.scratch import task_scratch
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.vision.warm_up import prepare_measuring
 
-_BATCH_PIXELS = 4_000_000
+_BATCH_PIXELS = 8_000_000
 
 #: The cells that read each method's output of one frame in one view.
 Wanted = dict[Method, list[Cell]]
@@ -61,7 +62,7 @@ class _Scorer:
     def score(self, scene: Scene, wanted: Wanted) -> None:
         """Only a few outputs are held at a time: one, unless a measure gains from a batch."""
         batched = any(cell.scorer.batched for cells in wanted.values() for cell in cells)
-        size = max(1, _BATCH_PIXELS // scene.input.size) if batched else 1
+        size = max(1, _BATCH_PIXELS // prod(scene.input.shape[:2])) if batched else 1
         images = self._images(scene, wanted)
         while batch := list(islice(images, size)):
             by_measure: dict[Measure, list[tuple[Cell, Sample]]] = defaultdict(list)

@@ -12,8 +12,8 @@ from dbcli.messages import duration, say
 
 #: A model is overdue after this long, or after five times its slowest frame if that is longer.
 PATIENCE_S = 20.0
-#: So many frames are handed out at a time, which is enough to feed several GPUs of a cluster.
-_MOST_RUNNING = 64
+#: A model is handed so many frames at a time, since its outputs are in memory until collected.
+_MOST_RUNNING = 32
 
 
 class Turns:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import cached_property
@@ -17,10 +17,8 @@ from dbcli.vision.warm_up import threads_kept
 
 #: A worker's memory: its libraries, and for each pixel mostly SIFT's pyramid.
 _BASE_BYTES, _BYTES_PER_PIXEL = 500 * 2**20, 400
-#: The same for a worker that runs a network, as measured with ALIKED.
-_NETWORK_BYTES, _NETWORK_BYTES_PER_PIXEL = 800 * 2**20, 2500
-#: Each worker holds its own copy of a network, and a GPU's memory is not known here.
-_MOST_ON_GPU = 2
+#: The libraries with PyTorch, and the memory for a pixel in a matcher's network (ALIKED's).
+_TORCH_BYTES, _MATCHER_BYTES_PER_PIXEL = 800 * 2**20, 2500
 #: How many models are loaded at once, each in its process.
 MOST_MODELS = 4
 
@@ -41,9 +39,6 @@ class Workers(Protocol):
     def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
         """Take no more, and call this in each process that `restoring` may have used."""
 
-    def expect(self, pixels: int, devices: Collection[str]) -> None:
-        """Learn the largest frame's size, and the devices on which workers will run networks."""
-
     def close(self) -> None: ...
 
 
@@ -59,12 +54,11 @@ class LocalWorkers:
         self._restoring: dict[str, Executor] = defaultdict(lambda: ThreadPoolExecutor(1))
         self._started = ExitStack()
 
-    def expect(self, pixels: int, devices: Collection[str]) -> None:
-        plain = _BASE_BYTES + _BYTES_PER_PIXEL * pixels
-        each = _NETWORK_BYTES + _NETWORK_BYTES_PER_PIXEL * pixels if devices else plain
-        fitting = free_memory() // each
-        if set(devices) - {"cpu"}:
-            fitting = min(fitting, _MOST_ON_GPU)
+    def expect(self, pixels: int, loads_torch: bool = False, runs_matcher: bool = False) -> None:
+        """Learn the largest frame's size, and what a worker does about networks."""
+        libraries = _TORCH_BYTES if loads_torch else _BASE_BYTES
+        per_pixel = _MATCHER_BYTES_PER_PIXEL if runs_matcher else _BYTES_PER_PIXEL
+        fitting = free_memory() // (libraries + per_pixel * pixels)
         if not self._chosen and max(fitting, 1) < self.size:
             self.size = max(fitting, 1)
             say(f"Memory allows {count(self.size, 'worker')} for frames of this size.")

@@ -1,8 +1,9 @@
 """A user's function from two RGB images to their matched points."""
 
+import gc
 import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import field
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.matchers import Matcher
 from dbcli.compute.matchers.importing import Modules, imported
 from dbcli.compute.methods.models.seeding import seeded
+from dbcli.compute.methods.models.sharing import Job, Place
 from dbcli.compute.methods.models.usage import FilesRead
 from dbcli.digests import keyed
 from dbcli.errors import UserError
@@ -34,6 +36,8 @@ class FunctionMatcher(Matcher):
     expected: tuple = field(compare=False)
     #: The path and digest of each file that it used then.
     files: tuple[tuple[str, str], ...] = field(compare=False, default=())
+    #: A function that uses a GPU is called in the process that the workers share.
+    place: Place = field(compare=False, default=Place())
     cost_ms = 1000.0
 
     def extract(self, image: Image) -> Image:
@@ -43,12 +47,17 @@ class FunctionMatcher(Matcher):
         return _unchanged(self.label, self.address, self.expected, self.files)
 
     def match(self, first: Image, second: Image) -> tuple[Array, Array]:
+        job = Job(self.label, self, "matches")
+        return self.place.run(job, [(first, second)])[0]
+
+    def matches(self, pairs: Sequence[tuple[Image, Image]]) -> list[tuple[Array, Array]]:
         if not self.is_unchanged():
             raise UserError(
                 f"The matcher {self.label} has changed since it was registered; name it again "
                 "with --matcher."
             )
-        return _matched(self.label, _load(self.address, self.expected[0])[0], first, second)
+        function, _ = _load(self.address, self.expected[0])
+        return [_matched(self.label, function, *pair) for pair in pairs]
 
 
 def examine(label: str, address: Address) -> tuple[tuple, dict[str, str]]:
@@ -59,6 +68,21 @@ def examine(label: str, address: Address) -> tuple[tuple, dict[str, str]]:
         found = behaviour(label, address)
     files = (module.__file__ for module in _load(address, found[0])[1].values())
     return found, usage.digests() | {file: file_digest(Path(file)) for file in files if file}
+
+
+def leave_gpu() -> None:
+    """Free the copy that was examined, since the workers' shared process loads its own."""
+    release_matchers()
+    gc.collect()
+    sys.modules["torch"].cuda.empty_cache()
+
+
+def gpu_allocations() -> int:
+    """How often PyTorch has taken memory on a GPU in this process."""
+    if not ((torch := sys.modules.get("torch")) and torch.cuda.is_initialized()):
+        return 0
+    devices = range(torch.cuda.device_count())
+    return sum(torch.cuda.memory_stats(each).get("allocation.all.allocated", 0) for each in devices)
 
 
 def behaviour(label: str, address: Address, live: Callable | None = None) -> tuple:
@@ -97,9 +121,17 @@ def release_matchers() -> None:
     _unchanged.cache_clear()
 
 
+def _without_tf32() -> AbstractContextManager:
+    if "torch" not in sys.modules:
+        return nullcontext()
+    from dbcli.compute.methods.models.devices import full_precision
+
+    return full_precision()
+
+
 def _matched(label: str, function: Callable, first: Image, second: Image) -> tuple[Array, Array]:
     try:
-        with redirect_stdout(sys.stderr), seeded("matching", opencv=False):
+        with redirect_stdout(sys.stderr), seeded("matching", opencv=False), _without_tf32():
             given = function(first.copy(), second.copy())
     except (Exception, SystemExit) as error:
         raise UserError(f"The matcher {label} failed: {Failure.of(error).message}") from None

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import field
 from functools import cache
@@ -15,6 +15,7 @@ import numpy as np
 from dbcli.arrays import Array, Image
 from dbcli.compute.matchers import Matcher, ratio_matches
 from dbcli.compute.methods.models.extras import how_to_install, lacks
+from dbcli.compute.methods.models.sharing import Job, Place
 from dbcli.digests import keyed
 from dbcli.errors import UserError
 from dbcli.vision.features import Keypoints
@@ -22,6 +23,11 @@ from dbcli.vision.features import Keypoints
 LABELS = {"aliked": "ALIKED", "aliked_lightglue": "ALIKED + LightGlue"}
 _MODELS = ("aliked-n16", "aliked-t16", "aliked-n32")
 _WEIGHTS = "download aliked-n16.pth from github.com/Shiaoming/ALIKED and give --matcher {}=FILE"
+#: ALIKED keeps 128 channels of every pixel, so its batches are small.
+_BATCH_PIXELS = 1280 * 720
+
+#: An image's keypoints, and its width and height.
+Features = tuple[Keypoints, tuple[int, ...]]
 
 
 @keyed("Learned", "name digest cap ratio")
@@ -33,49 +39,54 @@ class Learned(Matcher):
     ratio: float
     #: ALIKED's weights, or None for those that kornia fetches.
     weights: Path | None = field(compare=False)
-    asked_device: str = field(compare=False)
+    place: Place = field(compare=False)
     cost_ms = 4000.0
 
     def device(self) -> str:
-        return learned_device(self.asked_device)
+        return self.place.device
 
-    def extract(self, image: Image) -> tuple[Keypoints, tuple[int, ...]]:
-        with _running() as torch:
-            extractor, _ = self._networks()
-            pixels = torch.from_numpy(np.atleast_3d(image).copy()).permute(2, 0, 1)[None]
-            [found] = extractor(pixels.to(self.device()))
-        arrays = (each.cpu().numpy() for each in (found.keypoints, found.descriptors))
-        return Keypoints(*arrays), image.shape[1::-1]
+    def extract(self, image: Image) -> Features:
+        job = Job(LABELS[self.name], self, "keypoints", _BATCH_PIXELS)
+        return self.place.run(job, [image], image.shape)[0], image.shape[1::-1]
 
-    def match(self, first: Any, second: Any) -> tuple[Array, Array]:
-        _, glue = self._networks()
-        if glue is None or not (len(first[0]) and len(second[0])):
+    def match(self, first: Features, second: Features) -> tuple[Array, Array]:
+        if self.name == "aliked" or not (len(first[0]) and len(second[0])):
             return ratio_matches(first[0], second[0], self.ratio)
-        with _running() as torch:
-            given = {
-                f"image{index}": {
-                    name: torch.as_tensor(value, device=self.device())[None]
-                    for name, value in (
-                        ("keypoints", own.points),
-                        ("descriptors", own.descriptors),
-                        ("image_size", size),
-                    )
-                }
-                for index, (own, size) in enumerate((first, second))
-            }
-            query, train = glue(given)["matches"][0].cpu().numpy().T
+        job = Job(LABELS[self.name], self, "partners")
+        [(query, train)] = self.place.run(job, [(first, second)])
         return first[0].points[query], second[0].points[train]
+
+    def keypoints(self, images: Sequence[Image]) -> list[Keypoints]:
+        """One batch, of images of one shape."""
+        extractor, _ = self._networks()
+        from dbcli.compute.methods.models.tensors import as_batch
+
+        with _running():
+            found = extractor(as_batch([np.atleast_3d(each) for each in images], self.device()))
+        return [Keypoints(f.keypoints.cpu().numpy(), f.descriptors.cpu().numpy()) for f in found]
+
+    def partners(self, pairs: Sequence[tuple[Features, Features]]) -> list[Array]:
+        """LightGlue's matches as two rows of indices. Pairs differ in size, so each goes alone."""
+        _, glue = self._networks()
+        found = []
+        for pair in pairs:
+            with _running() as torch:
+                given = {
+                    f"image{index}": {
+                        name: torch.as_tensor(value, device=self.device())[None]
+                        for name, value in (
+                            ("keypoints", own.points),
+                            ("descriptors", own.descriptors),
+                            ("image_size", size),
+                        )
+                    }
+                    for index, (own, size) in enumerate(pair)
+                }
+                found.append(glue(given)["matches"][0].cpu().numpy().T)
+        return found
 
     def _networks(self) -> tuple[Any, Any]:
         return _checked(self.name, self.weights, self.cap, self.digest, self.device())
-
-
-def learned_device(asked: str) -> str:
-    if lacks("torch"):
-        return "cpu"  # Loading the networks says what is missing.
-    from dbcli.compute.methods.models.devices import choose_device
-
-    return str(choose_device(asked))
 
 
 def weights_digest(name: str, weights: Path | None) -> str:
@@ -88,7 +99,10 @@ def _checked(name: str, weights: Path | None, cap: int, digest: str, device: str
     networks = _load(name, weights, cap)
     if _digest(networks) != digest:
         raise UserError(f"The weights of {name} have changed; name it again with --matcher.")
-    return tuple(network and network.to(device).eval() for network in networks)
+    from dbcli.compute.methods.models.devices import choose_device
+
+    chosen = choose_device(device)
+    return tuple(network and network.to(chosen).eval() for network in networks)
 
 
 def _load(name: str, weights: Path | None, cap: int) -> tuple[Any, Any]:
@@ -109,7 +123,10 @@ def _load(name: str, weights: Path | None, cap: int) -> tuple[Any, Any]:
         "of github.com/cvg/LightGlue and save it in PyTorch's hub/checkpoints folder as "
         "aliked_lightglue_v0-1_arxiv-pth."
     ):
-        return extractor, LightGlue("aliked")
+        glue = LightGlue("aliked", flash=False)  # On CUDA, that attention is in float16.
+    # It prunes points at any count on a CPU, but by default only above 1024 on a GPU.
+    glue.pruning_keypoint_thresholds = dict.fromkeys(("cpu", "cuda", "mps", "xpu"), -1)
+    return extractor, glue
 
 
 def _from_file(path: Path, cap: int) -> Any:

@@ -8,7 +8,9 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import Matcher, matcher_named
 from dbcli.compute.matchers.function import FunctionMatcher
-from dbcli.compute.matchers.learned import LABELS, Learned, learned_device, weights_digest
+from dbcli.compute.matchers.learned import LABELS, Learned, weights_digest
+from dbcli.compute.methods.models.extras import lacks
+from dbcli.compute.methods.models.sharing import Place
 from dbcli.errors import UserError
 from dbcli.warehouse.reader import Row, Snapshot
 
@@ -20,11 +22,15 @@ def study_matchers(context: Context) -> dict[str, Matcher]:
     return listed | {row["matcher"]: _added(context, row) for row in rows}
 
 
-def matcher_devices(store: Snapshot, asked: Collection[Scope], device: str) -> set[str]:
-    """Where the added matchers of these scopes run. A user's function may be a network too."""
+def matcher_places(store: Snapshot, asked: Collection[Scope], device: str) -> list[Place]:
+    """Where the added matchers of these scopes run. A device that is not here is refused."""
     studies = {scope.study for scope in asked if scope.stage == "two_view"}
-    names = {row["matcher"] for row in store.rows("from matchers") if row["study"] in studies}
-    return {learned_device(device) if name in LABELS else "cpu" for name in names}
+    rows = [row for row in store.rows("from matchers") if row["study"] in studies]
+    if any(row["matcher"] in LABELS for row in rows) and not lacks("torch"):
+        from dbcli.compute.methods.models.devices import device_name
+
+        device_name(device)
+    return [Place(device) if row["matcher"] in LABELS else _function(row).place for row in rows]
 
 
 def obstacle(row: Row) -> str | None:
@@ -43,14 +49,15 @@ def obstacle(row: Row) -> str | None:
 def _added(context: Context, row: Row) -> Matcher:
     name, source = row["matcher"], row["source"] and Path(row["source"])
     if name in LABELS:
-        own = context.study.features
-        return Learned(name, row["digest"], own.cap, own.ratio, source, context.device)
-    return _function(row)
+        own, place = context.study.features, Place(context.device, context.secret)
+        return Learned(name, row["digest"], own.cap, own.ratio, source, place)
+    return _function(row, context.secret)
 
 
-def _function(row: Row) -> FunctionMatcher:
+def _function(row: Row, secret: bytes = b"") -> FunctionMatcher:
     details = json.loads(row["details"])
     address = Path(row["source"]), details["function"], details["module"]
     files = tuple((path, stored[0]) for path, stored in details["files"].items())
     expected = tuple(details["behaviour"])
-    return FunctionMatcher(row["digest"], row["matcher"], address, expected, files)
+    place = Place("chosen by the function" if details.get("uses_gpu") else "cpu", secret)
+    return FunctionMatcher(row["digest"], row["matcher"], address, expected, files, place)

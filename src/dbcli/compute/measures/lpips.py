@@ -1,10 +1,14 @@
-"""LPIPS-Alex (section 3.5), in each measuring worker: on its CPU, or in batches on a named GPU."""
+"""LPIPS-Alex (section 3.5), on each worker's CPU or in batches on the machine's GPU."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import field
 from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+from dbcli.arrays import Image
 from dbcli.compute.measures import (
     LOWER,
     PRIMARY,
@@ -15,10 +19,13 @@ from dbcli.compute.measures import (
     Result,
     Sample,
 )
+from dbcli.compute.methods.models.sharing import Job, Place
 from dbcli.digests import keyed
 
 #: The trunk's name in `resources`.
 TRUNK = "lpips_trunk"
+#: AlexNet shrinks an image at once, so a batch of it takes little memory.
+_BATCH_PIXELS = 8_000_000
 
 _lpips = partial(Metric, bounds=(0, None), question="pixels", leaderboard=70)
 METRICS = (
@@ -34,12 +41,12 @@ class Lpips(Measure):
     trunk: Path = field(compare=False)
     #: While the trunk cannot be used, the keys of the results that were stored before.
     stored: frozenset[str] | None = field(default=None, compare=False, repr=False)
-    runs_on: str = field(default="cpu", compare=False)
+    place: Place = field(default=Place(), compare=False)
 
     @property
     def batched(self) -> bool:
         """A CPU gains little from batches, and without them its digits are the same every time."""
-        return self.runs_on != "cpu"
+        return self.place.shared
 
     @property
     def cost_ms(self) -> float:
@@ -49,30 +56,48 @@ class Lpips(Measure):
         return self.stored is None or key in self.stored
 
     def device(self) -> str:
-        return self.runs_on
+        return self.place.device
 
     def add_all(self, kept: Sequence[object], samples: Sequence[Sample]) -> list[Result]:
-        from dbcli.compute.methods.models.devices import full_precision, one_thread
-        from dbcli.compute.methods.models.trunk import load_network
-
-        network = load_network(self.trunk, self.trunk_digest, self.runs_on)
         scene = samples[0].scene
         images = {sample.memo: sample.image for sample in samples}
-        with one_thread(), full_precision():
-            reference = scene.memo(self, lambda: network.features(scene.reference))
-            found = network.distances(list(images.values()), reference)
+        if self.place.shared:
+            job = Job("LPIPS", self, "distances", _BATCH_PIXELS)
+            pairs = [(image, scene.reference) for image in images.values()]
+            found = self.place.run(job, pairs, scene.reference.shape)
+        else:
+            with self._running() as network:
+                reference = scene.memo(self, lambda: network.features(scene.reference))
+                found = network.distances(list(images.values()), reference)
         values = dict(zip(images, found, strict=True))
         metric = "lpips_rgb" if scene.view.colour else "lpips"
         return [{metric: values[sample.memo]} for sample in samples]
 
+    def distances(self, pairs: Sequence[tuple[Image, Image]]) -> list[float]:
+        """Of each candidate from its reference. Neighbours with one reference are one batch."""
+        found = []
+        with self._running() as network:
+            for _, alike in groupby(pairs, lambda pair: id(pair[1])):
+                candidates, references = zip(*alike, strict=True)
+                found += network.distances(candidates, network.features(references[0]))
+        return found
+
+    @contextmanager
+    def _running(self) -> Iterator[Any]:
+        from dbcli.compute.methods.models.devices import full_precision, one_thread
+        from dbcli.compute.methods.models.trunk import load_network
+
+        with one_thread(), full_precision():
+            yield load_network(self.trunk, self.trunk_digest, self.place.device)
+
 
 def measures(context: Context) -> Measures:
     """None until a trunk has been registered."""
-    # Every worker would take its own share of a GPU's memory, so that is never done unasked.
-    device = context.device if context.device.startswith("cuda") else "cpu"
+    # DirectML is a device of ONNX Runtime only.
+    place = Place("cpu" if context.device.startswith("dml") else context.device, context.secret)
     for row in context.warehouse.rows("from resources where resource = $name", name=TRUNK):
         stored = context.shared(TRUNK, lambda: _stored(context)) if row["problem"] else None
-        yield PRIMARY, Lpips(row["digest"], Path(row["path"]), stored, device)
+        yield PRIMARY, Lpips(row["digest"], Path(row["path"]), stored, place)
 
 
 def _stored(context: Context) -> frozenset[str]:

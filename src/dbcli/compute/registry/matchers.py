@@ -7,7 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from dbcli.compute.matchers import matcher_labels
-from dbcli.compute.matchers.function import Address, alike, behaviour, examine
+from dbcli.compute.matchers.function import (
+    Address,
+    alike,
+    behaviour,
+    examine,
+    gpu_allocations,
+    leave_gpu,
+)
 from dbcli.compute.matchers.learned import LABELS, weights_digest
 from dbcli.compute.methods.models.calling import modes_kept
 from dbcli.compute.methods.models.function import module_file
@@ -74,7 +81,11 @@ def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
         if spec
         else (Path(old["source"]), before["function"], before["module"])
     )
+    allocations = gpu_allocations()
     found, files = examine(name, address)
+    uses_gpu = {"uses_gpu": True} if gpu_allocations() > allocations else {}
+    if uses_gpu:
+        leave_gpu()
     if callable(spec):
         with modes_kept():
             live = behaviour(name, address, spec)
@@ -87,7 +98,7 @@ def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
         found = before["behaviour"]
     details = {"function": address[1], "module": address[2], "behaviour": found}
     identity = digest(address[1], found, sorted(files.values()))
-    described = json.dumps(details | {"files": stamped(files)})
+    described = json.dumps(details | uses_gpu | {"files": stamped(files)})
     return {"source": str(address[0]), "digest": identity, "details": described}
 
 

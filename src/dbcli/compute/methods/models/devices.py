@@ -29,7 +29,7 @@ def choose_device(asked: str) -> torch.device:
     try:
         torch.zeros(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError) as error:
-        cause = str(error).strip().partition("\n")[0][:100]
+        cause = str(error).strip().partition("\n")[0].removeprefix("CUDA error: ")[:100]
         raise UserError(
             f"PyTorch cannot use the device '{name}' here ({cause}); choose another --device."
         ) from None

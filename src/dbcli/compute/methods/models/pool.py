@@ -1,5 +1,6 @@
 """All the models of one run: in the caller's process, in their own, or on a cluster's workers."""
 
+import secrets
 import threading
 import uuid
 from collections.abc import Callable, Mapping, Sequence
@@ -18,6 +19,7 @@ from dbcli.compute.methods.models.calling import as_model, modes_kept
 from dbcli.compute.methods.models.feeding import Wanted
 from dbcli.compute.methods.models.hosts import Examination, Host, Registered
 from dbcli.compute.methods.models.seeding import generators_kept
+from dbcli.compute.methods.models.sharing import end_sharing
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Frame, Source
 from dbcli.messages import duration, say
@@ -47,6 +49,8 @@ class Restoration:
 class Models:
     def __init__(self, workers: Workers, device: str):
         self._workers, self._device, self.run = workers, device, uuid.uuid4()
+        #: With this, the run's workers reach the networks that they share.
+        self.secret = secrets.token_bytes(32)
         self._live: dict[ModelSource, Host] = {}
         self._examining: dict[tuple[ModelSource, tuple[str, ...]], Future] = {}
         #: The examinations that the run has gone on without.
@@ -136,7 +140,7 @@ class Models:
         with self._callers_state:
             for host in self._live.values():
                 host.close()
-            self._workers.end_restoring(_release, self.run)
+            self._workers.end_restoring(_release, self.run, self.secret)
 
     def _submit(self, source: ModelSource, method: str, *args: Any) -> Future:
         if source.path is None:
@@ -158,7 +162,8 @@ def _on_host(run: uuid.UUID, source: ModelSource, device: str, method: str, *arg
         return getattr(host, method)(*args)
 
 
-def _release(run: uuid.UUID) -> None:
+def _release(run: uuid.UUID, secret: bytes) -> None:
+    end_sharing(secret)
     with _HOSTS_LOCK:
         for key in [key for key in _HOSTS if key[0] == run]:
             _HOSTS.pop(key).close()
