@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import stages, steps, waiting
+from benchmarks import networks, stages, steps, waiting
 from benchmarks.samples import samples_option
 from benchmarks.timing import one_core
 from dbcli.vision.warm_up import prepare_measuring
@@ -31,8 +31,11 @@ BENCHMARKS = {
         waiting.screen,
         waiting.again,
         waiting.screen_workers,
+        networks.stand_in,
+        networks.checkpoint,
     )
 }
+_ON_ALL_CORES = ("workers", "stand_in", "checkpoint")
 
 
 @click.command()
@@ -43,7 +46,7 @@ def main(names: tuple[str, ...], samples: Path) -> None:
     prepare_measuring()  # The baselines get the same thread limits and allocator settings.
     click.echo("| Work | Baseline | dbcli | Ratio | Target |\n|---|--:|--:|--:|--:|")
     for name in names or BENCHMARKS:
-        with nullcontext() if name.endswith("workers") else one_core():
+        with nullcontext() if name.endswith(_ON_ALL_CORES) else one_core():
             for work, baseline_s, dbcli_s, target in BENCHMARKS[name](samples):
                 ratio = baseline_s / dbcli_s
                 times = f"{_time(baseline_s)} | {_time(dbcli_s)}"

@@ -21,7 +21,7 @@ RELEASE = "b7f1031"
 _METHODS = {"ours": 0.5, "further": 0.6}
 
 
-def _write(samples: Path, root: Path, frames: int, height: int = 720) -> list[Path]:
+def write_scenes(samples: Path, root: Path, frames: int, height: int = 720) -> list[Path]:
     """Seven scenes, each a real pair that slides by 20 px a frame. Gives `further`'s outputs."""
     for group, files in enumerate(real_pairs(samples)[::2]):
         pair = [cv2.imread(str(file))[:height, : height * 16 // 9] for file in files]
@@ -50,7 +50,7 @@ def _scratch(samples: Path) -> Iterator[Path]:
         archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=repository)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(root, filter="data")
-        _write(samples, root / "small", 2, height=180)
+        write_scenes(samples, root / "small", 2, height=180)
         command(*_screen(root / "small", "old", "own"), source=root / "src")
         command(*_screen(root / "small", "new", "own"))
         yield root
@@ -59,7 +59,7 @@ def _scratch(samples: Path) -> Iterator[Path]:
 def screen(samples: Path) -> Iterator[Comparison]:
     with _scratch(samples) as root:
         for dataset, frames, target in (("own", 5, "6×"), ("gopro", 10, "1.2×")):
-            pairs = len(outputs := _write(samples, root, frames))
+            pairs = len(outputs := write_scenes(samples, root, frames))
             old, _ = command(*_screen(root, f"old-{dataset}", dataset), source=root / "src")
             new, _ = command(*_screen(root, dataset, dataset))
             yield Comparison(f"`screen` on {pairs} pairs named `{dataset}`", old, new, target)
@@ -92,7 +92,7 @@ def again(samples: Path) -> Iterator[Comparison]:
 def screen_workers(samples: Path) -> Iterator[Comparison]:
     with TemporaryDirectory() as folder:
         root, times = Path(folder), []
-        pairs = len(_write(samples, root, 16))
+        pairs = len(write_scenes(samples, root, 16))
         for workers in (1, 2):
             times.append(command(*_screen(root, "w", "own", workers))[0])
             shutil.rmtree(root / "w")

@@ -1,0 +1,111 @@
+"""How busy `screen` keeps a model, on all cores and without LPIPS.
+
+python -m benchmarks.speed stand_in checkpoint
+"""
+
+import time
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import click
+
+from benchmarks.timing import Comparison, seconds
+from benchmarks.waiting import write_scenes
+from dbcli.compute import pipeline
+from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.ingest.images import decode_rgb
+
+#: Two cores measure frames of this height faster than the stand-in gives them.
+_STAND_IN_HEIGHT, _SLEEP_S = 270, 0.2
+_STAND_IN = f"""
+import time
+
+def restore(image):
+    time.sleep({_SLEEP_S})
+    return image
+"""
+
+
+def _pace(root: Path, method: str, **options: str) -> float:
+    """Seconds a frame, from the first output that reaches the main process to the last."""
+    arrivals, put = [], ImageCache.put
+
+    def noted(*args):
+        arrivals.append(time.perf_counter())
+        put(*args)
+
+    with (
+        TemporaryDirectory() as warehouse,
+        patch.object(ImageCache, "put", noted),
+        patch.object(pipeline, "settle"),
+        patch.object(pipeline, "publish"),
+    ):
+        named = {"methods": {"net": method}, "method_options": {"net": options}}
+        data = {"own": root / "data"}
+        done = pipeline.run(
+            warehouse=warehouse, study="screen", data=data, lpips_weights="off", **named
+        )
+    assert not done.failures
+    frames = len(list(root.glob("data/*/blur/*.png")))  # One that is restored twice counts once.
+    return (arrivals[-1] - arrivals[0]) / (frames - 1)
+
+
+def stand_in(samples: Path) -> Iterator[Comparison]:
+    with TemporaryDirectory() as folder:
+        root = Path(folder)
+        frames = len(write_scenes(samples, root, 20, _STAND_IN_HEIGHT))
+        (root / "sleep.py").write_text(_STAND_IN, encoding="utf-8")
+        pace = _pace(root, f"{root / 'sleep.py'}:restore")
+        work = f"A model that only sleeps, on {frames} frames of 480×270, against its sleep"
+        yield Comparison(work, _SLEEP_S, pace, "0.90×")
+
+
+def checkpoint(samples: Path) -> Iterator[Comparison]:
+    """The paper's NAFNet with random weights. A CPU gets a small one, to show that this runs."""
+    if find_spec("spandrel") is None:
+        return
+    import torch
+    from spandrel.architectures.NAFNet import NAFNet
+
+    on_gpu = torch.cuda.is_available()
+    frames, height, width, depth = (80, 720, 64, 28) if on_gpu else (6, 180, 16, 4)
+    if not on_gpu:
+        click.echo("There is no GPU, so the checkpoint shares the workers' cores.", err=True)
+    torch.manual_seed(0)
+    network = NAFNet(width=width, enc_blk_nums=[1, 1, 1, depth], dec_blk_nums=[1, 1, 1, 1])
+    for weights in network.ending.parameters():  # Outputs stay near the inputs, as real ones do.
+        weights.data /= 100
+    with TemporaryDirectory() as folder:
+        root = Path(folder)
+        write_scenes(samples, root, frames, height)
+        torch.save({"params": network.state_dict()}, path := root / "nafnet.pth")
+        device = torch.device("cuda" if on_gpu else "cpu")
+        name = torch.cuda.get_device_name() if on_gpu else "the CPU"
+        for precision in ("float32", "float16") if on_gpu else ("float32",):
+            pace = _pace(root, str(path), precision=precision)
+            bare = _bare_loop(path, sorted(root.glob("data/*/blur/*.png"))[:30], precision, device)
+            torch.cuda.empty_cache()
+            work = f"NAFNet-{width}, {height}p, {precision}, on {name}, against a bare loop"
+            yield Comparison(work, bare, pace, "0.85×" if on_gpu else "")
+
+
+def _bare_loop(path: Path, files: list[Path], precision: str, device) -> float:
+    """Seconds a frame, from decoded tensors in memory to outputs in memory, after a warm-up."""
+    import torch
+
+    from dbcli.compute.methods.models import devices, networks
+
+    model = networks.build(path).to(device).model
+    images = (torch.from_numpy(decode_rgb(file.read_bytes(), file)) for file in files)
+    batches = [image.permute(2, 0, 1)[None].contiguous() for image in images]
+
+    def loop(own: list) -> None:
+        for batch in own:
+            model(batch.to(device)).cpu()  # The copy waits for the device.
+
+    with torch.inference_mode(), devices.arithmetic(precision, device):
+        loop(batches[:3])
+        return seconds(lambda: loop(batches)) / len(batches)
