@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import networks, stages, steps, waiting
+from benchmarks import conventions, networks, stages, steps, waiting
 from benchmarks.samples import samples_option
 from benchmarks.timing import one_core
 from dbcli.vision.warm_up import prepare_measuring
@@ -18,6 +18,8 @@ BENCHMARKS = {
     for benchmark in (
         steps.deconvolution,
         steps.pixels,
+        conventions.conventions,
+        conventions.score,
         steps.matching,
         steps.exposure,
         steps.bootstrap,
