@@ -43,10 +43,8 @@ def conventions(samples: Path) -> Iterator[Comparison]:
 
 
 def score(samples: Path) -> Iterator[Comparison]:
-    import torch
-
     pair = [_read(file)[:256, :256].copy() for file in real_pairs(samples)[0]]
-    tensors = [torch.from_numpy(each).permute(2, 0, 1).contiguous()[None] / 255 for each in pair]
+    tensors = list(map(_tensor, pair))
     times = in_turn(_fastest(*pair), lambda: dbcli.score(*tensors))
     yield Comparison("`dbcli.score`, 256² tensors", *times, "3×")
 
@@ -74,13 +72,30 @@ def _pyiqa(output: np.ndarray, reference: np.ndarray) -> Calls:
     import torch
 
     torch.set_num_threads(1)
-    pair = [torch.from_numpy(each).permute(2, 0, 1)[None] / 255 for each in (output, reference)]
+    pair = _tensor(output), _tensor(reference)
     calls: Calls = {}
     for metric, (kind, luma) in _SHARED.items():
         module = _module(f"pyiqa.archs.{kind}_arch", "pyiqa", "pyiqa.utils", "pyiqa.archs")
         model = getattr(module, kind.upper())(test_y_channel=luma, color_space="ycbcr")
         calls[metric] = partial(model, *pair)
     return calls
+
+
+def _lpips(trunk: Path) -> Callable[..., float]:
+    import lpips
+    import torch
+    from safetensors.torch import load_file
+
+    package, weights = lpips.LPIPS(pnet_rand=True, verbose=False), load_file(trunk)
+    names = package.net.state_dict()
+    package.net.load_state_dict({n: weights[f"features.{n.partition('.')[2]}"] for n in names})
+    return torch.no_grad()(lambda *pair: float(package(*map(_tensor, pair), normalize=True)))
+
+
+def _tensor(pixels: np.ndarray):
+    import torch
+
+    return torch.from_numpy(pixels).permute(2, 0, 1).contiguous()[None] / 255
 
 
 def _module(name: str, *packages: str):
@@ -103,12 +118,15 @@ def main(samples: Path) -> None:
     """Print each metric's largest difference from its origin on the DMPHN and Restormer outputs."""
     references = {f"{file.parents[1].name}-{file.name}": file for _, file in real_pairs(samples)}
     outputs = sorted(samples.glob("*_outputs/**/*.png"))
+    trunk = samples / "lpips" / "alexnet-features.safetensors"
+    distance = _lpips(trunk)
     worst: dict[str, float] = {}
     for place, file in enumerate(outputs):
         pair, border = (_read(file), _read(references[file.name])), 4 * (place % 2)
-        ours = dbcli.score(*pair, crop_border_px=border)
+        ours = dbcli.score(*pair, crop_border_px=border, lpips=trunk)
         cropped = (each[border : -border or None, border : -border or None] for each in pair)
         origins = _basicsr(*pair, border) | {"ssim_matlab": partial(matlab_ssim, *cropped)}
+        origins["lpips_rgb"] = partial(distance, *pair)
         for metric, origin in origins.items():
             worst[metric] = max(worst.get(metric, 0), abs(ours[metric] - origin()))
     click.echo(f"| Metric | Largest difference on {len(outputs)} outputs |\n|---|--:|")

@@ -190,3 +190,15 @@ def test_a_table_of_any_size_is_split_and_loses_no_cell(tmp_path):
         assert ("table*" in text) == (name != "narrow")
         (tmp_path / f"{name}.tex").write_text(text, "utf-8")
     assert assert_legible(tmp_path, shapes) == {8, 9, 10}
+
+
+@pytest.mark.usefixtures("unanalysed")
+def test_rsblur_gets_the_aligned_scores_of_its_papers_and_a_crop_is_owned_up_to(tmp_path):
+    text = 'extends = "screen"\nonly_stages = ["rgb"]\npixels.crop_border_px = 4'
+    data = {name: write_pairs(tmp_path / name, 1, 1) for name in ("rsblur", "hide")}
+    dbcli.run(warehouse=tmp_path / "w", study=write_study(tmp_path, text), data=data, workers=0)
+    with closing(Source.open(tmp_path / "w", None)) as opened:
+        table = leaderboard.section(opened).blocks[0]
+    assert [str(h) for h in table.header[2::2]] == ["hide: MATLAB SSIM ↑", "rsblur: Aligned SSIM ↑"]
+    for words in ("HIDE crop no border", "less a border of 4 px", "as papers on RSBlur have them"):
+        assert words in table.caption

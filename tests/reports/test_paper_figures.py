@@ -79,6 +79,8 @@ def test_on_other_data_the_published_rows_keep_the_papers_digits(made):
     text = made.read("tables/table_14.md")
     row = "| SIFT | NAFNet | published (not comparable) | 0.152 | 0.144 | −0.008 [−0.025, +0.008] |"
     assert row in text
+    latex = made.read("tables/table_14.tex")
+    assert latex.count("NAFNet") == len(re.findall(r"NAFNet.*published", latex)) >= 2
     assert "(comparable)" not in text + made.read("tables/table_04.md")
 
 

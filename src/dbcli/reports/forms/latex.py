@@ -9,7 +9,7 @@ from dbcli.reports.forms.latex_text import escape
 
 
 def latex_table(table: Table, caveat: str) -> str:
-    layout = lay_out(table, " ".join([table.title, table.caption, caveat, *table.footnotes]))
+    layout = lay_out(table, caveat)
     floats = ("\n".join(_float(table, caveat, layout, n)) for n in range(len(layout.floats)))
     return "% Needs \\usepackage{booktabs}.\n" + "\n\n".join(floats) + "\n"
 

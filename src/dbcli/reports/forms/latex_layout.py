@@ -12,7 +12,7 @@ from dbcli.reports.forms.latex_text import width_pt, words, wrapped
 COLUMN_PT, LINE_PT, PAGE_PT = 220, 345, 450
 GAP_PT = 8
 #: The most that one float may take of a page's height, with its caption and notes.
-_HEIGHT_PT = 490
+_HEIGHT_PT = 470
 _RULES_PT, _ROW_GAP_PT = 32, 5
 _BOLD_TONES = ("best", "helps", "hurts")
 
@@ -68,13 +68,17 @@ class Layout:
     floats: list[list[Piece]]
 
 
-def lay_out(table: Table, prose: str) -> Layout:
-    """`prose` is its caption and notes, which need room too."""
+def lay_out(table: Table, caveat: str) -> Layout:
     style, bands = _fit(table)
-    prose_pt = 1.1 * width_pt(prose, 10)
-    wide = _width(bands[0], style) > COLUMN_PT or len(bands) > 1 or prose_pt > 16 * COLUMN_PT
-    room = _HEIGHT_PT - 12 * (3 + prose_pt // (LINE_PT if wide else COLUMN_PT))
-    return Layout(style, wide, _floats(bands, style, max(room, _HEIGHT_PT / 3)))
+    caption_pt, others_pt = (
+        1.1 * width_pt(" ".join(texts), 10)
+        for texts in ([table.caption], [table.title, caveat, *table.footnotes])
+    )
+    wordy = caption_pt + others_pt > 20 * COLUMN_PT
+    wide = wordy or len(bands) > 1 or _width(bands[0], style) > COLUMN_PT
+    per_pt = 12 / (PAGE_PT if wide else COLUMN_PT)
+    room = max(_HEIGHT_PT - others_pt * per_pt, _HEIGHT_PT / 3)
+    return Layout(style, wide, _floats(bands, style, room, caption_pt * per_pt))
 
 
 def spans(columns: Sequence[Column], style: Style) -> Iterator[tuple[list[str], int, float]]:
@@ -146,18 +150,22 @@ def _bands(columns: list[Column], style: Style) -> list[list[Column]]:
 
 
 def _row_names(columns: list[Column], style: Style) -> list[Column]:
-    """The first columns, as far as they are needed to tell rows apart and leave room for more."""
+    """The text before the first number, and as much more as tells the rows apart, if it fits."""
+    texts = next((place for place, column in enumerate(columns) if column.numeric), 1)
     for count in range(1, len(columns)):
         rows = [str(row) for row in zip(*(c.cells for c in columns[:count]), strict=True)]
-        if len(set(rows)) == len(rows) or _width(columns[: count + 1], style) > 0.6 * PAGE_PT:
+        enough = count >= texts and len(set(rows)) == len(rows)
+        if enough or _width(columns[: count + 1], style) > PAGE_PT - GAP_PT - style.cell_pt:
             break
     return columns[:count]
 
 
-def _floats(bands: list[list[Column]], style: Style, room: float) -> list[list[Piece]]:
-    """A float cannot break across pages, so what is too long goes on in further floats."""
+def _floats(bands: list[list[Column]], style: Style, room: float, used: float) -> list[list[Piece]]:
+    """A float cannot break across pages, so what is too long goes on in further floats.
+
+    `room` is each one's height, of which the caption has `used` some in the first.
+    """
     floats: list[list[Piece]] = [[]]
-    used = 0.0
     for band in bands:
         lines = [max(map(len, row)) for row in zip(*(c.cells for c in band), strict=True)]
         spaced = max(lines, default=1) > 1
