@@ -118,7 +118,7 @@ def test_every_table_of_psnrs_or_ssims_says_which(made):
         for kind in ("PSNR", "SSIM"):
             if kind in grid.splitlines()[0].upper():
                 named = re.search(rf"(?i){kind}\S* is ", caption)
-                assert named or (kind == "PSNR" and "RGB" in caption), path.name
+                assert named, path.name
 
 
 @needs_latex

@@ -59,7 +59,8 @@ def chosen_table(source: Source, choice: Choice, name: str) -> Table:
         "where study = $study order by all",
         **marks,
     )
-    columns, remarks = {}, []
+    columns: dict[tuple[str, str], list[Row]] = {}
+    remarks: list[str] = []
     for dataset in datasets:
         scored = _one_stage_each(result.by("dataset").get(dataset, []))
         own = convention(source, dataset, scored)

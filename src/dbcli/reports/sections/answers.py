@@ -15,6 +15,7 @@ from dbcli.reports.content import (
     Table,
     file_stem,
 )
+from dbcli.reports.conventions import defined
 from dbcli.reports.drawing.gains import Point, gain_plot
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Strip
@@ -59,7 +60,8 @@ def _table(source: Source, answers: Answers) -> Table:
         file_stem("answers", answers.dataset),
         f"Answers on {answers.place}",
         f"{source.size(answers.dataset)}. The median scene's change from {source.baseline_name}"
-        + (f", with its {answers.level} interval." if answers.on_scenes else "."),
+        + (f", with its {answers.level} interval." if answers.on_scenes else ".")
+        + f" {defined(source, answers.result.distinct('metric'))}".rstrip(),
         answers.result.sql,
         answers.result.data,
         [

@@ -2,36 +2,43 @@
 -- `all_items` says that a method was scored on as many items as any of them, and that all such
 -- methods were scored on the very same ones. `competes` also needs it not to see the reference.
 create macro compared_scores(chosen) as table
-with samples as (
+    with samples as (
+        select
+            study,
+            stage,
+            dataset,
+            method,
+            metric,
+            bit_xor(distinct hash(item_id)) as sample_hash
+        from measurements
+        where setting = 'primary'
+        group by all
+    ),
+
+    sized as (
+        select
+            s.*,
+            i.sample_hash,
+            r.reference_assisted,
+            s.n_items = max(s.n_items) over (partition by s.study, s.stage, s.dataset, s.metric)
+                as fullest
+        from scores as s
+        left join samples as i using (study, stage, dataset, method, metric)
+        inner join report_methods as r using (study, method)
+        where coalesce(list_contains(chosen, s.method), true)
+    )
+
     select
         study,
         stage,
         dataset,
         method,
         metric,
-        bit_xor(distinct hash(item_id)) as sample_hash
-    from measurements
-    where setting = 'primary'
-    group by all
-),
-
-sized as (
-    select
-        s.*,
-        i.sample_hash,
-        r.reference_assisted,
-        s.n_items = max(s.n_items) over (partition by s.study, s.stage, s.dataset, s.metric)
-            as fullest
-    from scores as s
-    left join samples as i using (study, stage, dataset, method, metric)
-    inner join report_methods as r using (study, method)
-    where coalesce(list_contains(chosen, s.method), true)
-)
-
-select
-    * exclude (sample_hash, reference_assisted, fullest),
-    fullest and count(distinct sample_hash) over (
-        partition by study, stage, dataset, metric, fullest
-    ) <= 1 as all_items,
-    all_items and not reference_assisted as competes
-from sized
+        n_items,
+        n_groups,
+        mean,
+        fullest and count(distinct sample_hash) over (
+            partition by study, stage, dataset, metric, fullest
+        ) <= 1 as all_items,
+        all_items and not reference_assisted as competes
+    from sized

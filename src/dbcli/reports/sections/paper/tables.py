@@ -99,7 +99,7 @@ def _with_source(
             replace(column, templates=[each.replace(".4f", ".3f") for each in column.templates])
             for column in columns
         ]
-        row, origin = row.row, row.origin
+        origin, row = row.origin, row.row
     [cells] = laid_out(columns, source.with_labels([row]))[1]
     return [*cells[:place], origin, *cells[place:]]
 
