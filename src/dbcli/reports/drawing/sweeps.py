@@ -82,12 +82,13 @@ def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row) -> None:
     top.plot(x, values, marker=".", **style)
     if points[0].method != "blur":
         bottom.plot(x, changes, marker=".", **style)
-    for point in (each for each in points if each.verdict and each.change is not None):
-        bottom.plot(point.x, point.change, **_marker(point.verdict, style["color"]))
+    for point in points:
+        if point.verdict and point.change is not None:
+            bottom.plot(point.x, point.change, **_marker(point.verdict, style["color"]))
 
 
-def _marker(verdict: str | None, colour: str) -> Row:
-    shape, filled = _VERDICTS[str(verdict)]
+def _marker(verdict: str, colour: str) -> Row:
+    shape, filled = _VERDICTS[verdict]
     own = {"marker": shape, "markersize": 6.5 if filled else 5, "linestyle": "none", "zorder": 3}
     return own | {"color": colour, "markerfacecolor": colour if filled else "white"}
 

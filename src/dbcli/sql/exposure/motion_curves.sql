@@ -21,7 +21,9 @@ inputs as (
         m.length_px
     from valued as v
     asof inner join frame_motion as m
-        on v.study = m.study and v.dataset = m.dataset and v.item_id = m.item_id and v.part >= m.part
+        on
+            v.study = m.study and v.dataset = m.dataset and v.item_id = m.item_id
+            and v.part >= m.part
     inner join exposures as x on v.dataset = x.dataset
     where v.method = 'blur'
 ),

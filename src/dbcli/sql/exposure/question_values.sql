@@ -1,4 +1,4 @@
--- One row per frame or step of a recording, question and method: the value of the question's metric.
+-- One row per frame or step of a recording, question and method: the question's metric there.
 -- With repeated runs it is their mean. A method whose results are incomplete has no rows.
 select
     v.study,

@@ -23,9 +23,9 @@ totals as (
     select
         p.study,
         p.stage,
-        count(distinct (coalesce(d.derived_from, p.dataset), p.item_id))
+        count(distinct [coalesce(d.derived_from, p.dataset), p.item_id])
         filter (where p.item_id is not null) as n_items,
-        count(distinct (coalesce(d.derived_from, p.dataset), p.group_id))
+        count(distinct [coalesce(d.derived_from, p.dataset), p.group_id])
         filter (where p.group_id is not null) as n_groups
     from plan as p
     semi join results using (key)
