@@ -136,7 +136,9 @@ def export_runs(
     found = []
     for row in rows:
         scope = Scope(row["study"], "tracking", row["dataset"])
-        context = Context(warehouse, settings, scope, Versions.installed(), device, roots, shared)
+        context = Context(
+            warehouse, settings, scope, Versions.installed(), device, roots, shared, lambda _: True
+        )
         [clip] = [clip for clip in context.clips() if clip.group_id == row["item_id"]]
         if clip.problem:
             raise UserError(clip.problem)
