@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import cv2
@@ -19,7 +20,9 @@ import pytest
 import dbcli
 from dbcli.compute.engine import image_cache, runner
 from dbcli.compute.registry.commands import command_row
+from dbcli.compute.trackers.sequence_files import unbroken
 from dbcli.errors import UserError
+from dbcli.ingest.clips import Clip
 from tests.sequences import OPTIONS, compute, compute_sequences, write_sequences
 from tests.support import cli, query
 from tests.trackers.given import diary, scripted, tracking_study
@@ -121,7 +124,8 @@ def test_the_checks_pass_and_the_report_holds_no_path(home, tmp_path):
     result = cli("report", "--warehouse", home / "w", "--out", tmp_path)
     assert result.exit_code == 0
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
-    assert "note_lost_runs" in page
+    assert "10 of 12" in page
+    assert "10 lost" in next(tmp_path.glob("figures/runs-*.svg")).read_text(encoding="utf-8")
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*.*"))
     assert b"doing track" not in written
     assert str(home).encode() not in written
@@ -223,6 +227,12 @@ def test_a_program_that_cannot_start_gets_one_sentence_and_no_lost_run(data, tmp
     assert result.exit_code == 2
     assert result.stderr.count("cannot be started") == 1
     assert [row["lost"] for row in query(tmp_path / "w", "from tracker_runs")] == [None] * 5
+
+
+def test_a_command_gets_the_longest_stretch_without_a_long_cut():
+    pieces = {0: [0.0, 0.1, 0.2], 1: [5.0, 5.1], 2: [5.4, 5.5], 3: [9.0]}
+    frames = [SimpleNamespace(piece=n, time_s=t) for n, times in pieces.items() for t in times]
+    assert [frame.time_s for frame in unbroken(Clip("g", frames))] == [5.0, 5.1, 5.4, 5.5]
 
 
 def arguments(line, folder):

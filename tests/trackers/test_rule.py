@@ -41,6 +41,8 @@ CASES = {
     "four_fifths": ([FIVE], [like(FIVE - 0.04, seconds=[*range(8)])]),
     "few_poses": ([FIVE], [like(FIVE - 0.04, n_matched=10)]),
     "standing": ([FIVE], [like(FIVE - 0.02, still_ate_m=0.033)]),
+    "turning": ([[CRASH] * 5], [like(FIVE, still_ate_m=0.03, rpe_rotation_deg=0.1)]),
+    "trembling": ([[CRASH] * 5], [like(FIVE, still_ate_m=0.05, rpe_rotation_deg=1.0)]),
     "other_scale": ([like(FIVE, misfit="another scale")], [FIVE - 0.02]),
     "scale_matters": ([like(FIVE, misfit="its scale", scaled_ate_m=0.01)], [FIVE - 0.02]),
     "scale_is_moot": ([like(FIVE, misfit="its scale", scaled_ate_m=0.02)], [FIVE - 0.02]),
@@ -76,6 +78,7 @@ def db():
             sound = {"key": key(n), "fault": None, "misfit": None, "ate_rmse_m": None}
             sound |= {"scaled_ate_m": None if "misfit" in own else 0.01}
             sound |= {"digest": str(own), "n_matched": 100, "still_ate_m": 10.0}
+            sound |= {"rpe_rotation_deg": 1.0, "still_rotation_deg": 1.0}
             errors.append(sound | {"seconds": [*range(10)], "frame_seconds": [*range(10)]} | own)
     tracker = {"study": "s", "tracker": "t", "kind": "command"}
     known = {"studies": [study_row()], "datasets": [{"dataset": case} for case in CASES]}
@@ -118,6 +121,8 @@ def answers(db):
         ("four_fifths", "helps", "got better"),
         ("few_poses", "inconclusive", "under a third as many poses"),
         ("standing", "inconclusive", "no better than assuming no motion"),
+        ("turning", "helps", "got better"),
+        ("trembling", "inconclusive", "no better than assuming no motion"),
         ("other_scale", None, "another scale"),
         ("scale_matters", None, "its scale"),
         ("scale_is_moot", "helps", "got better"),

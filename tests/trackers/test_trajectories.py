@@ -17,6 +17,7 @@ from dbcli.compute.measures.tracker_errors import TrackerErrors
 from dbcli.ingest.trajectories import UnfitError, read_run
 from dbcli.manifests.trackers import TrackerOptions
 from dbcli.vision.geometry import to_matrices, to_rows
+from tests.recordings import take, write_euroc
 from tests.sequences import compute, compute_sequences, write_sequences
 from tests.support import cli, query
 from tests.trackers.given import tracking_study
@@ -135,6 +136,18 @@ def test_poses_of_the_body_and_of_the_camera_are_both_right():
         assert (row["ate_rmse_m"], row["rpe_translation_m"]) == pytest.approx((0, 0), abs=1e-9)
 
 
+def test_eurocs_own_ground_truth_is_a_run_without_error(tmp_path, unanalysed):
+    """Its poses are the body's, and the recording's truth is the camera's."""
+    sequence = write_euroc(tmp_path / "data", take())
+    (runs := tmp_path / "runs" / sequence.name).mkdir(parents=True)
+    shutil.copy(sequence / "mav0" / "state_groundtruth_estimate0" / "data.csv", runs / "blur.csv")
+    np.savetxt(runs / "of_the_camera.txt", take().truth)
+    given = f"--data=e={sequence}", f"--trajectories=t={runs.parent}"
+    assert compute(tmp_path / "w", "--study", tracking_study(tmp_path), *given).exit_code == 0
+    found = [row["ate_rmse_m"] for row in query(tmp_path / "w", "from tracker_runs")]
+    assert found == pytest.approx([0, 0], abs=1e-6)
+
+
 def lines(rows, separator=" ", end="\n"):
     return "".join(separator.join(map(str, row)) + end for row in rows)
 
@@ -180,8 +193,10 @@ def test_every_form_gives_the_same_poses(tmp_path, form):
         (lines(KITTI[1:]), "99 poses without times for 100 frames"),
         (lines(POSES - [START_S, *[0] * 7]), "write the frames' own times"),
         (lines(POSES[:, :7]), "has 7 values"),
+        (lines(W_FIRST, ";").replace(".", ","), "decimal points"),
+        (lines(POSES).replace("-", "−"), "needs 8 numbers"),
     ],
-    ids=["commas", "short", "clock", "columns"],
+    ids=["commas", "short", "clock", "columns", "euroc_commas", "typeset"],
 )
 def test_a_file_in_no_known_form_is_refused(tmp_path, text, cause):
     with pytest.raises(UnfitError, match=cause):

@@ -1,6 +1,7 @@
 """The trajectory that a SLAM system wrote, in TUM's, KITTI's or EuRoC's form."""
 
 import hashlib
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from dbcli.vision.geometry import to_rows
 
 _MALFORMED = "the trajectory is malformed"
 _KITTI_VALUES = 12
+_DECIMAL_COMMA = re.compile(r"\d[;\s]+-?\d+,\d")
 _FARTHEST = 1e12
 #: Frame numbers in the place of times put a tenth of them within a recording of 10 Hz.
 _LEAST_WITHIN = 0.2
@@ -85,6 +87,8 @@ def read_run(path: Path, frame_times: Array, true_times: Array | None = None) ->
 
 
 def _rows(path: Path, headings: list[str], lines: list[Line], clocks: list[Array]) -> Array:
+    if _DECIMAL_COMMA.search(lines[0].text):
+        raise UnfitError(f"{lines[0].where} has decimal commas; write decimal points.")
     n_values = len(lines[0].fields)
     named = named_columns(headings, n_values)
     stamp = lines[0].fields[0]
@@ -101,8 +105,8 @@ def _rows(path: Path, headings: list[str], lines: list[Line], clocks: list[Array
     w_first = in_euroc_form and (n_values > 8 or bool({*",;"} & {*lines[0].text}))
     places = named or ([0, 1, 2, 3, 5, 6, 7, 4] if w_first else list(range(8)))
     rows = _numbers(lines, max(n_values, 8), places)
-    for n in np.flatnonzero(abs(np.linalg.norm(rows[:, 4:], axis=1) - 1) > 0.02)[:1]:
-        raise _SpoiltError(_MALFORMED, f"{lines[n].where} has no unit quaternion.")
+    not_unit = abs(np.linalg.norm(rows[:, 4:], axis=1) - 1) > 0.02
+    _refuse_any(lines, not_unit, "has no unit quaternion; check its columns and decimal points")
     steps = np.diff(np.unique(rows[:, 0]))
     if rows[:, 0].max() > 1e17 or (len(steps) and np.median(steps) > 1e6):
         rows[:, 0] /= 1e9
@@ -113,9 +117,7 @@ def _of_matrices(path: Path, lines: list[Line], clocks: list[Array]) -> Array:
     matrices = _numbers(lines, _KITTI_VALUES, list(range(_KITTI_VALUES))).reshape(-1, 3, 4)
     turns = matrices[:, :, :3]
     errors = abs(turns @ turns.transpose(0, 2, 1) - np.eye(3)).max(axis=(1, 2))
-    if (bent := np.flatnonzero((errors > 0.02) | (np.linalg.det(turns) <= 0))).size:
-        detail = f"{lines[bent[0]].where} is no 3×4 pose in KITTI's form."
-        raise UnfitError(detail) if len(bent) == len(lines) else _SpoiltError(_MALFORMED, detail)
+    _refuse_any(lines, (errors > 0.02) | (np.linalg.det(turns) <= 0), "is no pose in KITTI's form")
     for times in (times for times in clocks if len(times) == len(lines)):
         return np.column_stack([times, to_rows(matrices)])
     raise UnfitError(
@@ -125,25 +127,35 @@ def _of_matrices(path: Path, lines: list[Line], clocks: list[Array]) -> Array:
     )
 
 
+def _refuse_any(lines: list[Line], wrong: Array, fault: str) -> None:
+    """A fault of every line lies in the file's form, and one of a few in the tracker."""
+    if wrong.any():
+        detail = f"{lines[wrong.argmax()].where} {fault}."
+        everywhere = wrong.all() and len(wrong) > 1
+        raise UnfitError(detail) if everywhere else _SpoiltError(_MALFORMED, detail)
+
+
 def _numbers(lines: list[Line], n_values: int, places: list[int]) -> Array:
     rows = np.empty((len(lines), len(places)))
     for row, line in zip(rows, lines, strict=True):
-        if len(line.fields) != n_values:
-            detail = f"{line.where} has {count(len(line.fields), 'value')}, not {n_values}."
-            raise _SpoiltError(_MALFORMED, detail)
-        row[:] = [_number(line.fields[place]) for place in places]
+        values = [_number(line.fields[p]) for p in places] if len(line.fields) == n_values else []
+        if not values or None in values:
+            detail = f"{line.where} needs {n_values} numbers, with decimal points."
+            # A crash cuts off the last line, and no other.
+            raise _SpoiltError(_MALFORMED, detail) if line is lines[-1] else UnfitError(detail)
+        row[:] = values
         if not (np.isfinite(row[0]) and (abs(row[1:]) < _FARTHEST).all()):
             detail = f"{line.where} has a value that is no finite number."
             raise _SpoiltError("the trajectory has a value that is no finite number", detail)
     return rows
 
 
-def _number(text: str) -> float:
+def _number(text: str) -> float | None:
     try:
-        return float(text)
+        return float(text.removesuffix("(ind)"))  # Visual C++ prints -nan(ind).
     except ValueError:
-        return np.nan
+        return None
 
 
 def _is_pose_like(line: Line) -> bool:
-    return len(line.fields) >= 7 and np.isfinite(_number(line.fields[0]))
+    return len(line.fields) >= 7 and _number(line.fields[0]) is not None

@@ -25,6 +25,7 @@ from dbcli.reports.sections import (
     ranks,
     supplement,
     times,
+    trackers,
     verdicts,
 )
 from dbcli.reports.sections.paper import figures, published
@@ -36,7 +37,7 @@ from dbcli.warehouse.export import write_csv
 # Each module gives `section(source)`. A section without blocks is left out. What a section sets
 # against something, it sets against `source.baseline`.
 #: Further questions, which follow the methods' own sections.
-_FURTHER: tuple[ModuleType, ...] = (exposure, times)
+_FURTHER: tuple[ModuleType, ...] = (trackers, exposure, times)
 _MEASURES = (verdicts, ranks, leaderboard)
 _PAPER = (paper_tables, figures, published, examples, supplement)
 _PAPERS_STUDY = Section(

@@ -81,6 +81,7 @@ class TrackerErrors(Measure):
         places = truth[:, :3, 3]
         scale = stamped.best_scale(poses[:, :3, 3], places)
         errors = stamped.pose_errors(poses, truth, scale if self.options.scale and scale else 1)
+        still = stamped.pose_errors(np.broadcast_to(np.eye(4), poses.shape), truth)
         frozen = scale is None and np.ptp(places, axis=0).any()
         return row | {
             "fault": "the camera never moves" if frozen else None,
@@ -89,7 +90,8 @@ class TrackerErrors(Measure):
             "rpe_rotation_deg": rms(errors.rpe_rotation_deg),
             "scale": scale,
             "scaled": bool(self.options.scale),
-            "still_ate_m": rms(np.linalg.norm(places - places.mean(axis=0), axis=1)),
+            "still_ate_m": rms(still.ate_m),
+            "still_rotation_deg": rms(still.rpe_rotation_deg),
             **self._misfit(poses, truth, scale, rms(errors.ate_m)),
             "time_s": times,
             "ate_m": errors.ate_m,

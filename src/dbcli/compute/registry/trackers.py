@@ -137,7 +137,8 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
         )
     for row in rows(
         "select tracker, kind, count(lost) as n_runs, count(why) as n_lost, mode(why) as why, "
-        "count(misfit) as n_misfits, mode(misfit) as misfit from tracker_runs "
+        "count(misfit) filter (not lost) as n_misfits, mode(misfit) filter (not lost) as misfit "
+        "from tracker_runs "
         "join trackers using (study, tracker) where study = $study group by all order by all"
     ):
         label, runs, is_command = (

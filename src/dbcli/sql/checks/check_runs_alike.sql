@@ -14,7 +14,8 @@ with asked as (
     inner join studies as s using (study)
     inner join ground_truths as g using (dataset)
     anti join left_out as l on (a.study, a.dataset, a.method) = (l.study, l.dataset, l.method)
-    where a.stage = 'tracking' and a.seed is null and t.kind = 'command'
+    -- Not every recording of a data set need have sharp frames.
+    where a.stage = 'tracking' and a.seed is null and t.kind = 'command' and a.method != 'sharp'
 ),
 
 planned_runs as (

@@ -2,7 +2,13 @@
 -- loser's rows of `tracker_recordings`. One recording suffices, or with six or more the median.
 create macro hollow_gain(winners, losers) as
 case
-    when typical_worst(list_transform(winners, lambda w: w.ate_rmse_m / w.still_ate_m)) > 0.9
+    when
+        typical_worst(list_transform(list_zip(winners, losers), lambda p: if(
+            -- Where the camera mostly turns, a tracker can drift by more than it moves.
+            2 * p[2]['n_lost'] > p[2]['n_runs']
+            and 2 * p[1]['rpe_rotation_deg'] < p[1]['still_rotation_deg'],
+            0, p[1]['ate_rmse_m'] / p[1]['still_ate_m']
+        ))) > 0.9
         then 'it tracks no better than assuming no motion'
     when
         typical_worst(list_transform(

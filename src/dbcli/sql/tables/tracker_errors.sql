@@ -17,6 +17,7 @@ create table tracker_errors (
     scale double,
     scaled boolean,
     still_ate_m double,
+    still_rotation_deg double,
     misfit varchar,
     scaled_ate_m double,
     seconds double[],

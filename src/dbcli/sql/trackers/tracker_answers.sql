@@ -94,7 +94,8 @@ select
         )),
         '; most runs are newly lost on ' || nullif(j.newly_lost, 0) || ' of ' || j.n_groups,
         if(
-            j.verdict = 'inconclusive' and s.verdict != 'helps',
+            j.verdict = 'inconclusive' and s.verdict != 'helps'
+            and s.doubt is distinct from coalesce(s.own_fault, ''),
             '; even the sharp frames do not beat the input here, so the blur is too mild'
             || if(j.scope = 'scenes', ' or the groups too few', ''), ''
         )

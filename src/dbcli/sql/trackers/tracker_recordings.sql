@@ -26,6 +26,7 @@ select
     mode(why order by why) as why,
     median(n_matched) filter (where not lost) as n_matched,
     median(still_ate_m) filter (where not lost) as still_ate_m,
+    median(still_rotation_deg) filter (where not lost) as still_rotation_deg,
     if(
         2 * count(misfit) filter (where not lost) > n_runs - n_lost,
         min(misfit) filter (where not lost), null

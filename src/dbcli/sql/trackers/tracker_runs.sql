@@ -39,7 +39,7 @@ judged as (
         *,
         coalesce(fault, if(
             5 * len(seconds) < 4 * most_seconds,
-            format('it covers {} seconds, and the best run {}', len(seconds), most_seconds), null
+            format('it covers {} s, and the best run {} s', len(seconds), most_seconds), null
         )) as why
     from covered
 )
@@ -66,6 +66,7 @@ select
     n_poses,
     n_matched,
     still_ate_m,
+    still_rotation_deg,
     misfit,
     scaled_ate_m
 from judged
