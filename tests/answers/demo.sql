@@ -17,9 +17,8 @@ claims (claim, holds) as (
         select count(*) = 3 from answers
         where method = 'sharp' and question = 'matches' and verdict = 'helps'
     )),
-    ('deconvolution with the known blur helps at pixels and matches, and never hurts', (
-        select bool_and(if(question = 'trajectory', verdict != 'hurts', verdict = 'helps'))
-        from lesson
+    ('deconvolution with the known blur helps at every question', (
+        select bool_and(verdict = 'helps') from lesson
         where method = 'known_blur'
     )),
     ('oversharpening raises matches while it lowers PSNR', (
@@ -28,7 +27,7 @@ claims (claim, holds) as (
     )),
     ('invented texture hurts at every question', (
         select bool_and(verdict = 'hurts') from lesson
-        where method = 'hallucinated'
+        where method = 'phantom_detail'
     )),
     ('the three methods have pictures against each other', (
         select count(distinct (dataset, question, method, baseline)) = 7 * 3 * 3
@@ -37,7 +36,7 @@ claims (claim, holds) as (
     )),
     ('they stay out of the stages and tables of the paper', (
         select count(distinct stage) = 3 and (select count(*) from paper_table_12) = 0 from plan
-        where method in ('known_blur', 'oversharpened', 'hallucinated')
+        where method in ('known_blur', 'oversharpened', 'phantom_detail')
     )),
     ('every question that the data allows is answered', (
         select count(distinct (dataset, question)) = 7 from answers where verdict is not null

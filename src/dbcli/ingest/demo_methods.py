@@ -13,7 +13,7 @@ from dbcli.ingest.images import encode_png
 from dbcli.seeds import stable_seed
 from dbcli.vision.conversion import to_bytes
 
-METHODS = ("known_blur", "oversharpened", "hallucinated")
+METHODS = ("known_blur", "oversharpened", "phantom_detail")
 #: Deconvolution raises noise with each step, so it stops earlier in low light.
 _STEPS, _STEPS_IN_LOW_LIGHT = 10, 5
 
@@ -30,7 +30,7 @@ def write_outputs(dataset: str, clips: Iterable[Clip], folder: Path, exposure_ms
         outputs = (
             deconvolved(blurred, _known_blur(dataset, frame, read, exposure_ms), steps),
             oversharpened(blurred),
-            hallucinated(blurred, np.random.default_rng(stable_seed(0, frame.input_name))),
+            phantom_detail(blurred, np.random.default_rng(stable_seed(0, frame.input_name))),
         )
         for method, output in zip(METHODS, outputs, strict=True):
             path = folder / method / f"{frame.input_name}.png"
@@ -55,10 +55,10 @@ def oversharpened(blurred: Image) -> Image:
     return denoised + 1.2 * (denoised - cv2.GaussianBlur(blurred, (0, 0), 10))
 
 
-def hallucinated(blurred: Image, rng: np.random.Generator) -> Image:
+def phantom_detail(blurred: Image, rng: np.random.Generator) -> Image:
     """Adds texture that is not in the scene, and differs from frame to frame."""
     texture = cv2.GaussianBlur(rng.standard_normal(blurred.shape[:2], np.float32), (0, 0), 2)
-    return blurred * (1 + 1.6 * texture[..., None])
+    return blurred * (1 + 1.3 * texture[..., None])
 
 
 def _known_blur(dataset: str, frame: Frame, read: Reader, exposure_ms: float) -> Blur:

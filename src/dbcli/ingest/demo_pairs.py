@@ -16,7 +16,6 @@ _PATH_SAMPLES = 48
 _TIME = np.linspace(-0.5, 0.5, _PATH_SAMPLES)
 _SCENES = {
     "astronaut": "astronaut.png",
-    "brick": "brick.png",
     "camera": "camera.png",
     "cat": "chelsea.png",
     "coffee": "coffee.png",

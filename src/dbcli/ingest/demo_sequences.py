@@ -38,6 +38,9 @@ SHOTS = {
     "slide": Shot(("coffee.png", "gravel.png", "chelsea.png"), (0.5, 0.15, 0.1, 0, 0, 0)),
     "tilt": Shot(("coins.png", "grass.png", "coffee.png"), (0.15, 0.1, 0.25, 0.25, 0.05, 0)),
     "walk": Shot(("chelsea.png", "gravel.png", "coins.png"), (0.3, 0.1, 0.4, 0.05, 0.15, 0.1)),
+    "lift": Shot(("camera.png", "grass.png", "ihc.png"), (0.3, 0.3, 0.1, 0, 0.1, 0)),
+    "swerve": Shot(("chelsea.png", "grass.png", "coffee.png"), (0.4, 0.1, 0.2, 0, 0.1, 0.1)),
+    "drift": Shot(("coffee.png", "grass.png", "camera.png"), (0.5, 0.1, 0.1, 0.05, 0.05, 0)),
 }
 
 #: Each surface's centre, and the vectors from it to its picture's right and lower edge, in metres.

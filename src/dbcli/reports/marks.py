@@ -14,8 +14,8 @@ TEXT_PX = 12
 #: Each colour on white. `page.css` gives those that change in dark mode.
 COLOURS = {
     "ink": "#1c2430", "soft": "#566070", "rule": "#d9dee5", "gain": "#2b7bc4", "loss": "#d9620f",
-    "series-0": "#0072b2", "series-1": "#c25400", "series-2": "#00805d", "series-3": "#b0538a",
-    "series-4": "#946600", "series-5": "#5b4bc4",
+    "series-0": "#00755a", "series-1": "#5b4bc4", "series-2": "#a63d7d", "series-3": "#7d5a00",
+    "series-4": "#0a6c85", "series-5": "#4a5565",
     "correct": "#19e0ff", "wrong": "#ff7a00", "frame": "#ffd400", "halo": "#000000",
 }  # fmt: skip
 

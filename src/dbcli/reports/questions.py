@@ -112,6 +112,8 @@ def all_answers(source: Source) -> list[Answers]:
                 rows,
             )
         )
+    # The data set that answers most comes first.
+    found.sort(key=lambda each: -sum(bool(column.metric) for column in each.columns.values()))
     names = list(dict.fromkeys(each.name for each in found))
     return sorted(found, key=lambda each: (names.index(each.name), each.exposure_ms or 0))
 

@@ -54,27 +54,32 @@ def _answers(exposures: Sequence[Answers], letters: dict[str, str]) -> list[Exce
     columns = {k: c for each in exposures for k, c in each.columns.items()}
     columns |= {k: c for each in exposures for k, c in each.columns.items() if c.metric}
     header = [column.heading for column in columns.values()]
+    mixed = any(each.on_scenes for each in exposures)
     rows = [
         [
             ("sharp (ceiling)" if method == "sharp" else method)
             + ("" if answers.exposure_ms is None else f", {answers.exposure_ms:g} ms"),
-            *(_answer(answers.rows[method].get(key), letters) for key in columns),
+            *(_answer(answers.rows[method].get(key), letters, mixed) for key in columns),
         ]
         for method in dict.fromkeys(method for each in exposures for method in each.rows)
         for answers in exposures
         if method in answers.rows
     ]
-    name = exposures[0].name + f", {RECORDINGS}" * (not any(e.on_scenes for e in exposures))
+    name = exposures[0].name + f", {RECORDINGS}" * (not mixed)
     return _banded([name, *header], rows, 1)
 
 
-def _answer(row: Row | None, letters: dict[str, str]) -> str:
+def _answer(row: Row | None, letters: dict[str, str], mixed: bool) -> str:
+    """Unless the table is `mixed`, its heading says that all of it is about the recordings."""
     if row is None:
         return "n/a"
     if row["verdict"] in ("helps", "hurts"):
         return _cell(row)
     letter = f"({letters[row['reason']]})"
-    return f"inconclusive {effect(row)[0]} {letter}" if row["verdict"] else f"no answer {letter}"
+    if not row["verdict"]:
+        return f"no answer {letter}"
+    scope = f" {RECORDINGS}" * (mixed and row["scope"] == "recordings")
+    return f"inconclusive{scope} {effect(row)[0]} {letter}"
 
 
 def _cell(row: Row) -> str:

@@ -45,7 +45,7 @@ def matched(picture: Row, matches: Row | None, most: int, title: str, note: str)
         some = points[np.linspace(0, len(points) - 1, min(shown, len(points)), dtype=int)]
         inside = points[((points > box[0] + 1) & (points < box.sum(axis=0) - 1)).all(axis=1)]
         enlarged = (inside - box[0]) * _SIDE / box[1, 0] + (0, top)
-        panel.marks += [*_spots(some * scale, kind, 1.3), *_spots(enlarged, kind, 2.8)]
+        panel.marks += [*_spots(some * scale, kind, 1.6), *_spots(enlarged, kind, 2.8)]
     return panel
 
 
