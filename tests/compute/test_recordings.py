@@ -158,3 +158,14 @@ def test_a_sharp_reference_gets_the_pixels_answer(tmp_path, unanalysed):
     assert row["value"] == pytest.approx(np.mean(-10 * np.log10(errors[::2])), abs=1e-4)
     assert query(tmp_path / "w", "from measurements where method = 'sharp'")
     assert not query(tmp_path / "w", "from check_plan_covers_study")
+
+
+def test_a_truncated_video_among_others_fails_the_run_and_the_check(tmp_path, unanalysed):
+    whole = write_video(tmp_path / "takes" / "a.mkv", take().frames[:2], TIMES_MS[:2])
+    (cut := whole.with_name("b.mkv")).write_bytes(whole.read_bytes()[:5000])
+    study = write_study(tmp_path, STUDY)
+    done = compute(tmp_path / "w", "--study", study, f"--data=own={whole.parent}", "--stage=pixels")
+    assert done.exit_code == 2
+    assert f"Error: {cut} is truncated" in done.stderr
+    assert [row["unit"] for row in query(tmp_path / "w", "from failures")] == ["b"]
+    assert [row["unit"] for row in query(tmp_path / "w", "from check_results_complete")] == ["b"]

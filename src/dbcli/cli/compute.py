@@ -20,7 +20,12 @@ _MOST_FAILURES = 20
 
 
 @click.command()
-@click.option("--data", multiple=True, metavar="NAME=PATH", help="A data set. Repeatable.")
+@click.option(
+    "--data",
+    multiple=True,
+    metavar="NAME=PATH",
+    help="A data set: pairs, sequences, a video or a bag. Repeatable.",
+)
 @click.option(
     "--data-option",
     multiple=True,

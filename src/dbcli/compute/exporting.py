@@ -41,7 +41,7 @@ from dbcli.vision.geometry import to_rows
 from dbcli.vision.tracks import pieces, placed, true_poses
 from dbcli.warehouse.reader import Row, Snapshot
 
-_NOUNS = {"dataset": "RGB-D data set", "item_id": "sequence"}
+_NOUNS = {"dataset": "data set", "item_id": "sequence"}
 _WINDOWS_DEVICE = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 
 
@@ -92,7 +92,7 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
         "select dataset, item_id, root from sequences join datasets using (dataset) order by all"
     )
     if not rows:
-        raise UserError("No RGB-D data set is registered; add one with `dbcli compute --data`.")
+        raise UserError("No recording is registered; add one with `dbcli compute --data`.")
     for dataset, alike in groupby(_chosen(warehouse, rows, **wanted), lambda row: row["dataset"]):
         own = {row["item_id"]: row for row in alike}
         root = warehouse.root / next(iter(own.values()))["root"]

@@ -10,6 +10,7 @@ from dbcli.compute.analyses.updating import drop_stale_statistics
 from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.cluster import ClusterWorkers
 from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.progress import progress
 from dbcli.compute.engine.runner import Runner, StartOverError
 from dbcli.compute.engine.schedule import Schedule
@@ -133,11 +134,13 @@ def run(
             store.delete("failures", *({"dataset": name} for name in {s.dataset for s in asked}))
             size = None if scheduler else pool.size
             writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
+            _fail_unusable(registry, asked, writer)
             with suppress(StartOverError):
                 cache = ImageCache(root)
                 timer = Timer(registry, models, cache, device)
                 timer.before_workers(asked)
                 _compute(registry, schedule, Runner(pool, models, cache, writer, CacheFolder(root)))
+                writer.commit()
                 timer.after_workers()
                 if not models.late:
                     models.close()
@@ -164,6 +167,14 @@ def _networks(registry: Registry, asked: set[Scope], device: str) -> tuple[bool,
         "lpips" in registry.study(each.study).stage(each.stage).measures for each in asked
     )
     return bool(places or has_lpips), not all(place.shared for place in places)
+
+
+def _fail_unusable(registry: Registry, asked: set[Scope], writer: ResultWriter) -> None:
+    for row in registry.store.rows("from unusable_recordings order by all"):
+        if any(scope.dataset == row["dataset"] for scope in asked):
+            outcome = Outcome()
+            outcome.failures.add(Failure(row["problem"], in_input=True))
+            writer.add(row["dataset"], row["item_id"], outcome)
 
 
 def _compute(registry: Registry, schedule: Schedule, runner: Runner) -> None:

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal
 from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
@@ -42,7 +43,7 @@ def read_image_list(path: Path, in_ns: bool = False) -> tuple[Array, list[PurePo
         if not rest:
             raise UserError(f"{where} needs a timestamp and a file name; correct or remove it.")
         time = _nanoseconds(stamp, where) if in_ns else _timestamp(stamp, where)
-        file = _inner_path(rest[0], where)
+        file = _inner_path(re.split('[,;"\t]', rest[0])[0].strip() if in_ns else rest[0], where)
         if files.setdefault(time, file) != file:
             raise UserError(f"{where} gives a second file for the timestamp {stamp}; keep one.")
     times = sorted(files)
@@ -187,11 +188,14 @@ def _timestamp(text: str, where: str) -> float:
 
 def _nanoseconds(text: str, where: str) -> int:
     """As a whole number, since a float holds only 16 of a date's 19 digits."""
-    if not re.fullmatch(r"[0-9]{1,20}", text):
-        raise UserError(
-            f"{where} has {text[:40]!r} in place of a timestamp in whole nanoseconds; correct it."
-        )
-    return int(text)
+    if re.fullmatch(r"[0-9]{1,20}(\.[0-9]+)?([eE]\+?[0-9]{1,2})?", text):
+        number = Decimal(text)
+        # A spreadsheet's `1.40372E+18` has lost its last digits.
+        if number == int(number) and int(number.as_tuple().exponent) <= 0:
+            return int(number)
+    raise UserError(
+        f"{where} has {text[:40]!r} in place of a timestamp in whole nanoseconds; correct it."
+    )
 
 
 def _in_seconds(times: Array, path: Path) -> Array:

@@ -81,6 +81,14 @@ def test_euroc_is_found_at_any_of_its_levels_and_keeps_its_lens(tmp_path):
     assert "no camera cam1; set own.camera to one of cam0" in refusal(root, camera="cam1")
 
 
+def test_a_list_may_have_further_columns_and_decimals_that_lose_nothing(tmp_path):
+    root = write_euroc(tmp_path, take(3))
+    clean = scan(root).items
+    edit(root / "mav0" / "cam0" / "data.csv", ".png", ".png,12.5")
+    edit(root / "mav0" / "cam0" / "data.csv", "100060000000", "1.00060000000e+11")
+    assert scan(root).items == clean
+
+
 def test_a_marker_has_its_own_place_on_the_body(tmp_path):
     expected = column(scan(write_euroc(tmp_path / "plain", take(3))), "true_pose")
     sensors = write_euroc(tmp_path / "marked", take(3), MOUNT @ MOUNT) / "mav0"

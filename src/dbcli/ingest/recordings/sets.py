@@ -149,5 +149,5 @@ def _report(dataset: str, row: Row) -> None:
         )
     if row["n_gaps"]:
         tracked = row["n_posed"] < row["n_frames"]
-        effect = "is tracked through those" if tracked else "is split there"
+        effect = "is tracked there all the same" if tracked else "is split there"
         say(f"{subject} has {count(row['n_gaps'], 'gap')} in its ground truth, and {effect}.")

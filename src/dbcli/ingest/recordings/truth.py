@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -36,7 +37,7 @@ class Truth:
     def of_file(cls, path: Path, mount: Array | None = None) -> "Truth":
         """Its first line tells the form: KITTI's has 12 numbers, and EuRoC's nanoseconds."""
         values = first_values(path)
-        in_ns = values[0].isdigit() and len(values[0]) >= 18
+        in_ns = re.fullmatch(r"[0-9]{18,19}(\.0*)?|[0-9.]+[eE]\+?1[78]", values[0])
         form: Form = "euroc" if in_ns else "kitti" if _is_matrix(values) else "tum"
         return cls((path,), form, mount=mount)
 

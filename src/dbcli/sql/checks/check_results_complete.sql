@@ -1,5 +1,5 @@
 -- One row per task with planned results that are missing. `dbcli compute` goes on with them.
---   missing: The number of missing results.
+--   missing: The number of missing results. Null for a recording that could not be planned.
 --   cause: Why the last attempt failed. Null where none has.
 with causes as (
     select
@@ -20,3 +20,13 @@ select
 from pending as p
 left join causes as c using (dataset, unit)
 group by all
+union all
+select
+    e.study,
+    e.stage,
+    e.dataset,
+    u.item_id as unit,
+    null as missing,
+    u.problem as cause
+from unusable_recordings as u
+inner join enrolments as e using (dataset)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.methods.models.loaded import Given, Loaded, Made
 from dbcli.ingest.clips import Source
+from dbcli.ingest.containers import Contained
 
 _THREADS = 4
 
@@ -30,6 +31,8 @@ class _Begun(NamedTuple):
 class Feed:
     def __init__(self, loaded: Loaded):
         self._loaded, self._threads = loaded, ThreadPoolExecutor(_THREADS)
+        #: A video is decoded once only if one thread reads its frames, in their order.
+        self._in_order = ThreadPoolExecutor(1)
         #: By their keys, the frames that have been begun but not asked for yet.
         self._ahead: dict[str, _Begun] = {}
         #: The frames that the model has yet to be given.
@@ -74,10 +77,12 @@ class Feed:
         return packed.result()
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._threads, self._in_order):
+            threads.shutdown(wait=False, cancel_futures=True)
 
     def _begin(self, wanted: Wanted) -> _Begun:
-        begun = _Begun(self._threads.submit(Given.read, wanted.input, wanted.name), Future())
+        threads = self._in_order if isinstance(wanted.input, Contained) else self._threads
+        begun = _Begun(threads.submit(Given.read, wanted.input, wanted.name), Future())
         self._queue.append(begun)
         return begun
 
