@@ -22,7 +22,7 @@ from dbcli.warehouse.publish import publish
 from dbcli.warehouse.store import open_store
 
 #: A method may be known only from a tracker's runs that were made elsewhere.
-_METHODS = "(select method from study_methods union select method from tracker_files)"
+_METHODS = "(select study, method from study_methods union select study, method from tracker_files)"
 
 
 def forget(

@@ -61,7 +61,8 @@ def _mend_registrations(registry: Registry, tables: set[str]) -> None:
             store.replace("study_datasets", [{}], study=study, dataset=dataset)
     if "study_methods" in tables:
         planned = "select distinct study, method from plan semi join methods using (method)"
-        store.insert("study_methods", f"{planned} except from study_methods")
+        missing = f"from ({planned}) anti join study_methods using (study, method)"
+        store.append("study_methods", store.rows(missing))
     if "stage_contrasts" in tables:
         for name in studies:
             store.replace("stage_contrasts", contrast_rows(registry.study(name)), study=name)
