@@ -70,7 +70,8 @@ def register_trackers(
     for label in dict.fromkeys(labels):
         named, old = given if label in given.labels else stated, known.get(label, {})
         if not old and label not in named.labels:
-            hint = suggestion(label, {*known, *stated.labels, *given.labels})
+            others = {*known, *stated.labels, *given.labels}
+            hint = suggestion(label, others) if others else "name it, or its study with --study."
             raise UserError(f"The study {study.name} has no tracker '{label}' to set; {hint}")
         earlier = json.loads(old["options"]) if old and label not in stated.labels else {}
         values = {**earlier, **stated.options.get(label, {}), **given.options.get(label, {})}
