@@ -131,6 +131,7 @@ def test_a_planted_fault_is_caught(name, fault, named, warehouse):
 def test_every_check_has_a_planted_fault():
     views = {view.name for view in relations().values() if view.folder == "checks"}
     views -= {"check_no_user_fallback", "note_left_out"}  # Odometry's and upgrades' tests do.
+    views -= {"check_runs_alike", "note_lost_runs"}  # Trackers' tests do.
     assert views | {suite.name for suite in SUITES} == {fault[0] for fault in FAULTS}
 
 

@@ -23,6 +23,7 @@ from dbcli.compute.registry.commands import command_row
 from dbcli.compute.trackers.sequence_files import unbroken
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Clip
+from dbcli.warehouse.store import open_store
 from tests.sequences import OPTIONS, compute, compute_sequences, write_sequences
 from tests.support import cli, query
 from tests.trackers.given import diary, scripted, tracking_study
@@ -130,6 +131,22 @@ def test_the_checks_pass_and_the_report_holds_no_path(home, tmp_path):
     assert b"doing track" not in written
     assert str(home).encode() not in written
     assert cli("check", "--warehouse", home / "w").exit_code == 0
+
+
+def test_the_checks_list_lost_runs_and_find_a_missing_one(home, tmp_path):
+    warehouse = shutil.copytree(home / "w", tmp_path / "w")
+    assert [row["n_lost"] for row in query(warehouse, "from note_lost_runs")] == [10]
+    with open_store(warehouse) as store:
+        store.delete("plan", {"measure": "tracker_run", "part": 3})
+        store.commit()
+    assert [row["planned"] for row in query(warehouse, "from check_runs_alike")] == [11]
+
+
+def test_a_damaged_record_of_a_tracker_is_named(home, tmp_path, unanalysed):
+    warehouse = shutil.copytree(home / "w", tmp_path / "w")
+    for part in warehouse.glob("parts/trackers-*"):
+        part.write_bytes(b"damaged")
+    assert "The record of t is lost" in compute(warehouse).stderr
 
 
 def test_a_trackers_life(data, tmp_path, unanalysed, monkeypatch):

@@ -54,11 +54,18 @@ statistics.confidence.replicates = 100
 orb_cap.caps = [1000]
 stopping = { tv_weights = [0.001], multipliers = [1, 2], max_iterations = 4 }
 """
+_POSE = [0.0] * 7 + [1.0]
 #: A sound run without LPIPS leaves these tables empty.
 _ADDED = {
     "failures": {"dataset": "retired", "unit": "g0/0", "message": "A sample.", "in_input": True},
     "left_out": {"study": "retired", "stage": "rgb", "measure": "psnr", "reason": "A sample."},
     "matchers": {"study": "retired", "matcher": "aliked", "digest": "0" * 64},
+    "trackers": {"study": "retired", "tracker": "slam", "kind": "files", "digest": "0" * 64},
+    "tracker_files": {"study": "retired", "tracker": "slam", "run": 1, "poses": _POSE},
+    "tracker_outputs": {"timed_out": False, "log": "A sample.", "poses": _POSE},
+    "tracker_errors": {"fault": "A sample.", "n_poses": 1, "seconds": [0.0]},
+    "tracker_tests": {"study": "retired", "tracker": "slam", "p_value": 1.0},
+    "ground_truths": {"dataset": "retired", "item_id": "arc", "poses": _POSE},
     "resources": {"resource": "sample", "path": "/sample/weights", "digest": "0" * 64},
 }
 
@@ -124,6 +131,7 @@ def _compute(folder):
 def _copy_tables(source, target, home):
     """One part a table, with `/sample` in place of the folder that it was computed in."""
     snapshot = Snapshot.of(source)
+    [result] = snapshot.column("select min(key)::varchar from trajectory_facts")
     with open_store(target) as store:
         for table in table_columns():
             rows = snapshot.arrow(f"from {table}")
@@ -132,7 +140,8 @@ def _copy_tables(source, target, home):
                     moved = pyarrow.compute.replace_substring(rows[index], home, "/sample")
                     rows = rows.set_column(index, column, moved)
             assert rows.num_rows or table in _ADDED, f"Extend the sample's study to fill {table}."
-            store.append(table, rows if rows.num_rows else [_ADDED[table]])
+            owner = {"key": result} if "key" in rows.column_names else {}
+            store.append(table, rows if rows.num_rows else [owner | _ADDED[table]])
         store.commit()
     snapshot.close()
 

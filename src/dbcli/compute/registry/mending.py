@@ -10,6 +10,14 @@ from dbcli.errors import UserError
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.relations import table_columns
 
+_LOST_TRACKERS = """
+select substr(setting, len('tracker=') + 1) from plan anti join tracker_plan using (study, key)
+where measure in ('tracker_run', 'tracker_errors')
+union
+select tracker from tracker_plan
+anti join tracker_files using (study, tracker, item_id, method, run) where kind = 'files'
+"""
+
 
 def mend(registry: Registry) -> None:
     """Nothing is committed here, so a run that is refused leaves the warehouse as it was."""
@@ -75,6 +83,8 @@ def _mend_registrations(registry: Registry, tables: set[str]) -> None:
     if tables & {"methods", "method_files"}:
         sql = "select method from plan semi join study_methods using (method) anti join methods "
         lost |= set(store.column(f"{sql} using (method, dataset)"))
+    if tables & {"trackers", "tracker_files"}:
+        lost |= set(store.column(_LOST_TRACKERS))
     if any(_describes_data(table) for table in tables):
         _scan_again(registry)
     if lost:
