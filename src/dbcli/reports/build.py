@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -14,32 +14,25 @@ from dbcli.reports.content import Figure, Fold, Remarks, Report, Section, Table,
 from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
 from dbcli.reports.forms.page import page
+from dbcli.reports.questions import all_answers
 from dbcli.reports.sections import (
     answers,
     checks,
     examples,
-    exposure,
     leaderboard,
     methods,
     provenance,
     ranks,
     supplement,
     times,
-    trackers,
     verdicts,
 )
-from dbcli.reports.sections.paper import figures, published
+from dbcli.reports.sections.paper import published
 from dbcli.reports.sections.paper import tables as paper_tables
 from dbcli.reports.source import Source
 from dbcli.reports.summary import details, summary
 from dbcli.warehouse.export import write_csv
 
-# Each module gives `section(source)`. A section without blocks is left out. What a section sets
-# against something, it sets against `source.baseline`.
-#: Further questions, which follow the methods' own sections.
-_FURTHER: tuple[ModuleType, ...] = (trackers, exposure, times)
-_MEASURES = (verdicts, ranks, leaderboard)
-_PAPER = (paper_tables, figures, published, examples, supplement)
 _PAPERS_STUDY = Section(
     "paper",
     "The paper's study",
@@ -66,7 +59,8 @@ def write_report(
         source.set_baseline(baseline)
         source.with_pictures = pictures
         report = gather(source)
-        if full:
+        # A study without the answers' stages has only its verdicts to show.
+        if full or not any(each.answered for each in all_answers(source)):
             report = replace(report, details=details(source, report.sections))
     folder.write_files(out, files(report))
     return report
@@ -79,9 +73,9 @@ def gather(source: Source) -> Report:
     sections = [
         answers.section(source),
         *methods.sections(source),
-        *(module.section(source) for module in (*_FURTHER, *_MEASURES)),
+        *(module.section(source) for module in _further(source)),
         _with_folds(checks.section(results), [provenance.section(source)]),
-        _with_folds(_PAPERS_STUDY, [module.section(source) for module in _PAPER]),
+        _with_folds(_PAPERS_STUDY, [module.section(source) for module in _papers(source)]),
     ]
     sizes = {row["derived_from"] or n: source.size(n) for n, row in source.datasets.items()}
     sets = "; ".join(f"{source.dataset_label(name)}, {size}" for name, size in sizes.items())
@@ -92,6 +86,27 @@ def gather(source: Source) -> Report:
         [section for section in sections if section.blocks],
         summary(source),
     )
+
+
+def _further(source: Source) -> Iterator[ModuleType]:
+    """Each gives `section(source)`, against `source.baseline`. One without blocks is left out.
+
+    Here and below, those that import Matplotlib are loaded only where they can have a figure.
+    """
+    if any(row["kind"] != "pairs" for row in source.datasets.values()):
+        from dbcli.reports.sections import exposure, trackers
+
+        yield from (trackers, exposure)
+    yield from (times, verdicts, ranks, leaderboard)
+
+
+def _papers(source: Source) -> Iterator[ModuleType]:
+    yield paper_tables
+    if {"restoration", "boundary", "features", "odometry"} & set(source.stages_run):
+        from dbcli.reports.sections.paper import figures
+
+        yield figures
+    yield from (published, examples, supplement)
 
 
 def _with_folds(section: Section, parts: Sequence[Section]) -> Section:

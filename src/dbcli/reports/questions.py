@@ -77,10 +77,15 @@ class Answers:
         return lettered(self.cells)
 
     def why_unanswered(self) -> str:
-        reasons = dict.fromkeys(row["reason"] for row in self.result.rows)
-        if not reasons:
+        if not self.result.rows:
             return f"No answers on {self.place}: no method was run there in their three stages."
-        return f"No answers on {self.place}: {'; '.join(reasons)}."
+        return f"No answers on {self.place}: {reasons_of(self.result.rows)}."
+
+
+def reasons_of(rows: list[Row]) -> str:
+    """A remedy that several reasons end with is said once, after them all."""
+    causes, _, remedies = zip(*(row["reason"].partition("; ") for row in rows), strict=True)
+    return "; ".join(filter(None, dict.fromkeys([*causes, *remedies])))
 
 
 def lettered(rows: list[Row]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from dbcli.reports.content import Finding
-from dbcli.reports.questions import RECORDINGS, Answers, Key, effect, unit
+from dbcli.reports.questions import RECORDINGS, Answers, Key, effect, reasons_of, unit
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -21,8 +21,7 @@ def findings(source: Source, found: Sequence[Answers]) -> Iterator[Finding]:
             for verdict, verb in _VERBS.items()
             if (own := [cell for cell in cells if cell[1]["verdict"] == verdict])
         ]
-        reasons = "; ".join(dict.fromkeys(row["reason"] for _, row in cells))
-        rest = "; it ".join(clauses) or f"has no answer: {reasons}"
+        rest = "; it ".join(clauses) or f"has no answer: {reasons_of([row for _, row in cells])}"
         yield Finding(method, f"{against} {rest}.")
 
 

@@ -25,9 +25,13 @@ def section(source: Source) -> Section:
     return Section("supplement", "Supplement", blocks)
 
 
+def _columns(source: Source, view: Relation) -> list[str]:
+    return source.column(f"describe from {view.name}")
+
+
 def _table(source: Source, view: Relation) -> Table:
     # A problem's message names a file by its path, and a report is passed on.
-    private = " exclude (problem)" * ("problem" in source.column(f"describe from {view.name}"))
+    private = " exclude (problem)" * ("problem" in view.sql and "problem" in _columns(source, view))
     result = source.query(f"select *{private} from {view.name} where study = $study order by all")
     names, total = result.data.column_names, len(result.data)
     columns = plain_columns(names, {name: view.describe(name) for name in names})

@@ -7,7 +7,7 @@ from string import ascii_letters
 from dbcli.reports.cells import MISSING, decimals, number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
 from dbcli.reports.conventions import defined
-from dbcli.reports.questions import effect, stated
+from dbcli.reports.questions import all_answers, effect, stated
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
@@ -63,11 +63,11 @@ def grids(source: Source) -> list[Grid]:
 
 def section(source: Source) -> Section:
     blocks: list[Block] = []
-    made = grids(source)
+    made, answered = grids(source), any(each.answered for each in all_answers(source))
     for grid in made:
         twins = grid.twins
         table = _table(source, grid, [m for m in grid.cells if m not in twins], "verdicts")
-        blocks.append(Fold(table.title, [table]))
+        blocks.append(Fold(table.title, [table]) if answered else table)
         if twins:
             title = f"{source.dataset_label(grid.dataset)}: the estimators as the paper prints them"
             blocks.append(Fold(title, [_table(source, grid, twins, "verdicts_printed")]))

@@ -26,11 +26,10 @@ def section(source: Source) -> Section:
     gaps: list[str] = []
     waiting: dict[str, list[str]] = {}
     for number, spec in tomllib.loads(text).items():
-        result = source.query(
-            f"from paper_table_{number:0>2} where study = $study order by row_order"
-        )
+        sql = f"from paper_table_{number:0>2} where study = $study order by row_order"
         unrun = [stage for stage in spec.get("stages", ()) if stage not in source.stages_run]
-        if result.rows:
+        none_ran = unrun and unrun == spec["stages"]
+        if not none_ran and (result := source.query(sql)).rows:
             blocks.append(_table(source, int(number), spec, result))
         elif unrun:
             waiting.setdefault(unrun[0], []).append(number)
