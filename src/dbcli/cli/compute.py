@@ -97,7 +97,7 @@ _MOST_FAILURES = 20
     help="Worker processes. Default: all cores that memory allows. 0 works in this process.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
-@click.option("--device", default="auto", help="For learned models: auto, cpu, cuda, cuda:1, ...")
+@click.option("--device", default="auto", help="For all networks: auto, cpu, cuda, cuda:1, ...")
 @click.option(
     "--lpips-weights",
     metavar="FILE",
