@@ -19,7 +19,7 @@ from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.ingest.images import decode_rgb
 
 #: Two cores measure frames of this height faster than the stand-in gives them.
-_STAND_IN_HEIGHT, _SLEEP_S = 270, 0.2
+_STAND_IN_HEIGHT, _SLEEP_S = 180, 0.15
 _STAND_IN = f"""
 import time
 
@@ -56,10 +56,10 @@ def _pace(root: Path, method: str, **options: str) -> float:
 def stand_in(samples: Path) -> Iterator[Comparison]:
     with TemporaryDirectory() as folder:
         root = Path(folder)
-        frames = len(write_scenes(samples, root, 20, _STAND_IN_HEIGHT))
+        frames = len(write_scenes(samples, root, 30, _STAND_IN_HEIGHT))
         (root / "sleep.py").write_text(_STAND_IN, encoding="utf-8")
         pace = _pace(root, f"{root / 'sleep.py'}:restore")
-        work = f"A model that only sleeps, on {frames} frames of 480×270, against its sleep"
+        work = f"A model that only sleeps, on {frames} frames of 320×180, against its sleep"
         yield Comparison(work, _SLEEP_S, pace, "0.90×")
 
 
