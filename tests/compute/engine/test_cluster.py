@@ -118,7 +118,7 @@ def test_two_view_a_tracker_and_a_method_from_a_file_give_the_local_facts(
         "trackers": {"slam": [sys.executable, HERE / "stand_in.py", "{sequence}", "{trajectory}"]},
     }
     address = client.scheduler.address
-    with worker(address):
+    with worker(address, "--resources", "GPU=1"):
         client.wait_for_workers(1, timeout=120)
         assert dbcli.run(warehouse=tmp_path / "w", scheduler=address, **request).failures == []
     dbcli.run(warehouse=tmp_path / "local", workers=0, **request)

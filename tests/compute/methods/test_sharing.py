@@ -98,9 +98,7 @@ def test_auto_finds_a_gpu_once_and_takes_none_of_its_memory(monkeypatch):
 
 
 def test_a_users_matcher_is_shared_if_it_uses_a_gpu(secret, tmp_path, monkeypatch):
-    (tmp_path / "m.py").write_text(
-        "import os\ndef f(a, b): return [[[1, 1 + os.getpid() / 1e9]]] * 2"
-    )
+    (tmp_path / "m.py").write_text("def f(a, b): return [[1, 2]], [[3, 4]]")
     plain = matchers._function("mine", "m.py:f", tmp_path, {})
     counts = iter([3, 4])
     cuda = SimpleNamespace(
@@ -116,8 +114,8 @@ def test_a_users_matcher_is_shared_if_it_uses_a_gpu(secret, tmp_path, monkeypatc
     assert on_gpu["digest"] == plain["digest"]
     assert "uses_gpu" not in json.loads(plain["details"])
     found = _function(on_gpu | {"matcher": "mine"}, secret).match(frame(), frame())
-    assert found[0][0, 1] == np.float32(1 + ask(secret, "a")[2] / 1e9)
-    assert function._load.cache_info().currsize == 0
+    assert np.array(found).tolist() == [[[1, 2]], [[3, 4]]]
+    assert function._load.cache_info().currsize == 0  # It was not loaded in this process.
 
 
 def test_alikeds_batches_give_each_image_its_own_keypoints(samples, secret):

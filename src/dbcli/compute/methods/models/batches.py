@@ -7,7 +7,8 @@ from typing import TypeVar
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.methods.models import out_of_memory
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 MOST_IN_A_BATCH = 8
 
