@@ -144,10 +144,14 @@ def test_a_sentence_gathers_data_sets_exposures_and_trackers():
     assert said(
         *(("tum", ms, "recordings", {pixels: None, matches: v, slam: v}) for ms, v in sweep.items())
     ) == [
-        "m helps at matches and trajectory by slam on tum at 40 and 80 ms (on these recordings); "
+        "m helps at matches and trajectory by slam on tum at 40 and 80 ms (on these recordings "
+        "only); "
         "it is inconclusive at matches and trajectory by slam on tum at 20 ms "
-        "(on these recordings)."
+        "(on these recordings only)."
     ]
+    assert said(
+        ("a", None, "scenes", {slam: "hurts"}), ("b", None, "recordings", {slam: "hurts"})
+    ) == ["m hurts at trajectory by slam on a and b (on these recordings)."]
     assert said(("video", None, None, {pixels: None})) == [
         "m has no answer: the data has no reference."
     ]

@@ -45,19 +45,21 @@ def _clause(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> s
     for answers, row in cells:
         by_question.setdefault((row["question"], row["tracker"]), []).append((answers, row))
     by_places: dict[str, list[str]] = {}
+    throughout = len(found) > 1 and all(row["scope"] == "recordings" for _, row in cells)
     for (question, tracker), own in by_question.items():
         subject = f"{question} by {tracker}" if tracker else question
         if len(found) == 1:
             [(_, row)] = own
             gain = f"{effect(row)[0]} {unit(row)}; " * (row["effect"] is not None)
             subject += f" ({gain}{row['reason']})"
-        by_places.setdefault(_places(own, found), []).append(subject)
+        by_places.setdefault(_places(own, found, scoped=not throughout), []).append(subject)
     parts = [f"at {_joined(subjects)}{places}" for places, subjects in by_places.items()]
-    return ", ".join(parts[:-1]) + ", and " * (len(parts) > 1) + parts[-1]
+    scope = f" ({RECORDINGS} only)" * throughout
+    return ", ".join(parts[:-1]) + ", and " * (len(parts) > 1) + parts[-1] + scope
 
 
-def _places(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> str:
-    limited = {answers.name for answers, row in cells if row["scope"] == "recordings"}
+def _places(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers], scoped: bool) -> str:
+    limited = {each.name for each, row in cells if scoped and row["scope"] == "recordings"}
     if len(found) == 1:
         return f" {RECORDINGS}" * bool(limited)
     if len(cells) == len(found) and not limited and not any(each.further for each in found):
