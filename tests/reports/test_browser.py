@@ -12,7 +12,7 @@ VIEWS = {
     "desk": (1280, 800, {}),
     "phone": (390, 844, {}),
     "dark": (1280, 800, {"color_scheme": "dark"}),
-    "print": (703, 1030, {"media": "print", "color_scheme": "dark"}),
+    "print": (718, 1046, {"media": "print", "color_scheme": "dark"}),
 }
 OPEN = "document.querySelectorAll('details').forEach(each => each.open = true)"
 CUT_OFF = """() => {
@@ -21,7 +21,7 @@ CUT_OFF = """() => {
     for (const each of document.querySelectorAll('h2, h3, h4, p, li, pre, img, svg, th, td')) {
         const box = each.getBoundingClientRect(), style = getComputedStyle(each);
         const spills = each.tagName != 'svg' && each.scrollWidth > each.clientWidth + 1;
-        if (box.width && (!within(box, 0, width) || spills || parseFloat(style.fontSize) < 9))
+        if (box.width && (!within(box, 0, width) || spills || parseFloat(style.fontSize) < 8.6))
             found.push(each);
     }
     for (const text of document.querySelectorAll('svg text')) {

@@ -1,6 +1,6 @@
 """The rows of `answers` as the terminal and the page set them out: methods by questions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_letters
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class Answers:
     #: The data set's printed name, and the exposure where it has several.
     name: str
     exposure_ms: float | None
-    #: Whether this is a further exposure of a data set.
+    #: Whether the data set has answers at a longer exposure, which then stands for it.
     further: bool
     level: str
     result: Result
@@ -76,10 +76,15 @@ class Answers:
         """A letter for each reason why a cell is inconclusive or has no answer."""
         return lettered(self.cells)
 
-    def why_unanswered(self) -> str:
-        if not self.result.rows:
-            return f"No answers on {self.place}: no method was run there in their three stages."
-        return f"No answers on {self.place}: {reasons_of(self.result.rows)}."
+
+def unanswered(found: list[Answers]) -> list[str]:
+    """Why data sets have no answer at all. Those with the same reasons share a sentence."""
+    places: dict[str, list[str]] = {}
+    for answers in (each for each in found if not each.answered):
+        rows = answers.result.rows
+        why = reasons_of(rows) if rows else "pixels, two_view and tracking have run no method there"
+        places.setdefault(why, []).append(answers.place)
+    return [f"No answers on {', '.join(own)}: {why}." for why, own in places.items()]
 
 
 def reasons_of(rows: list[Row]) -> str:
@@ -110,7 +115,7 @@ def all_answers(source: Source) -> list[Answers]:
                 dataset,
                 source.dataset_label(name),
                 exposed["exposure_ms"] if name in swept else None,
-                name != dataset,
+                False,
                 f"{100 - source.settings.statistics.alpha * 100:g}%",
                 result,
                 _columns([row for own in rows.values() for row in own.values()]),
@@ -120,7 +125,9 @@ def all_answers(source: Source) -> list[Answers]:
     # The data set that answers most comes first.
     found.sort(key=lambda each: -sum(bool(column.metric) for column in each.columns.values()))
     names = list(dict.fromkeys(each.name for each in found))
-    return sorted(found, key=lambda each: (names.index(each.name), each.exposure_ms or 0))
+    found.sort(key=lambda each: (names.index(each.name), each.exposure_ms or 0))
+    longest = {each.name: each for each in found if each.answered}
+    return [replace(each, further=longest.get(each.name, each) is not each) for each in found]
 
 
 def _columns(rows: list[Row]) -> dict[Key, Column]:

@@ -62,7 +62,7 @@ def _places(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers], scop
     limited = {each.name for each, row in cells if scoped and row["scope"] == "recordings"}
     if len(found) == 1:
         return f" {RECORDINGS}" * bool(limited)
-    if len(cells) == len(found) and not limited and not any(each.further for each in found):
+    if len(cells) == len(found) and not limited and all(e.exposure_ms is None for e in found):
         return " on every data set" if len(found) > 2 else " on both data sets"
     exposures: dict[str, list[str]] = {}
     for answers, _ in cells:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dbcli.messages import count
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
 from dbcli.reports.forms.bands import in_bands, naming_columns
-from dbcli.reports.questions import RECORDINGS, Answers, all_answers, effect, lettered
+from dbcli.reports.questions import RECORDINGS, Answers, all_answers, effect, lettered, unanswered
 from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
 from dbcli.reports.sentences import findings, rule
 from dbcli.reports.source import Source
@@ -22,7 +22,7 @@ def summary(source: Source) -> list[Excerpt]:
         by_name.setdefault(answers.name, []).append(answers)
     letters = lettered([row for own in by_name.values() for each in own for row in each.cells])
     excerpts = [excerpt for own in by_name.values() for excerpt in _answers(own, letters)]
-    notes = [each.why_unanswered() for each in found if not each.answered]
+    notes = unanswered(found)
     if excerpts:
         terms = {c.metric: c.explanation for each in found for c in each.columns.values()}
         level = f", with its {found[0].level} interval" * any(each.on_scenes for each in found)

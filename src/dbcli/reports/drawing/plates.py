@@ -24,7 +24,7 @@ from dbcli.reports.marks import (
     Text,
 )
 
-_GAP, _LINE, _WIDEST = 10, 16, 1500
+_GAP, _LINE, _WIDEST = 10, 16, 1700
 _POINTS_PER_PX = 0.75
 
 

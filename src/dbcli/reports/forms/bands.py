@@ -1,22 +1,29 @@
 """A table that is too wide is set in bands of columns, each with the names of the rows."""
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from dbcli.reports.content import Cell, Heading, Table
+from dbcli.reports.drawing.lettering import text_width
+from dbcli.reports.marks import TEXT_PX
 
-#: In characters: what a screen of 1280 px holds, and a printed page at 7 pt.
-_PAGE_WIDTH = 124
+#: In ems: what a screen of 1280 px holds, and a printed page at 6.5 pt.
+_PAGE_WIDTH = 80
+#: What a cell adds to its text, and what a long text needs once it is wrapped.
+_PADDING, _WRAPPED = 1.3, 12
 #: A text of more characters than this may wrap.
 WRAP_AT = 20
+#: The size of a cell's notes.
+_SMALL = 0.88
 
 
 class Band(NamedTuple):
     columns: list[int]
     #: How many of its first columns name a row.
     n_names: int
-    #: In characters, with long texts wrapped.
+    #: In ems, with long texts wrapped.
     width: int
     #: The headings above neighbouring columns, each with the number of those.
     spans: list[tuple[str, int]]
@@ -38,10 +45,11 @@ def in_bands(widths: Sequence[float], n_names: int, most: float) -> list[list[in
 
 
 def naming_columns(table: Table, widths: Sequence[float], most: float) -> int:
-    """The first columns that tell the rows apart, as far as they fit in half of the width."""
+    """Those before the first number, and all that tell the rows apart, in half of the width."""
     room = max(1, sum(total <= most / 2 for total in accumulate(widths[:-1])))
     distinct = [len({tuple(row[:n]) for row in table.rows}) for n in range(1, room + 1)]
-    return distinct.index(distinct[-1]) + 1
+    texts = next((index for index, heading in enumerate(table.header) if heading.numeric), 0)
+    return max(distinct.index(distinct[-1]) + 1, min(texts, room))
 
 
 def page_bands(table: Table) -> list[Band]:
@@ -55,7 +63,12 @@ def page_bands(table: Table) -> list[Band]:
 
 
 def _width(heading: Heading, cells: Sequence[Cell]) -> float:
-    lines = [line for cell in cells for line in (cell.text, *cell.notes)]
-    texts = (len(line) if heading.numeric else min(len(line), WRAP_AT) for line in lines)
-    words = (min(len(word), WRAP_AT) * 1.1 for word in heading.text.split())
-    return 2 + max([0, *texts, *words])
+    texts = _widest(cell.text for cell in cells)
+    notes = _SMALL * _widest(note for cell in cells for note in cell.notes)
+    body = max(texts, notes) if heading.numeric else min(max(texts, notes), _WRAPPED)
+    return _PADDING + max(body, min(_widest(heading.text.split(), bold=True), _WRAPPED))
+
+
+def _widest(lines: Iterable[str], bold: bool = False) -> float:
+    longest = heapq.nlargest(3, lines, key=len)
+    return max((text_width(line[:60], bold) for line in longest), default=0) / TEXT_PX

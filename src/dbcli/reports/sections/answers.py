@@ -19,7 +19,7 @@ from dbcli.reports.conventions import defined
 from dbcli.reports.drawing.gains import Point, gain_plot
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Strip
-from dbcli.reports.questions import Answers, all_answers, effect, stated
+from dbcli.reports.questions import Answers, all_answers, effect, stated, unanswered
 from dbcli.reports.sentences import findings, rule
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -36,9 +36,8 @@ def section(source: Source) -> Section:
         card = Beside([_table(source, answers), *_plot(source, answers)])
         (further if answers.further else blocks).append(card)
     if further:
-        blocks.append(Fold("The answers at each further exposure", further))
-    lacks = [each.why_unanswered() for each in found if not each.answered]
-    blocks.append(Remarks([*lacks, *rule(source, found)]))
+        blocks.append(Fold("The answers at the shorter exposures", further))
+    blocks.append(Remarks([*unanswered(found), *rule(source, found)]))
     if protocols := [line for each in found for line in _protocols(source, each)]:
         blocks.append(Fold("What was measured", [Remarks(protocols)]))
     return Section("answers", "Answers", blocks)
@@ -56,12 +55,13 @@ def _table(source: Source, answers: Answers) -> Table:
     reasons = " ".join(
         f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()
     )
+    terms = defined(source, answers.result.distinct("metric")), source.exposure([answers.dataset])
+    footnote = " ".join(filter(None, (reasons, *terms)))
     return Table(
         file_stem("answers", answers.dataset),
         f"Answers on {answers.place}",
         f"{source.size(answers.dataset)}. The median scene's change from {source.baseline_name}"
-        + (f", with its {answers.level} interval." if answers.on_scenes else ".")
-        + f" {defined(source, answers.result.distinct('metric'))}".rstrip(),
+        + (f", with its {answers.level} interval." if answers.on_scenes else "."),
         answers.result.sql,
         answers.result.data,
         [
@@ -69,7 +69,7 @@ def _table(source: Source, answers: Answers) -> Table:
             *(Heading(c.heading, meaning=c.explanation) for c in answers.columns.values()),
         ],
         rows,
-        [reasons] if reasons else [],
+        [footnote] if footnote else [],
         stacked=True,
     )
 
@@ -92,7 +92,8 @@ def _plot(source: Source, answers: Answers) -> Iterator[Figure]:
         if all(side in own and own[side]["effect"] is not None for side in sides)
     ]
     if points:
-        across, up = (f"Gain in {answers.columns[side].metric}" for side in sides)
+        over = f" over {source.baseline_name}" * (source.baseline != "blur")
+        across, up = (f"Gain{over} in {answers.columns[side].metric}" for side in sides)
         yield plate(
             file_stem("gains", answers.dataset),
             "Pixel gain against match gain",

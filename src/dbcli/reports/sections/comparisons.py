@@ -94,7 +94,7 @@ def _counts(matches: Row | None) -> str:
 
 
 def _heading(row: Row, metric: Row) -> str:
-    frame = row["item_id"] + ("" if row["part"] is None else f", frame {row['part']}")
+    frame = ("" if row["part"] is None else f"frame {row['part']} of ") + row["item_id"]
     places = 0 if row["question"] == "matches" else decimals(metric["decimals"], row["gain"])
     size = number(abs(row["gain"]), f",.{places}f")
     change = f"{'gains' if row['gain'] > 0 else 'loses'} {size} {unit(metric)}"

@@ -27,6 +27,7 @@ def sections(source: Source) -> Iterator[Section]:
             for each in found
             if any(row["verdict"] for row in each.rows.get(method, {}).values())
         ]
+        answered.sort(key=lambda each: each.further)
         for answers in answered:
             scenes = list(_scenes(source, answers, method))
             pictures = list(comparisons(source, answers, method))
@@ -45,7 +46,7 @@ def sections(source: Source) -> Iterator[Section]:
 def _scenes(source: Source, answers: Answers, method: str) -> Iterator[Figure]:
     result = source.query(_SQL, dataset=answers.dataset, method=method)
     panels = [
-        _panel(answers, row, rows)
+        _panel(source, answers, row, rows)
         for question, rows in result.by("question").items()
         if (row := answers.rows[method][question, None])["verdict"]
     ]
@@ -61,11 +62,12 @@ def _scenes(source: Source, answers: Answers, method: str) -> Iterator[Figure]:
         )
 
 
-def _panel(answers: Answers, row: Row, scenes: list[Row]) -> Panel:
+def _panel(source: Source, answers: Answers, row: Row, scenes: list[Row]) -> Panel:
     column = answers.columns[row["question"], None]
     median, ends = effect(row)
     reason = row["reason"][0].upper() + row["reason"][1:]
-    note = f"{column.metric}: median {' '.join([median, *ends])}. {reason}."
+    against = f", against {source.baseline_name}" * (source.baseline != "blur")
+    note = f"{column.metric}{against}: median {' '.join([median, *ends])}. {reason}."
     if row["verdict"] == "helps" and row["recovered"] is not None:
         note += f" That is {number(row['recovered'], '.0%')} of what the sharp frames gain."
     spec = f"+.{decimals(row['decimals'], max(abs(each['mean']) for each in scenes))}f"
