@@ -1,4 +1,4 @@
-"""Frames 4 to 6 of 11 have no ground truth, and are black, so that tracking fails only there."""
+"""Frames 4 to 6 of 11 have no ground truth."""
 
 import shutil
 from dataclasses import replace
@@ -28,8 +28,7 @@ pytestmark = pytest.mark.usefixtures("unanalysed")
 def folder(tmp_path_factory):
     own = take(11)
     truth = own.truth[(own.truth[:, 0] < 100.205) | (own.truth[:, 0] > 100.395)]
-    frames = [each * (not 4 <= number <= 6) for number, each in enumerate(own.frames)]
-    return write_tum(tmp_path_factory.mktemp("gap"), replace(own, frames=frames, truth=truth))
+    return write_tum(tmp_path_factory.mktemp("gap"), replace(own, truth=truth))
 
 
 def run(place, *more):
@@ -38,12 +37,11 @@ def run(place, *more):
     return done.stderr
 
 
-def assert_no_error_from_the_gap(warehouse, n_failures):
+def assert_no_error_from_the_gap(warehouse):
     [scores] = query(warehouse, "from trajectory_scores where method = 'blur'")
     # The camera moves 0.35 m across the gap.
     assert max(scores["ate_rmse_m"], scores["rpe_translation_m"]) < 0.015
-    assert scores["pnp_failures"] == n_failures
-    assert scores["coverage"] == (8 / 11 if n_failures else 1)
+    assert (scores["pnp_failures"], scores["coverage"]) == (0, 1)
     sql = "select part, value from cell_values where method = 'blur' and metric = $m order by part"
     steps = query(warehouse, sql, m="sift_step_accuracy")
     assert len(steps) == 6
@@ -55,13 +53,11 @@ def assert_no_error_from_the_gap(warehouse, n_failures):
     assert not any(query(warehouse, f"from {check}") for check in CHECKS)
 
 
-@pytest.mark.parametrize(
-    ("exposure_ms", "failures"), [(0, 4), (5, 0)], ids=["recorded", "rendered"]
-)
-def test_no_error_comes_from_a_gap(folder, tmp_path, exposure_ms, failures):
+@pytest.mark.parametrize("exposure_ms", [0, 5], ids=["recorded", "rendered"])
+def test_no_error_comes_from_a_gap(folder, tmp_path, exposure_ms):
     said = run(tmp_path, "--data", f"own={folder}", f"--data-option=own.exposure_ms={exposure_ms}")
     assert f"1 gap in its ground truth, and is {'split' if exposure_ms else 'tracked'}" in said
-    assert_no_error_from_the_gap(tmp_path / "w", failures)
+    assert_no_error_from_the_gap(tmp_path / "w")
     sync, metrics = (pytest.importorskip(f"evo.core.{name}") for name in ("sync", "metrics"))
     read = pytest.importorskip("evo.tools.file_interface").read_tum_trajectory_file
     cli("export", "trajectory", "--warehouse", tmp_path / "w", "--out", tmp_path / "out")
@@ -105,7 +101,7 @@ def test_the_next_run_mends_a_step_across_a_gap_and_keeps_restored_frames(folder
     )
     (data / "away").rename(data / "rgb")
     assert "An earlier release stepped across gaps in the ground truth of slide" in run(tmp_path)
-    assert_no_error_from_the_gap(tmp_path / "w", 0)
+    assert_no_error_from_the_gap(tmp_path / "w")
     assert (
         np.ptp([row["ate_rmse_m"] for row in query(tmp_path / "w", "from trajectory_scores")]) == 0
     )

@@ -1,4 +1,4 @@
-"""Perfect odometry that fails only where there is no ground truth has no error."""
+"""A gap in the ground truth adds no error, and hides none."""
 
 import numpy as np
 import pytest
@@ -20,13 +20,11 @@ def distances(track, truth):
     return frames.tolist(), np.linalg.norm(poses[:, :3, 3] - PATH[frames, :3, 3], axis=1)
 
 
-@given(st.sets(st.integers(2, N - 2)), st.sets(st.integers(1, N - 1)))
-def test_tracking_through_gaps(unposed, failing):
-    truth, steps = PATH.copy(), STEPS.copy()
+@given(st.sets(st.integers(2, N - 2)))
+def test_tracking_through_gaps(unposed):
+    truth = PATH.copy()
     truth[list(unposed)] = np.nan
-    failed = np.isin(FRAMES, [f for f in failing if {f, f - 1} & unposed])
-    steps[failed] = np.eye(4)
-    frames, errors = distances(track := Track(FRAMES, steps, ~failed), truth)
+    frames, errors = distances(track := Track(FRAMES, STEPS), truth)
     assert frames == sorted({*range(N)} - unposed)
     assert errors.max() < 1e-9
     assert np.max(step_errors(track, truth)) < 1e-6
@@ -35,17 +33,16 @@ def test_tracking_through_gaps(unposed, failing):
 @given(st.sets(st.integers(2, N - 1)))
 def test_pieces_between_cuts(cuts):
     own = ~np.isin(FRAMES, list(cuts))
-    frames, errors = distances(track := Track(FRAMES[own], STEPS[own], own[own]), PATH)
+    frames, errors = distances(track := Track(FRAMES[own], STEPS[own]), PATH)
     assert frames == sorted({*FRAMES[own], *FRAMES[own] - 1})
     assert errors.max() < 1e-9
     assert np.max(step_errors(track, PATH)) < 1e-6
 
 
-def test_drift_in_a_gap_and_a_failure_outside_it_count():
+def test_losing_track_in_a_gap_does_not_beat_drifting_there():
     truth, drifting, failing = PATH.copy(), STEPS.copy(), STEPS.copy()
-    truth[6:8], failing[2] = np.nan, np.eye(4)
-    drifting[6, 0, 3] += 1
-    assert distances(Track(FRAMES, drifting, FRAMES > 0), truth)[1].mean() == pytest.approx(
-        0.5, 0.2
-    )
-    assert distances(Track(FRAMES, failing, FRAMES != 3), truth)[1].mean() > 0.1
+    truth[6:8], failing[6] = np.nan, np.eye(4)
+    drifting[6, 0, 3] += 0.1
+    drifted, lost = (distances(Track(FRAMES, own), truth)[1].mean() for own in (drifting, failing))
+    assert drifted == pytest.approx(0.05, 0.2)
+    assert lost > drifted

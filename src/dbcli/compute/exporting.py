@@ -80,7 +80,7 @@ def export_trajectories(
             steps = read_steps(warehouse, study, dataset, item_id, method)
             for seed, detector in ((row["seed"], row["detector"]) for row in rows):
                 track = steps[seed, detector]
-                first, *more = pieces(track, truth)
+                first, *more = pieces(track)
                 at, poses = placed(track, truth) if more else first
                 name = f"{detector}_{file_name(method)}{'' if seed is None else f'@{seed}'}.txt"
                 yield _write_new(folder / name, trajectory_text(times[at], to_rows(poses)).encode())

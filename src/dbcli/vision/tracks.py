@@ -4,7 +4,6 @@ True poses are (frames, 4, 4), and NaN for a frame that has none.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +18,8 @@ class Track(NamedTuple):
 
     #: The later frame of each step.
     frames: Array
-    #: (n, 4, 4).
+    #: (n, 4, 4). One that failed is no motion.
     steps: Array
-    #: Whether each was found.
-    solved: Array
 
 
 def true_poses(rows: Iterable[Array | None]) -> Array:
@@ -33,26 +30,21 @@ def true_poses(rows: Iterable[Array | None]) -> Array:
     return poses
 
 
-def pieces(track: Track, truth: Array) -> Iterator[tuple[Array, Array]]:
+def pieces(track: Track) -> Iterator[tuple[Array, Array]]:
     """Each piece's frames, and their poses from the identity on.
 
-    The steps through a gap count like any others. Where one of them fails, the true motion across
-    that gap stands in, since the error that this would bring could be held against no pose.
+    The truth has no part in them, so a step in one of its gaps counts like any other. If the true
+    motion stood in for failed steps there, losing track would beat tracking with a little drift.
     """
     starts = np.flatnonzero(np.diff(track.frames) > 1) + 1
-    for later, steps, solved in zip(*(np.split(each, starts) for each in track), strict=True):
-        frames, steps = np.r_[later[0] - 1, later], steps.copy()
-        for before, after in pairwise(np.flatnonzero(_known(truth[frames]))):
-            if after - before > 1 and not solved[before:after].all():
-                across = relative(truth[frames[before]], truth[frames[after]])
-                steps[after - 1] = relative(chain(steps[before : after - 1])[-1], across)
-        yield frames, chain(steps)
+    for later, steps in zip(*(np.split(each, starts) for each in track), strict=True):
+        yield np.r_[later[0] - 1, later], chain(steps)
 
 
 def placed(track: Track, truth: Array) -> tuple[Array, Array]:
     """The frames that have a true pose, and their poses after each piece's own rigid alignment."""
     found = []
-    for frames, poses in pieces(track, truth):
+    for frames, poses in pieces(track):
         known = _known(truth[frames])
         frames, poses = frames[known], poses[known]
         found.append((frames, align_poses(poses, truth[frames][:, :3, 3])))

@@ -50,7 +50,7 @@ def read_steps(
         setting=setting,
     )
     poses = to_matrices(np.column_stack([steps[name].to_numpy() for name in POSE_COLUMNS]))
-    whole = Track(steps["frame"].to_numpy(), poses, steps["pnp_status"].to_numpy() == "ok")
+    whole = Track(steps["frame"].to_numpy(), poses)
     streams = steps.group_by(["seed", "detector"], use_threads=False).aggregate([([], "count_all")])
     names = zip(streams["seed"].to_pylist(), streams["detector"].to_pylist(), strict=True)
     parts = (np.split(each, np.cumsum(streams["count_all"])[:-1]) for each in whole)
