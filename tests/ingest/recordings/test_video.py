@@ -169,6 +169,34 @@ def test_a_sharp_twin_is_a_reference_and_no_further_recording(tmp_path):
     assert "no reference at the time of 2 frames" in refusal(folder, reference=sharp)
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("GX010001", "GX020001", "GX010002"),
+        ("GOPR0001", "GP010001", "GOPR0002"),
+        ("DJI_0009", "DJI_0010", "DJI_0011"),
+    ],
+)
+def test_the_files_of_one_take_are_one_recording(tmp_path, names):
+    frames = panning(8)
+    parts = frames[:4], frames[4:], [each[::-1].copy() for each in frames[:4]]
+    for name, own in zip(names, parts, strict=True):
+        write_video(tmp_path / f"{name}.mkv", own, range(0, 160, 40))
+    scanned = scan(tmp_path)
+    assert sorted(scanned.items) == [names[0], names[2]]
+    assert column(scanned, "timestamp")[:8] == pytest.approx(np.arange(8) * 0.04)
+    for image, frame in zip(images(scanned), frames, strict=False):
+        assert_shows(image, frame)
+
+
+def test_takes_stay_apart_in_their_own_folders_or_where_they_meet_in_black(tmp_path):
+    frames, black = panning(4), [panning(1)[0] * 0] * 2
+    for number, own in enumerate([frames[:2], frames[2:]]):
+        write_video(tmp_path / "apart" / str(number) / f"{number}.mkv", own, [0, 40])
+        write_video(tmp_path / "faded" / f"{number}.mkv", black + own + black, range(0, 240, 40))
+    assert [len(scan(tmp_path / name).items) for name in ("apart", "faded")] == [2, 2]
+
+
 def test_an_exposure_says_what_it_lacks(tmp_path):
     path = write_video(tmp_path / "a.mkv", panning(2), [0, 40])
     assert "has no depth or poses or intrinsics" in refusal(path, exposure_ms=20)

@@ -5,6 +5,7 @@ seeking is held against that, so it is always the very frame that plain decoding
 """
 
 import hashlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -20,6 +21,7 @@ from dbcli.ingest.containers import check_frame_size
 from dbcli.ingest.decoders.levels import refuse_too_large
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.recordings.footage import refuse_too_long
+from dbcli.ingest.recordings.takes import END_FRAMES, thumbnail
 from dbcli.ingest.recordings.timing import rising
 from dbcli.messages import say
 
@@ -36,10 +38,10 @@ _NEAR = 8
 
 
 def describe_frames(path: Path, index: FileIndex) -> dict[str, Any]:
-    """Their `size` and `times`, and as `frames` each one's locator and digest."""
+    """Their `size`, `times` and `ends`, and as `frames` each one's locator and digest."""
     import av
 
-    return index.listed(path, f"frames by av {av.__version__}", lambda: _scan(path))
+    return index.listed(path, f"frames and ends by av {av.__version__}", lambda: _scan(path))
 
 
 class Cursor:
@@ -103,6 +105,8 @@ class Cursor:
 
 def _scan(path: Path) -> dict[str, Any]:
     frames: list[tuple[str, str]] = []
+    first: list[VideoFrame] = []
+    last: deque[VideoFrame] = deque(maxlen=END_FRAMES)
     stamps, sizes, key, n_packets, end_s = [], set(), "0,", 0, 0.0
     with _decoding(path):
         file, stream = _open(path)
@@ -124,6 +128,8 @@ def _scan(path: Path) -> dict[str, Any]:
                 key = own if frame.key_frame else key
                 frames.append((f"video {own},{key} 0", _digest(frame)))
                 stamps.append(frame.pts)
+                first = [*first, frame][:END_FRAMES]
+                last.appendleft(frame)
                 sizes.add((frame.width, frame.height)[:: -1 if _turn(frame)[0] else 1])
                 refuse_too_long(len(frames), path)
         if not frames:
@@ -131,11 +137,12 @@ def _scan(path: Path) -> dict[str, Any]:
         times = _times(stamps, stream)
         if _ends_early(file, stream, n_packets, end_s, times):
             raise _damaged(path)
+        ends = [[thumbnail(_pixels(frame)) for frame in end] for end in (first, last)]
     if len(sizes) > 1:
         raise UserError(f"The frames of {path} change their size; cut it where they do.")
     width, height = sizes.pop()
     check_frame_size(width, height, path)
-    return {"size": [width, height], "times": times.tolist(), "frames": frames}
+    return {"size": [width, height], "times": times.tolist(), "frames": frames, "ends": ends}
 
 
 def _times(stamps: list[int | None], stream: "VideoStream") -> Array:

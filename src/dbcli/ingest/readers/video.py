@@ -1,5 +1,6 @@
-"""Video files. Each is one recording."""
+"""Video files. Each is one recording, unless its camera cut a take into several."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,10 @@ from dbcli.ingest.containers.video import describe_frames
 from dbcli.ingest.files import find_images, plain_name
 from dbcli.ingest.recordings.finding import find_files, refuse_both_sides
 from dbcli.ingest.recordings.footage import Footage, Inside, Place, Query, Shot, Stream
-from dbcli.ingest.recordings.timing import retimed
+from dbcli.ingest.recordings.takes import takes
+from dbcli.ingest.recordings.timing import retimed, rising
 from dbcli.manifests.data import TIMING_OPTIONS
+from dbcli.messages import listing, say
 
 NAME = "video"
 LAYOUTS = "videos"
@@ -29,15 +32,28 @@ def find(path: Path, query: Query) -> list[Place]:
     if files and path.is_dir() and len(find_images(path)) > _MOST_STILLS * len(files):
         return []
     refuse_both_sides(path, files, query)
-    return [Place(plain_name(file.stem), file.parent, (file,)) for file in files]
+    found = takes(files, partial(describe_frames, index=query.index))
+    return [Place(plain_name(own[0].stem), own[0].parent, tuple(own)) for own in found]
 
 
 def describe(place: Place, query: Query) -> Footage:
-    [path] = place.files
-    found = describe_frames(path, query.index)
-    shots = [
-        Shot(f"{number:06d}", path, Inside(locator, digest, *found["size"]))
-        for number, (locator, digest) in enumerate(found["frames"])
-    ]
-    times = retimed(np.array(found["times"]), query.options.fps, query.options.start_s)
-    return Footage(Stream(path.name, times, shots), containers={path: query.index.digest(path)})
+    times, shots = np.empty(0), list[Shot]()
+    for path in place.files:
+        found = describe_frames(path, query.index)
+        own = np.array(found["times"])
+        if shots:  # Each part has its own clock, and follows the last by one usual interval.
+            intervals = np.r_[np.diff(times), np.diff(own)]
+            own += times[-1] - own[0] + (np.median(intervals) if len(intervals) else 0)
+        times = np.r_[times, own]
+        shots += [
+            Shot(f"{number:06d}", path, Inside(locator, digest, *found["size"]))
+            for number, (locator, digest) in enumerate(found["frames"], len(shots))
+        ]
+    if len(place.files) > 1 and not query.sharp:
+        say(
+            f"{query.dataset}: {listing([file.name for file in place.files], 8)} go on from each "
+            "other, and count as one recording; if they are separate takes, give each a folder."
+        )
+    times = retimed(rising(times.tolist()), query.options.fps, query.options.start_s)
+    digests = {path: query.index.digest(path) for path in place.files}
+    return Footage(Stream(place.path.name, times, shots), containers=digests)
