@@ -72,7 +72,12 @@ def _numbers(folder: Path) -> dict[Path, str]:
     found = [match for file in files if (match := _NUMBERED.fullmatch(file.stem))]
     if len(found) < max(len(files), 2) or len({match.group(1, 3) for match in found}) > 1:
         return {}
-    return {file: match[2] for file, match in zip(files, found, strict=True)}
+    numbers = [match[2] for match in found]
+    wholes, _, decimals = zip(*(number.partition(".") for number in numbers), strict=True)
+    # In `take1.0001` and `take1.0002`, the point only parts the name from the frame's number.
+    if found[0][1] and len(set(wholes)) == 1 and all(decimals):
+        numbers = list(decimals) if np.median(np.diff(sorted(map(int, decimals)))) == 1 else numbers
+    return dict(zip(files, numbers, strict=True))
 
 
 def _in_order(number: str) -> tuple[int, float]:
