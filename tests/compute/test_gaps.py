@@ -70,6 +70,18 @@ def test_no_error_comes_from_a_gap(folder, tmp_path, exposure_ms):
     assert [row["true_x_m"] for row in ours] == pytest.approx(truth.positions_xyz[:, 0])
 
 
+def test_results_are_stale_once_the_ground_truth_or_the_calibration_changes(folder, tmp_path):
+    data = shutil.copytree(folder, tmp_path / "slide")
+    run(tmp_path, "--data", f"own={data}", "--data-option=own.exposure_ms=0,5", "--stage=two_view")
+    for file in (data / "groundtruth.txt", data / "calibration.txt"):
+        before = file.read_bytes()
+        file.write_bytes(before.replace(b"1", b"2"))
+        said = " ".join(cli("status", "--warehouse", tmp_path / "w").output.split())
+        assert f"stale, since {file} changed" in said
+        assert said.count("--data own=PATH") == 2
+        file.write_bytes(before)
+
+
 def as_released(warehouse):
     """Release 0.1.0 dropped the gap's frames, as `gaps=split` does, but noted no gap."""
     with open_store(warehouse) as store:

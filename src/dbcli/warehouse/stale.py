@@ -23,6 +23,8 @@ class Stale:
     files: list[Path]
     matcher: str | None = None
     tracker: str | None = None
+    #: For a further exposure, the user's data set, which is the one to name again.
+    derived_from: str | None = None
 
     def __str__(self) -> str:
         return self._said(str(self.files[0]))
@@ -34,7 +36,8 @@ class Stale:
 
     def _said(self, file: str) -> str:
         others = f" and {len(self.files) - 1:,} more" if len(self.files) > 1 else ""
-        subject, remedy = self.dataset, f"name it again with --data {self.dataset}=PATH"
+        subject = self.dataset
+        remedy = f"name it again with --data {self.derived_from or self.dataset}=PATH"
         if self.method:
             subject = f"{self.method} on {self.dataset}"
             remedy = (
@@ -64,8 +67,9 @@ def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> l
         changed[row["dataset"], row["method"]] += found[files]
     sql = "select {0} from study_{0}s where study = $study"
     own = {n: warehouse.column(sql.format(n), study=study) for n in ("dataset", "method") if study}
+    sources = {row["dataset"]: row["derived_from"] for row in warehouse.rows("from datasets")}
     outdated = [
-        Stale(dataset, method, sorted(files))
+        Stale(dataset, method, sorted(files), derived_from=sources.get(dataset))
         for (dataset, method), files in sorted(changed.items(), key=lambda each: str(each[0]))
         if files and (not own or (dataset in own["dataset"] and method in (None, *own["method"])))
     ]

@@ -8,7 +8,7 @@ from dbcli.ingest.containers import bag as bags
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.images import encode_png
 from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
-from tests.recordings import MOUNT, Bag, take, write_bag
+from tests.recordings import MOUNT, Bag, take, write_bag, write_text
 
 KINDS = ["a.bag", "a.mcap", "a"]
 START = 1_700_000_000_123_456_789
@@ -182,6 +182,41 @@ def test_the_parts_of_a_split_bag_are_one_recording(tmp_path):
         with_frames(tmp_path / f"{name}.bag", stamps).write()
     rows = scan(tmp_path).tables["sequences"]
     assert [(row["item_id"], row["n_frames"]) for row in rows] == [("run", 4), ("run_11", 2)]
+
+
+@pytest.mark.parametrize("prefix", ["", "run_"])
+def test_parts_that_each_bear_their_own_date_are_joined_take_by_take(tmp_path, prefix):
+    parts = {"01-10-00-00_0": 0, "01-10-05-00_1": 200, "02-10-00-00_0": 9000, "02-10-05-00_1": 9200}
+    for name, start_ms in parts.items():
+        stamps = [START + (start_ms + ms) * 10**6 for ms in (0, 100)]
+        with_frames(tmp_path / f"{prefix}2024-03-{name}.bag", stamps).write()
+    rows = scan(tmp_path).tables["sequences"]
+    assert {row["item_id"]: row["n_frames"] for row in rows} == {
+        f"{prefix}2024-03-0{day}-10-00-00": 4 for day in (1, 2)
+    }
+
+
+def test_a_calibration_file_gives_the_camera_of_the_chosen_topic(tmp_path):
+    def camera(topic, lines, **options):
+        (bag := tmp_path / "a.bag").unlink(missing_ok=True)
+        file = write_text(tmp_path / "camera.yaml", lines)
+        scanned = scan(with_frames(bag, topic=topic).write(), calibration=file, **options)
+        return [column(scanned, name, "sequences")[0] for name in ("fx", "distortion")]
+
+    chain = [
+        f"cam{n}: {{intrinsics: [{30 + n}, 30, 16, 16], rostopic: /{side}/image_raw}}"
+        for n, side in enumerate(["left", "right"])
+    ]
+    assert camera("/right/image_raw", chain) == [31, None]
+    assert camera("/right/image_raw", chain, camera="cam0") == [30, None]
+    ros = [
+        "image_width: 32\nimage_height: 32",
+        "camera_matrix: {data: [30, 0, 16, 0, 30, 16, 0, 0, 1]}",
+        "distortion_coefficients: {data: [-0.3, 0, 0, 0, 0]}",
+        "projection_matrix: {data: [25, 0, 16, 0, 0, 25, 16, 0, 0, 0, 1, 0]}",
+    ]
+    assert camera("/cam/image_raw", ros) == [30, [-0.3, 0, 0, 0]]
+    assert camera("/cam/image_rect_color", ros) == [25, None]
 
 
 @pytest.mark.parametrize("name", KINDS)

@@ -27,6 +27,10 @@ def images_differ(registry: Registry, dataset: str, method: str | None) -> bool:
 
 
 def _files(registry: Registry, dataset: str, method: str | None) -> dict[Path, Row]:
-    sql = "from registered_files where dataset = $dataset and method is not distinct from $method"
+    """Poses and cameras are left out, since the warehouse holds what their files said."""
+    sql = (
+        "from registered_files where dataset = $dataset and method is not distinct from $method "
+        "and is_container is not null"
+    )
     rows, roots = registry.store.rows(sql, dataset=dataset, method=method), registry.roots()
     return {roots[dataset] / row["path"]: row for row in rows}

@@ -35,6 +35,7 @@ HOMES = {
 _SUFFIXES = {".bag", ".mcap", ".db3", ".zstd"}
 #: The parts of one recording follow each other closer than this.
 _SEAM_NS = 2 * 10**9
+_PART = r"(?<=.)_\d+$"
 
 
 class _Image(NamedTuple):
@@ -70,9 +71,8 @@ def describe(place: Place, query: Query) -> Footage:
     depth, sharp, poses = topics.depth(frames), topics.reference(), topics.poses()
     calibration = Calibration()
     if camera := topics.camera(frames):
-        # A rectified image has the camera P, and no distortion.
-        info, rectified = topics.known[camera]["camera"], "rect" in re.split(r"[\W_]", frames)
-        calibration = of_ros_camera(f"{camera} in {place.path}", info, rectified)
+        info = topics.known[camera]["camera"]
+        calibration = of_ros_camera(f"{camera} in {place.path}", info, frames)
 
     def bags(topic: str) -> tuple[Path, ...]:
         return tuple(b for b, p in zip(place.files, parts, strict=True) if topic in p["topics"])
@@ -86,6 +86,7 @@ def describe(place: Place, query: Query) -> Footage:
         _truth(bags(poses), poses, topics.mount(poses, frames), query) if poses else None,
         (1.0 if topics.known[depth]["encoding"] == "32fc1" else 1000.0) if depth else None,
         {file: query.index.digest(file) for file in files},
+        frames,
     )
 
 
@@ -96,13 +97,13 @@ def _in_folder(file: Path) -> bool:
 def _place(run: list[Path]) -> Place:
     if run[0].is_dir():
         return Place.of_folder(run[0])._replace(files=(run[0],))
-    name = _series(run[0]) if len(run) > 1 else run[0].stem
+    name = re.sub(_PART, "", run[0].stem) if len(run) > 1 else run[0].stem
     return Place(plain_name(name), run[0].parent, tuple(run))
 
 
 def _series(bag: Path) -> str:
-    """A recorder numbers the parts, and may put each one's date before that."""
-    return re.sub(r"(?<=.)(_[-\d]{19})?_\d+$", "", bag.stem)
+    """A recorder numbers the parts, and may put each one's date before that, or nothing else."""
+    return re.sub(rf"(_?[-\d]{{19}})?{_PART}", "", bag.stem)
 
 
 def _goes_on(before: Path, bag: Path, query: Query) -> bool:

@@ -1,6 +1,7 @@
 """KITTI odometry: `sequences/00/` with times.txt, calib.txt and image_0, and `poses/00.txt`."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,4 +66,4 @@ def _calibration(path: Path, name: str) -> Calibration:
     projection: Array = np.reshape(values, (3, 4))
     intrinsics, mount = projection[[0, 1, 0, 1], [0, 1, 2, 2]], np.eye(4)
     mount[:3, 3] -= np.linalg.lstsq(projection[:, :3], projection[:, 3])[0]
-    return pinhole(path, intrinsics.tolist(), mount=mount)
+    return replace(pinhole(path, intrinsics.tolist(), mount=mount), file=path)

@@ -1,7 +1,8 @@
 """What is known of a recording's camera, and the files that say so."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ class Calibration:
     mount: Array | None = None
     #: Why its intrinsics cannot be used, as a clause. It matters only if no option replaces them.
     problem: str | None = None
+    #: The text file that it was read from.
+    file: Path | None = None
 
 
 def lens_of(model: str, coefficients: Sequence[float]) -> Lens | None:
@@ -71,22 +74,26 @@ def pinhole(
         return Calibration(camera, None, size, mount, f"{source} has {error}")
 
 
-def of_ros_camera(
-    source: object, info: dict[str, Any], rectified: bool, mount: Array | None = None
-) -> Calibration:
+def of_ros_camera(source: object, info: dict[str, Any], topic: str) -> Calibration:
     """`info` has the fields of a CameraInfo in lower case. Rectified images have the matrix P."""
+    rectified = "rect" in re.split(r"[\W_]", topic)
     matrix = np.reshape(info["p"], (3, 4)) if rectified else np.reshape(info["k"], (3, 3))
     if not matrix[0, 0]:  # So ROS marks a camera that was never calibrated.
-        return Calibration(mount=mount)
+        return Calibration()
     model, coefficients = ("none", ()) if rectified else (info["distortion_model"], info["d"])
     size = int(info["width"]), int(info["height"])
-    return pinhole(
-        source, matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist(), model, coefficients, size, mount
-    )
+    return pinhole(source, matrix[[0, 1, 0, 1], [0, 1, 2, 2]].tolist(), model, coefficients, size)
 
 
-def read_calibration(path: Path, camera: str = "cam0") -> Calibration:
-    """EuRoC's sensor.yaml, Kalibr's camchain, a ROS camera's file, or a line of `fx fy cx cy`."""
+def read_calibration(path: Path, camera: str | None = None, topic: str = "") -> Calibration:
+    """EuRoC's sensor.yaml, Kalibr's camchain, a ROS camera's file, or a line of `fx fy cx cy`.
+
+    `topic` is that of the frames, where they lie in a bag.
+    """
+    return replace(_read(path, camera, topic), file=path)
+
+
+def _read(path: Path, camera: str | None, topic: str) -> Calibration:
     if path.suffix.lower() not in (".yaml", ".yml"):
         values = [value for _, own in number_lines(path) for value in own]
         if len(values) not in (4, 8, 9, 12):
@@ -96,9 +103,10 @@ def read_calibration(path: Path, camera: str = "cam0") -> Calibration:
             )
         return pinhole(path, values[:4], "radtan", values[4:])
     document = _read_yaml(path)
+    camera = camera or _camera_of(document, topic)
     try:
         if "camera_matrix" in document:
-            return _of_ros_file(path, document)
+            return _of_ros_file(path, document, topic)
         return _of_sensor(path, document.get(camera, document))
     except KeyError as error:
         raise UserError(f"{path} has no entry {error} for the camera {camera}; add it.") from None
@@ -112,6 +120,15 @@ def read_mount(path: Path) -> Array | None:
         return _mount(path, _read_yaml(path))
     except (KeyError, TypeError, ValueError):
         raise UserError(f"In {path}, T_BS is no 4×4 matrix; correct it.") from None
+
+
+def _camera_of(camchain: dict[str, Any], topic: str) -> str:
+    """The camera that was calibrated on this topic, else the first."""
+    names = {topic.strip("/"), topic.removesuffix("/compressed").strip("/")}
+    for name, entry in camchain.items():
+        if isinstance(entry, dict) and str(entry.get("rostopic")).strip("/") in names:
+            return name
+    return "cam0"
 
 
 def _of_sensor(path: Path, sensor: dict[str, Any]) -> Calibration:
@@ -129,15 +146,16 @@ def _of_sensor(path: Path, sensor: dict[str, Any]) -> Calibration:
     return pinhole(path, sensor["intrinsics"], model, coefficients, size, mount)
 
 
-def _of_ros_file(path: Path, document: dict[str, Any]) -> Calibration:
+def _of_ros_file(path: Path, document: dict[str, Any], topic: str) -> Calibration:
     info = {
         "k": np.array(document["camera_matrix"]["data"], float),
+        "p": np.array(document.get("projection_matrix", {}).get("data", np.zeros(12)), float),
         "d": document["distortion_coefficients"]["data"],
         "distortion_model": document.get("distortion_model", "plumb_bob"),
         "width": document["image_width"],
         "height": document["image_height"],
     }
-    return of_ros_camera(path, info, rectified=False)
+    return of_ros_camera(path, info, topic)
 
 
 def _mount(path: Path, sensor: dict[str, Any]) -> Array | None:

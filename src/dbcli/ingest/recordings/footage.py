@@ -102,6 +102,14 @@ class Footage:
     depth_scale: float | None = None
     #: The SHA-256 of each video's or bag's file that it is read from.
     containers: dict[Path, str | None] = field(default_factory=dict)
+    #: That of the frames, in a bag.
+    topic: str = ""
+
+    @property
+    def descriptions(self) -> set[Path]:
+        """The files that its camera and its poses come from."""
+        lens = [self.calibration.file] if self.calibration.file else []
+        return {*lens, *(self.truth.files if self.truth and self.truth.form != "bag" else ())}
 
 
 def refuse_too_long(n_frames: int, where: Path) -> None:

@@ -45,10 +45,7 @@ def scan_recordings(
                 footage = _with_reference(place, footage, sharp, len(places))
             footage, recording = set_up(footage, query, defaults)
             done[place.name] = write(place, footage, recording, query)
-            files += [
-                {"item_id": place.name, "path": stored_path(file, place.folder), "digest": sha256}
-                for file, sha256 in footage.containers.items()
-            ]
+            files += _file_rows(place, footage, query)
         except TooLargeError:
             raise
         except UserError as error:
@@ -104,6 +101,15 @@ def _with_reference(place: Place, footage: Footage, sharp: Others, n_places: int
     other = sharp[name]()
     frames = other.frames._replace(label="the reference")
     return replace(footage, reference=frames, containers=footage.containers | other.containers)
+
+
+def _file_rows(place: Place, footage: Footage, query: Query) -> list[Row]:
+    texts = {file: query.index.digest(file) for file in sorted(footage.descriptions)}
+    return [
+        {"item_id": place.name, "path": stored_path(file, place.folder), "digest": sha256}
+        | {"is_container": file not in texts}
+        for file, sha256 in (footage.containers | texts).items()
+    ]
 
 
 def _unusable(settings: Row, problem: str) -> Written:

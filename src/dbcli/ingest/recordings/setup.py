@@ -64,7 +64,7 @@ def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Fo
         found = Calibration(mount=found.mount)
         defaults = {key: each for key, each in defaults.items() if key not in Camera._fields}
     elif options.calibration:
-        found = read_calibration(Path(options.calibration), options.camera or "cam0")
+        found = read_calibration(Path(options.calibration), options.camera, footage.topic)
     truth = None if options.poses == NONE else footage.truth
     if options.poses not in (None, NONE):
         truth = Truth.of_file(Path(options.poses or ""), footage.calibration.mount)

@@ -1,9 +1,9 @@
 -- One row per usable file that a data set's results, or a user's method's, are computed from.
 --   method: The user's method. Null for the data set's own files.
 --   path: From the data set's root, or absolute for a method and for what lies elsewhere.
---   digest: SHA-256 of an image, a video or a bag. Null for code and weights.
+--   digest: SHA-256 of the file. Null for code and weights.
 --   reading: How an image is read, as JSON. Null where its bytes alone decide.
---   is_container: Whether it is a video or a bag.
+--   is_container: Whether it is a video or a bag. Null for a file of poses or of a camera.
 with of_frames as (
     select
         dataset,
@@ -23,8 +23,8 @@ recorded as (
     where path is not null and locator is null
     union all by name
     select
-        *,
-        true as is_container
+        * exclude (is_container),
+        nullif(is_container, false) as is_container
     from recording_files
 )
 
