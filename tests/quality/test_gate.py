@@ -7,7 +7,15 @@ import cv2
 import pytest
 
 from tests.answers import cheats
-from tests.support import cli, compute, make_pair, write_image, write_pairs, write_study
+from tests.support import (
+    cli,
+    compute,
+    make_pair,
+    view_rows,
+    write_image,
+    write_pairs,
+    write_study,
+)
 
 STUDY = """
 extends = "screen"
@@ -142,3 +150,32 @@ def test_too_few_runs_and_a_stage_that_has_not_run_are_blind(tmp_path, unpublish
     status, lines = gate(tmp_path, "--method new")
     assert status == 1
     assert any(line.startswith("BLIND") and text in line for line in lines)
+
+
+def test_noise_grows_with_the_baselines_matches_and_an_unfinished_stage_is_blind():
+    """The placebo moves the input's count by 1. Eight frames of 800 matches vary by 10."""
+    counts = {"noise": (800, -9), "loss": (800, -11), "few": (8, -3), "stopped": (), "still": ()}
+    given = {name: [] for name in ("answers", "question_metrics", "judged_values", "pending")}
+    given["endpoint_evidence"] = []
+    for name, own in counts.items():
+        scope = {"study": "s", "dataset": name}
+        metric = {"metric": "net" if own else None}
+        asked, stage = scope | metric | {"question": "matches"}, {"stage": "two_view"}
+        contrast = {"method": "new", "baseline": "old"}
+        answer = asked | contrast | {"stored_dataset": name, "reason": "no overlap"}
+        if own:
+            answer |= {"verdict": "inconclusive", "complete": True, "n_items": 8, "mean": own[1]}
+            given["judged_values"] += [scope | metric | stage | {"method": "old", "value": own[0]}]
+            given["endpoint_evidence"] += [scope | metric | contrast | {"jitter": 1}]
+        given["answers"] += [answer]
+        given["question_metrics"] += [asked | stage]
+        waiting = {"method": "blur" if name == "stopped" else "other", "setting": "primary"}
+        given["pending"] += [scope | stage | waiting]
+    found = view_rows("regressions", **given, metrics=[{"metric": "net", "direction": 1}])
+    assert {row["dataset"]: row["outcome"] for row in found} == {
+        "noise": "passed",
+        "loss": "regression",
+        "few": "regression",
+        "stopped": "blind",
+        "still": "skipped",
+    }

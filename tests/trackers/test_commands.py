@@ -246,6 +246,16 @@ def test_a_program_that_cannot_start_gets_one_sentence_and_no_lost_run(data, tmp
     assert [row["lost"] for row in query(tmp_path / "w", "from tracker_runs")] == [None] * 5
 
 
+def test_the_empty_working_folder_is_blamed_for_failures_and_not_for_slowness(
+    data, tmp_path, unanalysed
+):
+    given = [f"--tracker={deed}={scripted(tmp_path, deed)}" for deed in ("fail", "hang")]
+    given += ["--tracker-option=hang.time_limit_s=0.2"]
+    said = compute_sequences(tmp_path / "w", tracking_study(tmp_path, runs=1), data, *given).stderr
+    failed, slow = said.split("hang lost 1 of 1")
+    assert ("empty folder" in failed, "empty folder" in slow) == (True, False)
+
+
 def test_a_command_gets_the_longest_stretch_without_a_long_cut():
     pieces = {0: [0.0, 0.1, 0.2], 1: [5.0, 5.1], 2: [5.4, 5.5], 3: [9.0]}
     frames = [SimpleNamespace(piece=n, time_s=t) for n, times in pieces.items() for t in times]

@@ -56,6 +56,12 @@ CASES = {
     "one_diverges": ([[0.1]] * 10, [[0.09]] * 9 + [[0.9]]),
     "one_lost": ([[0.1]] * 10, [[0.09]] * 9 + [[CRASH]]),
     "one_crash": ([FIVE] * 6, [FIVE - 0.02] * 5 + [[*FIVE[:4] - 0.02, CRASH]]),
+    "flaky": ([[*FIVE[:3], CRASH, CRASH]], [[*FIVE[:2], CRASH, CRASH, CRASH]]),
+    "more_crashes": ([FIVE] * 6, [[*FIVE[1:4] + 1e-6, CRASH, CRASH]] * 6),
+    "single_runs": ([[0.1]] * 6, [[0.13], [0.12], [0.11], [0.09], [0.08], [0.11]]),
+    "one_triples": ([[0.1]] * 6, [[0.4], [0.12], [0.11], [0.09], [0.08], [0.11]]),
+    "most_double": ([[0.1]] * 6, [[0.2]] * 5 + [[0.09]]),
+    "one_apart": ([FIVE, FIVE], [FIVE, FIVE + 0.01]),
 }
 
 
@@ -81,7 +87,12 @@ def db():
             sound |= {"rpe_rotation_deg": 1.0, "still_rotation_deg": 1.0}
             errors.append(sound | {"seconds": [*range(10)], "frame_seconds": [*range(10)]} | own)
     tracker = {"study": "s", "tracker": "t", "kind": "command"}
-    known = {"studies": [study_row()], "datasets": [{"dataset": case} for case in CASES]}
+    known = {
+        "studies": [study_row()],
+        "datasets": [{"dataset": case} for case in (*CASES, "unrun")],
+    }
+    known["study_datasets"] = [{"study": "s", "dataset": name} for name in ("worse", "unrun")]
+    known["ground_truths"] = [{"dataset": name} for name in ("worse", "unrun")]
     ate = {"metric": "t_ate_rmse_m", "direction": -1}
     with with_inputs("regressions", **known, trackers=[tracker], metrics=[ate]) as db:
 
@@ -187,18 +198,30 @@ def test_runs_are_counted_for_each_recording(db):
     assert found["pending"] == (4, 0, 1, 1)
 
 
-def test_the_gate_passes_only_what_it_can_see_is_no_worse(db):
-    found = {
-        (row["dataset"], row["method"]): row["outcome"]
-        for row in rows(db, "regressions")
-        if row["baseline"] == "blur"
-    }
+@pytest.fixture(scope="module")
+def gated(db):
+    return {(r["dataset"], r["method"], r["baseline"]): r for r in rows(db, "regressions")}
+
+
+def test_the_gate_passes_only_what_it_can_see_is_no_worse(gated):
+    found = {name[:2]: row["outcome"] for name, row in gated.items() if name[2] == "blur"}
     expected = {
-        "passed": "better overlapping copy rescued four_fifths mixed six six_in_noise one_crash",
-        "regression": "worse one_diverges",
+        "passed": "better overlapping copy rescued four_fifths mixed six six_in_noise one_crash "
+        "flaky single_runs",
+        "regression": "worse one_diverges more_crashes one_triples most_double one_apart",
         "lost": "dead frozen easy_part six_dead one_lost",
-        "blind": "identical three_runs all_lost other_scale pending unpaired",
+        "blind": "identical three_runs all_lost other_scale pending unpaired unrun",
     }
     for outcome, cases in expected.items():
         assert {found[case, "ours"] for case in cases.split()} == {outcome}
     assert (found["better", "old"], found["worse", "old"]) == ("passed", "blind")
+
+
+def test_the_gate_is_blind_where_only_the_baseline_lacks_runs(gated):
+    row = gated["worse", "ours", "old"]
+    assert (row["outcome"], row["reason"]) == ("blind", "old has no runs")
+
+
+def test_lost_runs_are_no_loss_in_metres_that_a_tolerance_could_excuse(gated):
+    assert gated["more_crashes", "ours", "blur"]["loss"] is None
+    assert gated["worse", "ours", "blur"]["loss"] == pytest.approx(0.02)

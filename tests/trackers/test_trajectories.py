@@ -235,8 +235,13 @@ def test_a_folder_of_runs_from_its_files_to_the_answer(tmp_path, unpublished, mo
     sql = "select file from tracker_files where method = 'blur' and run = 5"
     assert query(warehouse, sql) == [{"file": "slide/Blur/10.txt"}]
 
+    def gate():
+        return cli("gate", "--warehouse", warehouse, "--method", "a.b").stdout.split(":")[0]
+
+    assert gate() == "PASS  trajectory on walk with t"
     for file in (runs / "a%2Eb").iterdir():
         file.write_text("")
+    assert gate() == "BLIND trajectory on walk with t"
     assert "are stale" in cli("status", "--warehouse", warehouse).stdout
     assert "`dbcli undo`" in compute(warehouse, "--study", study, named).stderr
     assert answers()["a.b"] == "hurts"

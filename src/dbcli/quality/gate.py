@@ -94,7 +94,8 @@ def _judged(row: Row, tolerance: float | None, changed: Sequence[Stale]) -> tupl
     if status == "skipped":
         return status, reason
     for each in changed:
-        if each.dataset in (None, row["dataset"], row["stored_dataset"]):
+        bears_on_it = row["tracker"] or not each.tracker
+        if bears_on_it and each.dataset in (None, row["dataset"], row["stored_dataset"]):
             return "error", each.without_folders
     if status == "error":
         return status, reason

@@ -153,7 +153,7 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
                 f"{label} lost {row['n_lost']} of {runs}, most often since {row['why']}. The view "
                 f"tracker_runs lists them{logs}."
             )
-        if is_command and 0 < row["n_lost"] == row["n_runs"]:
+        if is_command and 0 < row["n_lost"] == row["n_runs"] and "time limit" not in row["why"]:
             say("A command starts in an empty folder, so give it its files as arguments.")
         if row["misfit"]:
             say(f"In {row['n_misfits']} of {runs} of {label}, {row['misfit']}.")

@@ -1,43 +1,43 @@
 -- One row per row of `answers`, as `dbcli gate` judges it before any tolerance, and one for each
--- tracker with runs of the baseline and none of the method.
+-- row of `tracker_gaps`.
 --   outcome: `regression`; `lost`, for a recording; `blind`, where no regression could have been
 --     seen; `skipped`, where the data or the study cannot answer the question; else `passed`.
 --   loss: The larger of the median's and the mean's loss, in the metric's unit. A gain is negative.
+--     Null where it lies in lost runs, which have no such unit.
 with evidence as materialized (
     select * from endpoint_evidence
 ),
 
-answered as materialized (
-    select * from answers
-),
-
-unanswered as (
-    select distinct
-        r.study,
-        x.named_as as dataset,
-        r.dataset as stored_dataset,
-        x.exposure_ms,
-        r.tracker,
-        a.method,
-        r.method as baseline,
-        'trajectory' as question,
-        r.tracker || '_ate_rmse_m' as metric,
-        a.method || ' has no runs' as reason
-    from tracker_recordings as r
-    inner join exposures as x using (dataset)
-    inner join answered as a on r.study = a.study and r.method = a.baseline
-    where not exists (
-        select 1 from answered as o
-        where
-            o.study = r.study and o.stored_dataset = r.dataset and o.tracker = r.tracker
-            and o.method = a.method and o.baseline = r.method
-    )
-),
-
 asked as (
-    select * from answered -- noqa: AM04
+    select * from answers -- noqa: AM04
     union all by name
-    select * from unanswered
+    select * from tracker_gaps
+),
+
+-- The placebo shows the noise of the input's few matches. A baseline that has many has more.
+counts as (
+    select
+        v.study,
+        v.dataset as stored_dataset,
+        v.method as baseline,
+        v.metric,
+        greatest(exact_mean(v.value), 0) as mean_count
+    from judged_values as v
+    inner join question_metrics as q using (study, dataset, stage, metric)
+    where q.question = 'matches'
+    group by all
+),
+
+-- Until the input is measured, its results cannot show that the data allows no answer.
+unfinished as (
+    select distinct
+        q.study,
+        q.dataset as stored_dataset,
+        q.question,
+        q.stage
+    from question_metrics as q
+    inner join pending as p using (study, dataset, stage)
+    where q.metric is null and p.method = 'blur' and p.setting = 'primary'
 ),
 
 weighed as (
@@ -47,13 +47,16 @@ weighed as (
         m.unit,
         m.decimals,
         l.newly_lost,
-        greatest(-m.direction * a.effect, -m.direction * a.mean) as loss,
+        u.stage as unfinished_stage,
+        if(l.more_lost, null, greatest(-m.direction * a.effect, -m.direction * a.mean)) as loss,
+        greatest(2 * e.jitter, sqrt(c.mean_count / a.n_items), 0) + 1e-9 as noise,
         -- A few ruined scenes do not move a sign test, but they move the mean beyond noise.
         starts_with(a.reason, 'the losses outweigh') or coalesce(if(
-            a.tracker is null, -m.direction * a.mean > 2 * coalesce(e.jitter, 0) + 1e-9,
-            a.mean > 0 and l.apart
+            a.tracker is null, -m.direction * a.mean > noise, a.mean > 0 and l.apart
         ), false) as outweighed
     from asked as a
+    left join unfinished as u using (study, stored_dataset, question)
+    left join counts as c using (study, stored_dataset, baseline, metric)
     left join metrics as m using (metric)
     left join evidence as e
         on
@@ -85,7 +88,8 @@ select
     mean,
     loss,
     case
-        when metric is null and not contains(reason, 'has not run') then 'skipped'
+        when metric is null and unfinished_stage is null and not contains(reason, 'has not run')
+            then 'skipped'
         when verdict is null or not complete then 'blind'
         when newly_lost is not null then 'lost'
         when contains(reason, 'too few runs') then 'blind'
@@ -93,6 +97,8 @@ select
         else 'passed'
     end as outcome,
     case
+        when metric is null and unfinished_stage is not null
+            then format('the stage {} has not finished; compute the study again', unfinished_stage)
         when outcome = 'lost' then newly_lost || ' is newly lost'
         when outcome = 'regression' and verdict != 'hurts'
             then 'the losses outweigh the gains, most on ' || worst_group

@@ -6,7 +6,7 @@
 --   unpaired: A recording on which one side has no runs, else null.
 --   n_pending: The runs that are still to be made or scored.
 --   n_all_lost: The recordings on which every run of both sides is lost.
---   newly_lost: The recordings on which the method loses most runs, and the baseline does not.
+--   newly_lost: The recordings on which the method's share of lost runs is higher by over a half.
 --   rescued: The recordings on which it is the other way round.
 --   more_lost: The method's share of lost runs minus the baseline's, summed over the recordings.
 --   misfit: A recording's `misfit` that is beyond doubt; or a doubtful scale, where fitting it
@@ -18,8 +18,6 @@ with marked as (
     -- noqa: disable=RF01,RF03
     select
         *,
-        2 * own.n_lost > own.n_runs as own_lost,
-        2 * other.n_lost > other.n_runs as other_lost,
         own.n_lost / own.n_runs - other.n_lost / other.n_runs as excess,
         if(change is null, null, coalesce(own.misfit, other.misfit)) as suspicion,
         other.scaled_ate_m / own.scaled_ate_m as scaled_gain,
@@ -48,8 +46,8 @@ select
     filter (where own is null or other is null) as unpaired,
     sum(own.n_pending + other.n_pending)::bigint as n_pending,
     count(*) filter (where own.n_lost = own.n_runs and other.n_lost = other.n_runs) as n_all_lost,
-    count(*) filter (where own_lost and not other_lost) as newly_lost,
-    count(*) filter (where other_lost and not own_lost) as rescued,
+    count(*) filter (where is_newly_lost(own, other)) as newly_lost,
+    count(*) filter (where is_newly_lost(other, own)) as rescued,
     round(sum(excess), 9) as more_lost,
     coalesce(min(suspicion) filter (where scaled_side is null), if(
         2 * count(suspicion) filter (where scaled_side != side) >= count(*), min(suspicion), null
