@@ -76,7 +76,7 @@ def streaks(name: str, frame: int, depth_m: Array, exposure_ms: float) -> Array:
     """How far each pixel moves during a frame's exposure, as (2, height, width) pixels."""
     camera = options(depth_m.shape[1])
     focal, centre = camera["fx"], np.array([camera["cx"], camera["cy"]])
-    rays = (np.dstack(np.indices(depth_m.shape)[::-1]) - centre) / focal
+    rays = (np.indices(depth_m.shape)[::-1].transpose(1, 2, 0) - centre) / focal
     points = np.dstack([rays, np.ones(depth_m.shape)]) * np.maximum(depth_m, 0.5)[..., None]
     times = frame * _FRAME_S + np.array([0, -0.5, 0.5]) * exposure_ms / 1000
     poses = to_matrices(_poses(SHOTS[name], times))
