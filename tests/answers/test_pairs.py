@@ -107,7 +107,7 @@ def test_keypoints_are_extracted_once_an_image(run, tmp_path, monkeypatch):
     monkeypatch.setattr(
         Sift, "detect", lambda self, grey: seen.append(grey.tobytes()) or detect(self, grey)
     )
-    monkeypatch.setattr("dbcli.compute.stages.two_view._MOST_FRAMES", 4)
+    monkeypatch.setattr("dbcli.compute.stages.stretches._MOST_FRAMES", 4)
     pairs = {f"g/{n}": panned("gravel", n) for n in range(7)}
     warehouse = run(tmp_path, STUDY, data=write_set(tmp_path / "a", pairs), stages=["two_view"])
     # The input and the sharp frame, and five runs of each. The input's runs are the placebo.

@@ -55,13 +55,13 @@ def _table(source: Source, answers: Answers) -> Table:
     reasons = " ".join(
         f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()
     )
-    terms = defined(source, answers.result.distinct("metric")), source.exposure([answers.dataset])
-    footnote = " ".join(filter(None, (reasons, *terms)))
+    footnote = f"{reasons} {source.exposure([answers.dataset])}".strip()
     return Table(
         file_stem("answers", answers.dataset),
         f"Answers on {answers.place}",
         f"{source.size(answers.dataset)}. The median scene's change from {source.baseline_name}"
-        + (f", with its {answers.level} interval." if answers.on_scenes else "."),
+        + (f", with its {answers.level} interval." if answers.on_scenes else ".")
+        + f" {defined(source, answers.result.distinct('metric'))}".rstrip(),
         answers.result.sql,
         answers.result.data,
         [
