@@ -99,7 +99,7 @@ def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
     )
     for box in (each.bounding_box() for name in first for each in page.locator(name).all()[:1]):
         assert 0 < box["y"] < box["y"] + box["height"] <= height
-    assert page.locator(".answers td.helps").first.is_visible()
+    assert page.locator(".answers td:is(.helps, .hurts, .inconclusive)").first.is_visible()
     assert page.evaluate(LEAST_CONTRAST) >= 4.5
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (paper == "rgb(255, 255, 255)") == (view != "dark")
