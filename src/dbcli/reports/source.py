@@ -156,7 +156,7 @@ class Source(Snapshot):
         return method not in self.methods or self.methods[method]["own"]
 
     def order(self, method: str) -> tuple[int, str]:
-        return self.methods[method]["method_order"] if method in self.methods else 0, method
+        return 0 if self.is_own(method) else self.methods[method]["method_order"], method
 
     def twins(self, methods: Collection[str]) -> list[str]:
         """The as-printed ones among these methods whose corrected form is among them too."""
