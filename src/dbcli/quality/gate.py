@@ -61,7 +61,7 @@ def _chosen(
 def _tolerances(given: Mapping[str, str], rows: Sequence[Row]) -> dict[str, float]:
     """By metric. One that names a metric wins over its question's."""
     metrics = {row["metric"]: row for row in rows if row["metric"]}
-    allowed = {}
+    allowed: dict[str, float] = {}
     for name, text in sorted(given.items(), key=lambda each: each[0] in metrics):
         if name not in (known := [*QUESTIONS, *metrics]):
             raise UserError(f"--tolerance names no question '{name}'; {suggestion(name, known)}")
