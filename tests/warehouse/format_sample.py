@@ -66,6 +66,8 @@ _ADDED = {
     "tracker_errors": {"fault": "A sample.", "n_poses": 1, "seconds": [0.0]},
     "tracker_tests": {"study": "retired", "tracker": "slam", "p_value": 1.0},
     "ground_truths": {"dataset": "retired", "item_id": "arc", "poses": _POSE},
+    "timings": {"model": "0" * 64, "pixels": 1, "device": "cpu", "sample": 0, "restore_ms": 1.0},
+    "recording_files": {"dataset": "retired", "item_id": "arc", "path": "arc.mp4"},
     "resources": {"resource": "sample", "path": "/sample/weights", "digest": "0" * 64},
 }
 
