@@ -2,8 +2,13 @@
 
 import json
 import socket
+from contextlib import closing
+from itertools import product
 from xml.etree import ElementTree
 
+import duckdb
+import numpy as np
+import pyarrow as pa
 import pytest
 
 from dbcli.quality import expectations, run_checks, suites
@@ -234,3 +239,35 @@ def test_a_harmed_part_fails_the_check_and_stops_every_command_that_cannot_mend_
         assert done.stderr.startswith(
             f"Error: {part} is {'missing' if harm == 'missing' else 'damaged'};"
         )
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *expectations.filled("a"),
+        expectations.between("a", 0),
+        expectations.between("a", 0, 1),
+        expectations.at_most("a", "b"),
+        expectations.one_of("c", "x", "y"),
+    ],
+    ids=lambda rule: rule.text,
+)
+def test_the_quick_look_doubts_every_row_that_the_engine_rejects(rule, monkeypatch):
+    monkeypatch.setattr(expectations, "MOST_EXAMPLES", 1000)
+    values = [None, np.nan, -np.nan, -np.inf, -1e-9, 0.0, 0.5, 1.0, 1 + 1e-9, np.inf]
+    every = enumerate(product(values, values, ["x", "z", None]))
+    rows = pa.Table.from_pylist([dict(zip("nabc", (n, *row), strict=True)) for n, row in every])
+    [(_, _, rejected)] = expectations.validate(rows, [rule])
+    doubted = {n for (n,) in duckdb.from_arrow(rows).filter(rule.suspect).select("n").fetchall()}
+    assert {row["n"] for row in rejected} <= doubted
+    assert len(doubted) < len(rows)
+
+
+def test_a_report_starts_the_engine_only_for_a_fault(warehouse, monkeypatch):
+    started = []
+    monkeypatch.setattr(suites, "validate", lambda *given: started.append(1) or iter(()))
+    for expected in ([], [1]):
+        with closing(Snapshot.of(warehouse)) as snapshot:
+            run_checks(snapshot, only=[suite.name for suite in SUITES], quickly=True)
+        assert started == expected
+        plant(warehouse, *edit("results", "-1 as elapsed_ms"))

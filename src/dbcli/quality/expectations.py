@@ -17,6 +17,8 @@ class Rule(NamedTuple):
     text: str
     expectation: str
     arguments: dict[str, Any]
+    #: A SQL condition that is true of every row that breaks it.
+    suspect: str
 
 
 class EngineError(Exception):
@@ -27,7 +29,10 @@ def filled(*columns: str) -> list[Rule]:
     """NaN passes every range expectation, but pandas counts it as null, so this catches it."""
     return [
         Rule(
-            f"{column} is neither null nor NaN", "ExpectColumnValuesToNotBeNull", {"column": column}
+            f"{column} is neither null nor NaN",
+            "ExpectColumnValuesToNotBeNull",
+            {"column": column},
+            f"{column} is null or {column}::varchar in ('nan', '-nan')",
         )
         for column in columns
     ]
@@ -36,18 +41,21 @@ def filled(*columns: str) -> list[Rule]:
 def between(column: str, low: float, high: float | None = None) -> Rule:
     text = f"{low:g} <= {column}" + ("" if high is None else f" <= {high:g}")
     arguments = {"column": column, "min_value": low, "max_value": high}
-    return Rule(text, "ExpectColumnValuesToBeBetween", arguments)
+    suspect = f"{column} < {low!r}" + ("" if high is None else f" or {column} > {high!r}")
+    return Rule(text, "ExpectColumnValuesToBeBetween", arguments, suspect)
 
 
 def one_of(column: str, *values: str) -> Rule:
     arguments = {"column": column, "value_set": list(values)}
-    return Rule(f"{column} is {' or '.join(values)}", "ExpectColumnValuesToBeInSet", arguments)
+    text, suspect = f"{column} is {' or '.join(values)}", f"{column} not in {list(values)}"
+    return Rule(text, "ExpectColumnValuesToBeInSet", arguments, suspect)
 
 
 def at_most(smaller: str, larger: str) -> Rule:
     sides = {"column_A": larger, "column_B": smaller}
     arguments = sides | {"or_equal": True, "ignore_row_if": "either_value_is_missing"}
-    return Rule(f"{smaller} <= {larger}", "ExpectColumnPairValuesAToBeGreaterThanB", arguments)
+    expectation = "ExpectColumnPairValuesAToBeGreaterThanB"
+    return Rule(f"{smaller} <= {larger}", expectation, arguments, f"{smaller} > {larger}")
 
 
 def validate(batch: pa.Table, rules: Sequence[Rule]) -> Iterator[tuple[Rule, int, list[Row]]]:

@@ -16,7 +16,11 @@ FILES_UNCHANGED = "files_unchanged"
 
 
 def run_checks(
-    snapshot: Snapshot, study: str | None = None, only: Collection[str] | None = None
+    snapshot: Snapshot,
+    study: str | None = None,
+    only: Collection[str] | None = None,
+    *,
+    quickly: bool = False,
 ) -> list[CheckResult]:
     """The check of the parts, then all others or `only` those named.
 
@@ -25,7 +29,7 @@ def run_checks(
     parts = _parts_whole(snapshot)
     if parts.status != "passed":
         return [parts]
-    checks = {suite.name: partial(suite.run, snapshot) for suite in SUITES}
+    checks = {suite.name: partial(suite.run, snapshot, quickly) for suite in SUITES}
     checks[FILES_UNCHANGED] = partial(_files_unchanged, snapshot, study)
     for view in relations().values():
         if view.folder == "checks":

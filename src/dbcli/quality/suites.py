@@ -20,7 +20,12 @@ class Suite:
     sql: str
     rules: tuple[Rule, ...]
 
-    def run(self, snapshot: Snapshot) -> CheckResult:
+    def run(self, snapshot: Snapshot, quickly: bool = False) -> CheckResult:
+        """`quickly` spares the engine's seconds of start-up where SQL finds no row to doubt."""
+        doubts = " or ".join(f"({rule.suspect})" for rule in self.rules)
+        if quickly and not snapshot.rows(f"select 1 from ({self.sql}) where {doubts} limit 1"):
+            detail = f"{count(len(self.rules), 'expectation')} hold on every row."
+            return CheckResult(self.name, "passed", detail)
         broken: dict[str, int] = {}
         examples: list[Row] = []
         n_rows = 0

@@ -67,7 +67,7 @@ def write_report(
 
 
 def gather(source: Source) -> Report:
-    results = run_checks(source, source.study)
+    results = run_checks(source, source.study, quickly=True)
     standing = checks.standing(source, results)
     source.caveat = standing.caveat
     sections = [
