@@ -38,7 +38,7 @@ _MOST_FAILURES = 20
     "--method",
     multiple=True,
     metavar="LABEL=SPEC",
-    help="A folder of restored images, a checkpoint, an ONNX file or module:function. "
+    help="A folder of restored images, a checkpoint, an ONNX file or file.py:function. "
     "LABEL@DATASET=SPEC binds it for one data set. Repeatable.",
 )
 @click.option(
@@ -52,7 +52,8 @@ _MOST_FAILURES = 20
     "--method-option",
     multiple=True,
     metavar="LABEL.KEY=VALUE",
-    help="A keyword argument of a function, such as ours.weights=best.pth. Repeatable.",
+    help="A function's keyword argument, such as ours.weights=best.pth, or a method's setting, "
+    "such as ours.channel_order=bgr. Repeatable.",
 )
 @click.option(
     "--tracker",
@@ -94,7 +95,7 @@ _MOST_FAILURES = 20
     "--workers",
     type=click.IntRange(0, 1024),
     metavar="N",
-    help="Worker processes. Default: all cores that memory allows. 0 works in this process.",
+    help="Worker processes. Default: all cores that memory allows. 0 measures in this process.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
 @click.option("--device", default="auto", help="For all networks: auto, cpu, cuda, cuda:1, ...")

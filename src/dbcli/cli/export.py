@@ -31,7 +31,7 @@ _sequence = _only("--sequence", "item_id", "sequence", metavar="NAME")
 
 @click.group()
 def export() -> None:
-    """Write trajectories or blurred frames of RGB-D sequences as files."""
+    """Write a recording's trajectories or frames as files."""
 
 
 @export.command()
@@ -44,7 +44,7 @@ def export() -> None:
 @_out("trajectories")
 @warehouse_option
 def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -> None:
-    """Write trajectories and their ground truth in TUM format, as evo reads them."""
+    """Write the built-in tracker's trajectories and their ground truth, in TUM format."""
     from dbcli.compute.exporting import export_trajectories
     from dbcli.warehouse.reader import Snapshot
 

@@ -22,7 +22,7 @@ _WORDS = {"passed": "PASS", "skipped": "SKIP", "failed": "FAIL", "error": "BLIND
     "--tolerance",
     multiple=True,
     metavar="QUESTION=VALUE",
-    help="Excuse a loss up to this, in the unit of the question's metric.",
+    help="Excuse a loss up to this, in the unit of the question's metric. Repeatable.",
 )
 @click.option("--data", multiple=True, metavar="NAME", help="Only this data set. Default: all.")
 @click.option("--study", metavar="NAME", help="A registered study. Default: the last computed.")

@@ -1,4 +1,4 @@
-"""The same tasks on a Dask cluster. Workers read the data from a shared path and write nothing."""
+"""The same tasks on a Dask cluster. Workers read from a shared path and store no result."""
 
 from collections.abc import Callable
 from concurrent.futures import Executor
