@@ -237,4 +237,4 @@ def test_what_cannot_be_decoded_gets_one_sentence(tmp_path, monkeypatch):
     assert "has the encoding 'nv21'" in refusal(path, topic="/nv")
     assert "compressed as 'h264'" in refusal(path, topic="/stream")
     monkeypatch.setitem(sys.modules, "rosbags.highlevel", None)
-    assert "dbcli[ros]" in refusal(path)
+    assert 'pip install ".[ros]"' in refusal(path)

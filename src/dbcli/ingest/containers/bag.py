@@ -120,7 +120,7 @@ def _open(path: Path) -> Any:
         from rosbags.highlevel import AnyReader
     except ImportError:
         raise UserError(
-            f'{path} is a ROS bag, which needs the extra `ros`; run pip install "dbcli[ros]".'
+            f'{path} is a ROS bag, which needs an extra; in the checkout, run pip install ".[ros]".'
         ) from None
     bag = AnyReader([path], default_typestore=_standard_types() if path.suffix != ".bag" else None)
     bag.open()

@@ -13,7 +13,8 @@ from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
 
 NO_LPIPS = (
-    "LPIPS was not computed. It needs dbcli[learned], AlexNet's weights (DBCLI_LPIPS_WEIGHTS) and "
+    "LPIPS was not computed. It needs the extra learned, AlexNet's weights "
+    "(DBCLI_LPIPS_WEIGHTS) and "
     "the measure lpips in the study."
 )
 _NO_VERDICT = "no verdict"
