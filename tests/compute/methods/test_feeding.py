@@ -1,9 +1,11 @@
 """Models are fed ahead, and in batches only where that changes nothing. No test here is timed."""
 
+import sys
 import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -240,3 +242,40 @@ def test_a_model_runs_ahead_of_a_worker_that_is_stuck_and_restores_no_frame_twic
     request = {"study": "quick.toml", "data": {"a": "a"}, "methods": {"ours": "m.py:f"}}
     assert not dbcli.run(warehouse="w", workers=0, **request).failures
     assert (seen[0], seen[-1]) == (4, 6)
+
+
+def test_a_gpu_that_a_batch_has_spoilt_leaves_no_frame_without_an_answer(monkeypatch):
+    error = RuntimeError("CUDA error: device-side assert triggered")
+    torch = MagicMock(**{"cuda.empty_cache.side_effect": error})
+    monkeypatch.setitem(sys.modules, "torch", torch)
+
+    def restore(images):
+        if len(sizes) > 3:  # After the check of batches.
+            raise error
+        return images
+
+    loaded = on_gpu(Model(restore, "cpu", takes_batches=True), sizes := [])
+    assert ["device-side" in each for each in fed(loaded, wanted(frames(3)))] == [True] * 3
+
+
+def test_a_model_gives_back_its_gpu_memory_before_another_runs(small):
+    code = """
+        import sys
+        from unittest.mock import MagicMock
+
+        def note(what):
+            with open("notes", "a") as notes:
+                notes.write(what)
+
+        def f(x, name):
+            torch = sys.modules["torch"] = MagicMock(Tensor=type)
+            torch.cuda.empty_cache = lambda: note(name.upper())
+            note(name)
+            return x * 0.9
+    """
+    write("m.py", code)
+    options = {name: {"name": name} for name in "ab"}
+    request = {"methods": dict.fromkeys("ab", "m.py:f"), "method_options": options}
+    dbcli.run(warehouse="w", workers=0, study="quick.toml", data={"a": "a"}, **request)
+    notes = Path("notes").read_text()
+    assert ["aAb" in notes, "ab" in notes, "ba" in notes, "Aa" in notes] == [True, *[False] * 3]

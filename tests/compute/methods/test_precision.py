@@ -89,3 +89,14 @@ def test_tf32_follows_the_method_whichever_switches_the_caller_has_set(precision
             assert cudnn.allow_tf32 == matmul.allow_tf32 == (precision == "tf32")
         assert (matmul.fp32_precision, cudnn.conv.fp32_precision) == ("tf32", "tf32")
     assert (cudnn.allow_tf32, matmul.allow_tf32, cudnn.deterministic) == (True, False, False)
+
+
+def test_the_callers_global_switch_neither_reaches_a_method_nor_sticks_afterwards():
+    backends = torch.backends
+    if not hasattr(backends, "fp32_precision"):
+        pytest.skip("PyTorch 2.9 added that switch")
+    operations = backends.cuda.matmul, backends.mkldnn.conv
+    before = [each.fp32_precision for each in operations]
+    with backends.flags(fp32_precision="tf32"), arithmetic("float32", torch.device("cpu")):
+        assert [each.fp32_precision for each in operations] == ["ieee"] * 2
+    assert [each.fp32_precision for each in operations] == before

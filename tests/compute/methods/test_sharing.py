@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import AuthenticationError
@@ -32,6 +33,8 @@ def secret():
     server = psutil.Process(ask(secret, "last")[2])
     sharing.end_sharing(secret)
     assert not alive(server)
+    with pytest.raises(UserError, match="run has ended"):  # A cluster's task may outlive its run.
+        ask(secret, "late")
     assert not sharing._folder(secret).exists()
 
 
@@ -60,6 +63,12 @@ def test_only_the_run_can_reach_it(secret):
     with pytest.raises(AuthenticationError):
         Client(str(folder / "socket"), authkey=b"another run")
     assert ask(secret, "b")[2] == server
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
+def test_the_thread_that_starts_it_still_hears_ctrl_c():
+    Process().end()
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
 def test_waiting_images_of_one_shape_are_a_batch(secret, tmp_path):

@@ -80,6 +80,10 @@ class ImageCache:
             oldest.unlink(missing_ok=True)
             del self._sizes[oldest]
 
+    def spool_room(self) -> int:
+        """The bytes at which no further spool is begun."""
+        return shutil.disk_usage(self._folder.parent).free // 4
+
     def spool(self) -> Spool:
         """Its frames stay until it is removed, however many there are."""
         return Spool(self._folder.absolute() / "spools" / uuid.uuid4().hex)

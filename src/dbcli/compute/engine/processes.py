@@ -13,7 +13,7 @@ import threading
 import uuid
 from collections.abc import Callable, Collection
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
@@ -44,14 +44,16 @@ class Process:
 
     def __init__(self, folder: Path | None = None):
         command = [sys.executable, "-c", _START, *(str(Path(p).absolute()) for p in sys.path)]
-        if hasattr(signal, "pthread_sigmask"):
-            # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts up too.
-            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         pipe, self._name = subprocess.PIPE, uuid.uuid4().hex[:12]
         named = os.environ | {WORKER_NAME: self._name}
-        self._process: Any = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, cwd=folder, env=named
-        )
+        with ExitStack() as stack:
+            if hasattr(signal, "pthread_sigmask"):
+                # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts too.
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+                stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+            self._process: Any = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, cwd=folder, env=named
+            )
 
     def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
         return self._ask(pickle.dumps((function, args, kwargs)), beside=False)

@@ -29,6 +29,8 @@ class _Open:
     task: PendingTask
     awaited: dict[str, Restoration] = field(default_factory=dict)
     restored: dict[str, bytes | Failure] | Spool = field(default_factory=dict)
+    #: What its spool will come to.
+    spooled_bytes: int = 0
 
 
 class Runner:
@@ -43,7 +45,7 @@ class Runner:
         arrays: CacheFolder,
     ):
         self._workers, self._restorer, self._cache, self._writer = workers, restorer, cache, writer
-        self._arrays = arrays
+        self._arrays, self._spool_room = arrays, cache.spool_room()
         self._turns = Turns(restorer)
         self._open: list[_Open] = []
         self._measuring: dict[Future, _Open] = {}
@@ -98,16 +100,20 @@ class Runner:
             raise StartOverError
 
     def _admit(self, tasks: Iterator[PendingTask]) -> bool:
-        """Keep one task ready for each worker, beside the one that it is doing."""
-        most = max(1, 2 * self._workers.size)
-        while len(self._open) < most and (task := next(tasks, None)):
-            long = any(len(cell.outputs) > MOST_HELD_FRAMES for cell in task.cells)
-            opened = _Open(task, restored=self._cache.spool() if long else {})
+        while self._has_room() and (task := next(tasks, None)):
+            opened = _Open(task)
+            if any(len(cell.outputs) > MOST_HELD_FRAMES for cell in task.cells):
+                opened.restored, opened.spooled_bytes = self._cache.spool(), _restored_bytes(task)
             self._open.append(opened)
             if not task.problem:
                 self._request(opened)
             self._measure_if_ready(opened)
         return bool(self._open)
+
+    def _has_room(self) -> bool:
+        """Keep one task ready for each worker beside the one that it does, if the disk allows."""
+        spooled = sum(opened.spooled_bytes for opened in self._open)
+        return len(self._open) < max(1, 2 * self._workers.size) and spooled <= self._spool_room
 
     def _lacking(self, task: PendingTask) -> Iterator[Restoration]:
         """What the models of this pass have yet to restore for a task that is not open."""
@@ -183,6 +189,12 @@ def _needed(cells: list[Cell]) -> Iterator[Restoration]:
     """In the order of the frames, which is the only cheap one for a video."""
     outputs = sorted((each for cell in cells for each in cell.outputs), key=lambda o: o[0].place)
     return (each for _, method in outputs for each in method.restorations())
+
+
+def _restored_bytes(task: PendingTask) -> int:
+    outputs = (each for cell in task.cells for each in cell.outputs)
+    pixels = {each.key: frame.pixels for frame, method in outputs for each in method.restorations()}
+    return 6 * sum(pixels.values())  # Three channels of 16 bits.
 
 
 def _result(future: Future) -> Any:

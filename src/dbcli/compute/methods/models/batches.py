@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from dbcli.compute.engine.outcomes import Failure
@@ -52,7 +53,14 @@ class Batches:
             yield from results
 
     def rest(self) -> None:
-        """PyTorch keeps the GPU memory that a batch took, which other processes may now need."""
-        if self._holds_memory and (torch := sys.modules.get("torch")):
-            torch.cuda.empty_cache()
+        """What single frames took is kept, so that their time includes no allocation."""
+        if self._holds_memory:
+            release_gpu_memory()
         self._holds_memory = False
+
+
+def release_gpu_memory() -> None:
+    """PyTorch keeps the memory that a network's work took, which other processes may now need."""
+    if torch := sys.modules.get("torch"):
+        with suppress(RuntimeError):  # After a kernel's error, which the next frame reports.
+            torch.cuda.empty_cache()

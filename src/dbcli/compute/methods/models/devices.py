@@ -74,9 +74,12 @@ def _tf32(allowed: bool) -> Iterator[None]:
     """PyTorch 2.9 added switches beside the old ones, which cannot be read while they disagree."""
     backends: Any = torch.backends
     cudnn, newer = backends.cudnn, []
-    if hasattr(cudnn, "conv"):
-        newer = [cudnn.conv, cudnn.rnn, backends.cuda.matmul, backends.mkldnn.matmul]
     with ExitStack() as stack:
+        if hasattr(cudnn, "conv"):
+            newer = [cudnn.conv, cudnn.rnn, backends.cuda.matmul]
+            newer += [backends.mkldnn.conv, backends.mkldnn.rnn, backends.mkldnn.matmul]
+            # A switch that is unset reads as the global one, and must be put back as unset.
+            stack.enter_context(backends.flags(fp32_precision="none"))
         for each in newer:
             stack.callback(setattr, each, "fp32_precision", each.fp32_precision)
         with suppress(RuntimeError):

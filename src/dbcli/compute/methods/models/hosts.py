@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -13,6 +14,7 @@ from dbcli.compute.engine import turns
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.engine.processes import Process, ProcessEndedError
 from dbcli.compute.methods.models import Model, ModelSource, serving, spoils_the_gpu
+from dbcli.compute.methods.models.batches import release_gpu_memory
 from dbcli.compute.methods.models.feeding import Feed, Wanted
 from dbcli.compute.methods.models.loaded import Loaded
 from dbcli.compute.methods.models.outputs import RestoredFrame
@@ -84,6 +86,7 @@ class Host:
         self._faults: dict[str, str | None] = {}
         self._given_up: str | None = None
         self._crashes = 0
+        self._rested = True
         self._slowest_s: float | None = None
         self._starting = threading.Lock()
         #: Held by whoever uses it, since a cluster's worker may have several threads.
@@ -143,6 +146,18 @@ class Host:
             except UserError as error:
                 return Failure.of(error)
         return failure
+
+    def rest(self) -> None:
+        """Leave the GPU's memory to the model whose turn it is, unless this one is at work."""
+        if self._rested or self._upcoming or not self.lock.acquire(blocking=False):
+            return
+        try:
+            if process := self._process:
+                with suppress(UserError):
+                    self._call_limited(process, "resting", process.call, release_gpu_memory)
+            self._rested = True
+        finally:
+            self.lock.release()
 
     def unload(self) -> None:
         process, self._process = self._process, None
@@ -209,7 +224,7 @@ class Host:
                 raise UserError(self._given_up)
             fresh, folder = not self._process, self._source.folder
             process = self._process or Process(folder if folder and folder.is_dir() else None)
-            self._process = process
+            self._process, self._rested = process, False
         if fresh:
             try:
                 call = process.call, serving.load, self._source, self._device

@@ -16,7 +16,7 @@ import numpy as np
 from dbcli.arrays import Array, Image
 from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
-from dbcli.compute.methods.models.batches import Batches
+from dbcli.compute.methods.models.batches import Batches, release_gpu_memory
 from dbcli.compute.methods.models.outputs import RestoredFrame
 from dbcli.compute.methods.models.probes import within_rounding
 from dbcli.compute.methods.models.seeding import seeded
@@ -87,6 +87,7 @@ class Loaded:
             self._batches_tried = True
             if not self._keeps_frames_apart(frames[0]):
                 self._batches.most_pixels = 0
+                release_gpu_memory()
         height, width = frames[0].image.shape[:2]
         work = partial(self._warmed, probing=probing)
         return self._batches.run(work, frames, height * width, self._explain)

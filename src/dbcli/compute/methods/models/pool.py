@@ -152,10 +152,13 @@ class Models:
 def _on_host(run: uuid.UUID, source: ModelSource, device: str, method: str, *args: Any) -> Any:
     with _HOSTS_LOCK:
         host = _HOSTS.pop((run, source), None) or Host(source, device)
-        for other in [each for each in _HOSTS.values() if each.running][: 1 - MOST_MODELS]:
+        others = [each for each in _HOSTS.values() if each.running]
+        for other in others[: 1 - MOST_MODELS]:
             if not other.lock.locked():
                 other.unload()
         _HOSTS[run, source] = host
+    for other in others:
+        other.rest()
     if method == "restore":
         host.expect(args[-1])
     with host.lock:

@@ -29,6 +29,8 @@ from dbcli.errors import UserError
 
 #: The processes that this one has started, by their run's secret.
 _STARTED: dict[bytes, Process] = {}
+#: A cluster's task may outlive its run, and must not start a process that nothing would end.
+_ENDED: set[bytes] = set()
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Place:
 
 def end_sharing(secret: bytes) -> None:
     """When the run ends, in every process that may have taken part."""
+    _ENDED.add(secret)
     if process := _STARTED.pop(secret, None):
         process.end()
     shutil.rmtree(_folder(secret), ignore_errors=True)
@@ -75,9 +78,11 @@ def _found_device() -> str:
 def _ask(secret: bytes, job: Job, *request: Any) -> list[Any]:
     """After a crash, workers ask again one by one, so that it costs only the request behind it."""
     folder = _folder(secret)
-    folder.mkdir(mode=0o700, exist_ok=True)
     lock = FileLock(folder / "lock")
     for turn in (nullcontext(), lock, lock):
+        if secret in _ENDED:
+            raise UserError("The run has ended.")
+        folder.mkdir(mode=0o700, exist_ok=True)
         try:
             with turn, _connected(secret, lock) as connection:
                 connection.send((job, *request))
