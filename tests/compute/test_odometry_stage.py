@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -102,6 +103,18 @@ def test_short_stretches_an_interruption_and_a_move_change_nothing(
     assert values(tmp_path / "w") == values(whole)
     protocols = [query(each, "from odometry_protocol") for each in (tmp_path / "w", whole)]
     assert protocols[0] == protocols[1]
+
+
+def test_values_stay_while_runs_that_the_study_has_gained_are_pending(
+    whole, data, study, tmp_path, monkeypatch
+):
+    warehouse = shutil.copytree(whole, tmp_path / "w")
+    (gained := tmp_path / study.name).write_text(f"{study.read_text()}\nrepeat = true")
+    monkeypatch.setattr("dbcli.compute.pipeline.Runner.run", Mock(side_effect=KeyboardInterrupt))
+    assert compute_sequences(warehouse, gained, data).exit_code == 130
+    assert query(warehouse, "from pending where method = 'fixed_l5'")
+    primary = "from measurements where setting = 'primary' order by all"
+    assert query(warehouse, primary) == query(whole, primary)
 
 
 def test_without_an_exposure_the_recorded_frames_are_the_input(whole, data, study, tmp_path):

@@ -67,6 +67,8 @@ class Planner(ABC):
     study_wide: ClassVar[bool] = False
     #: Tables that `follow_up` fills, which are emptied whenever the first round changes.
     follow_up_tables: ClassVar[tuple[str, ...]] = ()
+    #: Whether the follow-up of some results is right without the rest, and so outlasts new work.
+    follows_up_in_parts: ClassVar[bool] = False
 
     @abstractmethod
     def first_round(self, context: Context) -> Plan:
@@ -75,7 +77,8 @@ class Planner(ABC):
     def follow_up(self, context: Context) -> Plan:
         """All further cells that the stored results call for. It is asked until they stay the same.
 
-        It is asked only once the first round has been attempted, but results may have failed.
+        Unless it `follows_up_in_parts`, it is asked only once the first round has been attempted.
+        Results may have failed.
         """
         return Plan()
 

@@ -9,7 +9,6 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Planner, Task
 from dbcli.compute.engine.plan_table import write_first_round, write_round
 from dbcli.compute.engine.scopes import Scope, States
-from dbcli.warehouse.reader import Row
 from dbcli.warehouse.store import Store
 
 
@@ -51,9 +50,12 @@ class Schedule:
             if is_new:
                 changed |= self._interdependent(scope)
         for scope in changed:
-            tables = self._planners[scope.stage].follow_up_tables
-            empty: dict[str, list[Row]] = {table: [] for table in tables}
-            self._write_follow_up(scope, Plan(tables=empty))
+            planner = self._planners[scope.stage]
+            if planner.follows_up_in_parts:
+                kept = planner.follow_up(self._contexts[scope])
+            else:
+                kept = Plan(tables={table: [] for table in planner.follow_up_tables})
+            self._write_follow_up(scope, kept)
 
     def plan_follow_ups(self, attempted: bool) -> bool:
         """Ask each stage what its results call for, and say whether any answer is new.

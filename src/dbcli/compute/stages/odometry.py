@@ -29,6 +29,7 @@ _PROTOCOL_SECTIONS = {"deconvolution", "tensor", "radon", "seeds", "odometry", "
 
 class OdometryStage(Planner):
     kinds = (RGBD,)
+    follows_up_in_parts = True
 
     def first_round(self, context: Context) -> Plan:
         if context.stage.view != "frame":

@@ -15,7 +15,7 @@ combined as (
         exact_mean(value) as value
     from cell_values
     -- A mean over some of the frames could not be paired with the baseline's.
-    anti join unfinished using (study, stage, dataset, item_id, method)
+    anti join unfinished using (study, stage, dataset, item_id, method, setting)
     where part is not null
     group by all
     union all
