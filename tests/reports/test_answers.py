@@ -71,6 +71,18 @@ def test_another_baseline_changes_the_answers_the_scenes_and_the_pictures(two, t
     drawn = tmp_path / f"figures/{file_stem('frames_matches', 'a', patchy)}.svg"
     assert html.unescape(drawn.read_text("utf-8")).count(f"{stamped} (baseline)") == 2
     assert drawn.read_text("utf-8").count("<image") == 2 * 4 * 2
+    assert f"Rank by the median scene's change from {stamped}" in page_text(tmp_path)
+    sql = "select method, rank, effect from ranks_against($baseline) where metric = $metric"
+    assert query(two.warehouse, f"{sql} order by rank", baseline=stamped, metric=row["metric"]) == [
+        {"method": patchy, "rank": 1, "effect": row["effect"]},
+        {"method": stamped, "rank": 2, "effect": 0},
+    ]
+
+
+def test_pairs_without_the_stage_rgb_have_a_pixel_leaderboard(two):
+    scores = (two.out / "tables/scores.md").read_text("utf-8")
+    [row] = query(two.warehouse, "from scores where metric = 'psnr_rgb' and method = 'blur'")
+    assert f"| Blur input | {row['mean']:.2f} |" in scores
 
 
 def holds_a_picture(path):

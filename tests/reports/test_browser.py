@@ -103,6 +103,8 @@ def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
     assert page.evaluate(LEAST_CONTRAST) >= 4.5
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (paper == "rgb(255, 255, 255)") == (view != "dark")
+    charts = page.evaluate("[...document.images].map(each => getComputedStyle(each).filter)")
+    assert all(("invert" in each) == (view == "dark") for each in charts)
 
     hidden = "[...document.querySelectorAll('article')].filter(each => !each.offsetHeight).length"
     assert (page.evaluate(hidden) == 0) == (view == "print"), "closed sections are printed"

@@ -8,7 +8,7 @@ import pytest
 
 import dbcli
 from dbcli.ingest import demo_sequences
-from dbcli.reports.chosen_table import Choice, chosen_table
+from dbcli.reports.chosen_table import Choice, _one_stage_each, chosen_table
 from dbcli.reports.content import Cell, Heading, Table, unfolded
 from dbcli.reports.forms.latex import latex_table
 from dbcli.reports.score_grid import ScoreGrid
@@ -84,6 +84,18 @@ def test_by_default_it_has_each_sets_convention_beside_the_geometry(source):
     assert "Richardson" not in " ".join(table.footnotes)
 
 
+def test_by_default_no_column_holds_only_the_input(source, monkeypatch):
+    def without_ate(rows):
+        return _one_stage_each(
+            [r for r in rows if r["method"] == "blur" or "ate_" not in r["metric"]]
+        )
+
+    monkeypatch.setattr("dbcli.reports.chosen_table._one_stage_each", without_ate)
+    for metrics, n_columns in (([], 0), (["orb_ate_rmse_m"], 1)):
+        table = chosen_table(source, Choice(datasets=["walk"], metrics=metrics), "t")
+        assert sum("ATE" in heading.text for heading in table.header) == n_columns
+
+
 def test_the_choice_gives_the_rows_and_columns_in_its_order(source):
     choice = Choice([OURS, "sharp, blur"], ["walk,gopro"], ["ssim_y", "orb_ate_rmse_m,psnr_y"])
     table = chosen_table(source, choice, "t")
@@ -146,6 +158,7 @@ def test_the_command_writes_a_legible_table_and_replaces_only_its_own(source, tm
     assert "not the official test set" in text
     assert r"\label{tab:results}" in text
     assert_legible(tmp_path, ["results"])
+    assert_legible(tmp_path, ["results"], "onecolumn")
     file.write_text(edited := text.replace("Mean scores", "Ours wins"), "utf-8")
     refused = cli(*line)
     assert (refused.exit_code, file.read_text("utf-8")) == (2, edited)

@@ -9,11 +9,11 @@ import pytest
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="there is no pdflatex")
 
 
-def assert_legible(folder, names):
+def assert_legible(folder, names, columns="twocolumn"):
     """On A4, whose columns are the narrowest in use. Gives the sizes of type, in TeX's points."""
     inputs = "".join(rf"\input{{{name}}}\clearpage " for name in names)
     (folder / "paper.tex").write_text(
-        r"\pdfcompresslevel=0 \documentclass[twocolumn,a4paper]{article}\usepackage{booktabs}"
+        rf"\pdfcompresslevel=0 \documentclass[{columns},a4paper]{{article}}\usepackage{{booktabs}}"
         rf"\begin{{document}}{inputs}\end{{document}}"
     )
     line = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "paper"]

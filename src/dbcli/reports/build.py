@@ -77,8 +77,8 @@ def gather(source: Source) -> Report:
         _with_folds(checks.section(results), [provenance.section(source)]),
         _with_folds(_PAPERS_STUDY, [module.section(source) for module in _papers(source)]),
     ]
-    sizes = {row["derived_from"] or n: source.size(n) for n, row in source.datasets.items()}
-    sets = "; ".join(f"{source.dataset_label(name)}, {size}" for name, size in sizes.items())
+    sizes = {row["named_as"]: source.size(n) for n, row in source.datasets.items()}
+    sets = "; ".join(f"{source.dataset_name(name)}, {size}" for name, size in sizes.items())
     return Report(
         source.study,
         f"Study {source.study}: {sets}.",

@@ -63,10 +63,11 @@ def chosen_table(source: Source, choice: Choice, name: str) -> Table:
     remarks: list[str] = []
     for dataset in datasets:
         scored = _one_stage_each(result.by("dataset").get(dataset, []))
-        own = convention(source, dataset, scored)
+        telling = _telling(scored)
+        own = convention(source, dataset, telling)
         wanted = [
             each
-            for metric in metrics or [CUSTOMARY, *_usual_metrics(source, dataset, scored)]
+            for metric in metrics or [CUSTOMARY, *_usual_metrics(source, dataset, telling)]
             for each in (own.metrics if metric == CUSTOMARY else [metric])
         ]
         columns |= {(dataset, metric): scored[metric] for metric in wanted if metric in scored}
@@ -124,7 +125,16 @@ def _usual_metrics(source: Source, dataset: str, scored: Scored) -> list[str]:
         if row["quantity"] == "ate_rmse_m" and row["detector"] not in others
     ]
     matches = answers["matches"] if answers["matches"] in scored else f"{first}_inliers"
-    return ["lpips_rgb", matches, answers["trajectory"], *sorted(ates)]
+    return [m for m in ("lpips_rgb", matches, answers["trajectory"], *sorted(ates)) if m in scored]
+
+
+def _telling(scored: Scored) -> Scored:
+    """Without the metrics that only `blur` and `sharp` have, unless there are no others."""
+    return {
+        metric: rows
+        for metric, rows in scored.items()
+        if any(row["method"] not in ("blur", "sharp") for row in rows)
+    } or scored
 
 
 def _one_stage_each(rows: Sequence[Row]) -> Scored:
@@ -162,7 +172,7 @@ def _refuse_empty(
 def _meaning(source: Source, metric: str) -> str:
     label, description = (source.metrics[metric][key] for key in ("label", "description"))
     owner = label.partition(" ")[0] if source.metrics[metric]["detector"] else ""
-    return f"{label}: {description.removeprefix(owner).strip()}"
+    return f"{label}: {description.removeprefix(f'{label}:').removeprefix(owner).strip()}"
 
 
 def _protocols(source: Source, grid: ScoreGrid) -> Iterator[str]:

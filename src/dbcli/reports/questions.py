@@ -11,6 +11,11 @@ from dbcli.warehouse.reader import Row
 QUESTIONS = ("pixels", "matches", "trajectory")
 MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
 RECORDINGS = "on these recordings"
+#: Why a change under that scope is not the difference of two scores in a leaderboard.
+FROM_RUNS = (
+    "With under six scenes, figures are means of repeated runs that add ±1 grey level of noise, "
+    "and so can differ from the leaderboard's."
+)
 #: What the quantities that answer a question mean, in a few words.
 MEANINGS = {
     "psnr_rgb": "closeness to the sharp frame",
@@ -19,6 +24,11 @@ MEANINGS = {
     "net_anchored": "correct minus wrong, against the sharp frame",
     "step_accuracy": "1 for the true motion, 0 for a lost step",
     "ate_rmse_m": "distance from the true path, so less is better",
+}
+_UNITS = {
+    "net_matches": "net matches",
+    "net_anchored": "net anchored matches",
+    "step_accuracy": "in step accuracy",
 }
 _SQL = """select answers.*, label, unit, decimals, quantity
 from answers left join metrics using (metric)
@@ -99,12 +109,10 @@ def lettered(rows: list[Row]) -> dict[str, str]:
 
 
 def all_answers(source: Source) -> list[Answers]:
-    exposures = source.query("from exposures").by("dataset")
-    swept = {row["derived_from"] for row in source.datasets.values()}
     found = []
-    for dataset in source.datasets:
-        result, [exposed] = source.query(_SQL, dataset=dataset), exposures[dataset]
-        name, by_method = exposed["named_as"], result.by("method")
+    for dataset, stored in source.datasets.items():
+        result = source.query(_SQL, dataset=dataset)
+        by_method = result.by("method")
         shown = [m for m in by_method if source.is_own(m)] or source.in_order(by_method)
         rows = {
             method: {(row["question"], row["tracker"]): row for row in by_method[method]}
@@ -113,8 +121,8 @@ def all_answers(source: Source) -> list[Answers]:
         found.append(
             Answers(
                 dataset,
-                source.dataset_label(name),
-                exposed["exposure_ms"] if name in swept else None,
+                source.dataset_name(stored["named_as"]),
+                stored["exposure_ms"] if stored["swept"] else None,
                 False,
                 f"{100 - source.settings.statistics.alpha * 100:g}%",
                 result,
@@ -164,4 +172,4 @@ def unit(row: Row) -> str:
     """What follows a number of this row's metric in a sentence."""
     if row.get("tracker"):
         return "m of ATE"
-    return row["unit"] or ("in step accuracy" if row["question"] == "trajectory" else "net matches")
+    return row["unit"] or _UNITS[row["quantity"]]

@@ -123,8 +123,14 @@ class Source(Snapshot):
 
     @cached_property
     def datasets(self) -> dict[str, Row]:
-        sql = "from datasets join study_datasets using (dataset) where study = $study"
-        return {row["dataset"]: row for row in self.query(f"{sql} order by kind, dataset").rows}
+        """Each exposure is one. `swept` says that the user's name for it stands for several."""
+        sql = (
+            "select *, named_as in (select derived_from from datasets join study_datasets\n"
+            "    using (dataset) where study = $study and derived_from is not null) as swept\n"
+            "from datasets join study_datasets using (dataset) join exposures using (dataset)\n"
+            "where study = $study order by kind, named_as, exposure_ms"
+        )
+        return {row["dataset"]: row for row in self.query(sql).rows}
 
     @cached_property
     def methods(self) -> dict[str, Row]:
@@ -174,9 +180,17 @@ class Source(Snapshot):
         label = self.label(method)
         return (label,) if self.methods[method]["own"] else tuple(label.split(", ", 1))
 
+    def dataset_name(self, named_as: str) -> str:
+        """The printed form of a name that the user gave, which covers all its exposures."""
+        official = _OFFICIAL.get(named_as)
+        return official if official and official not in self.datasets else visible(named_as)
+
     def dataset_label(self, dataset: str) -> str:
-        official = _OFFICIAL.get(dataset)
-        return official if official and official not in self.datasets else visible(dataset)
+        """A stored data set's printed name, with its exposure where there are several."""
+        row = self.datasets.get(dataset)
+        if row and row["swept"]:
+            return f"{self.dataset_name(row['named_as'])} at {row['exposure_ms']:g} ms"
+        return self.dataset_name(dataset)
 
     def with_labels(self, rows: Iterable[Row]) -> list[Row]:
         """The rows, with data sets and detectors under their printed names."""
@@ -233,15 +247,14 @@ class Source(Snapshot):
 
     def exposure(self, datasets: Collection[str] | None = None) -> str:
         """Says where the blur of RGB-D frames is rendered, and not the camera's."""
-        rows = self.query(
-            "from exposures join study_datasets using (dataset) "
-            "where study = $study and exposure_ms > 0 order by named_as, exposure_ms"
-        ).rows
+        rendered = defaultdict(list)
+        for dataset, row in self.datasets.items():
+            if row["rendering"] and (datasets is None or dataset in datasets):
+                rendered[row["named_as"], row["rendering"]].append(f"{row['exposure_ms']:g}")
         return " ".join(
-            f"{self.dataset_label(row['dataset'])} has a synthetic exposure of "
-            f"{row['exposure_ms']:g} ms{_DENSE * (row['rendering'] == 'dense')}."
-            for row in rows
-            if datasets is None or row["dataset"] in datasets
+            f"{self.dataset_name(name)} has a synthetic exposure of {' or '.join(lengths)} ms"
+            f"{_DENSE * (rendering == 'dense')}."
+            for (name, rendering), lengths in rendered.items()
         )
 
     @property

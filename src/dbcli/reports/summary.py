@@ -28,12 +28,7 @@ def summary(source: Source) -> list[Excerpt]:
         level = f", with its {found[0].level} interval" * any(each.on_scenes for each in found)
         change = f"Each figure is the median scene's change from {source.baseline_name}{level}."
         notes += [
-            " ".join(
-                [
-                    change,
-                    *rule(source, found),
-                ]
-            ),
+            " ".join([change, *rule(source, found)]),
             " ".join(f"{term}: {meaning}." for term, meaning in terms.items() if meaning),
             " ".join(f"({letter}) {reason}." for reason, letter in letters.items()),
         ]
@@ -57,7 +52,7 @@ def _answers(exposures: Sequence[Answers], letters: dict[str, str]) -> list[Exce
     mixed = any(each.on_scenes for each in exposures)
     rows = [
         [
-            ("sharp (ceiling)" if method == "sharp" else method)
+            ("sharp (no blur)" if method == "sharp" else method)
             + ("" if answers.exposure_ms is None else f", {answers.exposure_ms:g} ms"),
             *(_answer(answers.rows[method].get(key), letters, mixed) for key in columns),
         ]

@@ -221,6 +221,27 @@ def test_the_report_plots_the_sweep_and_the_checks_pass(swept, tmp_path):
     table = (tmp_path / "tables/least-exposure-walk.md").read_text("utf-8")
     assert "is not shown to help at any exposure tried" in table
     assert "60.0 ms" in (tmp_path / "tables/times.md").read_text("utf-8")
+    scores = (tmp_path / "tables/scores.md").read_text("utf-8")
+    assert "walk has a synthetic exposure of 10 or 40 ms" in scores
+    assert scores.index("| walk at 10 ms: ") < scores.index("| walk at 40 ms: ")
+    assert "Verdicts on walk at 10 ms" in (tmp_path / "tables/verdicts-walk.md").read_text("utf-8")
+    for name in ("scores", "verdicts-walk_40ms", "answers-walk_40ms"):
+        text = (tmp_path / f"tables/{name}.md").read_text("utf-8")
+        assert not any(each in text for each in ("walk_40ms", "its interval", "q_distinct"))
+    assert "means of repeated runs" in text
+
+
+def test_the_curves_follow_the_baseline(swept, monkeypatch):
+    monkeypatch.setattr(exposure, "drawn", lambda *parts: parts[-1].keywords)
+    with closing(Source.open(swept, None)) as source:
+        source.set_baseline("copy")
+        figures = [each for each in exposure.section(source).blocks if isinstance(each, dict)]
+    assert [each["baseline"] for each in figures] == ["copy", "copy"]
+    for panel in (panel for each in figures for panel in each["panels"]):
+        copied = {point.x: point.value for point in panel.points if point.method == "copy"}
+        for point in (point for point in panel.points if point.method == "dim"):
+            assert point.change == pytest.approx(point.value - copied[point.x], abs=1e-6)
+    assert all(p.change is None for p in figures[0]["panels"][0].points if p.method == "copy")
 
 
 def test_a_further_exposure_computes_only_itself(copy):

@@ -17,7 +17,7 @@ class Unchanged(Method):
 
 @keyed("Reference")
 class Reference(Method):
-    """The unblurred frame: a ceiling, and no method."""
+    """The unblurred frame: a yardstick, and no method."""
 
     def output(self, scene: Scene) -> Output:
         return Output(REFERENCE, lambda: scene.reference, spent_ms=None)

@@ -42,22 +42,25 @@ def curves(
     methods: Mapping[str, str],
     x_label: str,
     ticks: Mapping[float, str] | None = None,
+    baseline: str = "blur",
 ) -> None:
     """A column for each panel. `methods` has the labels, in the legend's order."""
     across = len(panels) if len(panels) <= 4 else 3
     bands = -(-len(panels) // across)
     canvas.set_size_inches(max(5.6, 3.0 * across), 4.5 * bands)
     grid, styles = canvas.add_gridspec(2 * bands, across), _styles(methods)
+    against = "the input" if baseline == "blur" else methods.get(baseline, baseline)
     for index, panel in enumerate(panels):
         band, column = divmod(index, across)
         top = canvas.add_subplot(grid[2 * band, column])
         bottom = canvas.add_subplot(grid[2 * band + 1, column], sharex=top)
         top.set(title=wrapped(panel.title, 30), ylabel=wrapped(panel.metric, 26))
         top.tick_params(labelbottom=False)
-        bottom.set(xlabel=x_label, ylabel="Change from the input")
+        bottom.set(xlabel=x_label, ylabel=wrapped(f"Change from {against}", 26))
         bottom.axhline(0, color=INK, linewidth=0.8)
         for method, style in styles.items():
-            _draw(top, bottom, [each for each in panel.points if each.method == method], style)
+            own = [each for each in panel.points if each.method == method]
+            _draw(top, bottom, own, style, baseline)
         for axes in (top, bottom):
             axes.grid(linewidth=0.5)
             axes.locator_params(axis="y", nbins=5)
@@ -74,13 +77,13 @@ def _styles(methods: Mapping[str, str]) -> dict[str, Row]:
     return {method: _YARDSTICKS.get(method) or next(others) for method in methods}
 
 
-def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row) -> None:
+def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row, baseline: str) -> None:
     if not points:
         return
     points = sorted(points, key=lambda point: point.x)
     x, values, changes = np.array([(p.x, p.value, p.change) for p in points], float).T
     top.plot(x, values, marker=".", **style)
-    if points[0].method != "blur":
+    if points[0].method != baseline:
         bottom.plot(x, changes, marker=".", **style)
     for point in points:
         if point.verdict and point.change is not None:

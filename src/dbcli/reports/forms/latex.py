@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from dbcli.reports.content import Table
-from dbcli.reports.forms.latex_layout import GAP_PT, Layout, Line, Piece, Style, lay_out, spans
+from dbcli.reports.forms.latex_layout import (
+    GAP_PT,
+    LINE_PT,
+    PAGE_PT,
+    Layout,
+    Line,
+    Piece,
+    Style,
+    lay_out,
+    spans,
+)
 from dbcli.reports.forms.latex_text import escape
 
 
@@ -39,6 +49,10 @@ def _float(table: Table, caveat: str, layout: Layout, number: int) -> Iterator[s
     # \small and \footnotesize are under 8 pt in some journals' classes.
     yield rf"\fontsize{{{style.size_pt}}}{{{style.line_pt}}}\selectfont"
     yield rf"\setlength{{\tabcolsep}}{{{GAP_PT // 2}pt}}"
+    if layout.wide:
+        # In a one-column class, it may stand out into both margins alike.
+        skip = f"0pt plus 1fil minus {(PAGE_PT - LINE_PT + 1) // 2}pt"
+        yield rf"\ifdim\linewidth<{PAGE_PT}pt \leftskip={skip} \rightskip=\leftskip \fi"
     for index, piece in enumerate(layout.floats[number]):
         yield from [r"\par\medskip"] * bool(index)
         yield from _tabular(piece, style)

@@ -19,7 +19,7 @@ from dbcli.reports.conventions import defined
 from dbcli.reports.drawing.gains import Point, gain_plot
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Strip
-from dbcli.reports.questions import Answers, all_answers, effect, stated, unanswered
+from dbcli.reports.questions import FROM_RUNS, Answers, all_answers, effect, stated, unanswered
 from dbcli.reports.sentences import findings, rule
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -47,7 +47,7 @@ def _table(source: Source, answers: Answers) -> Table:
     letters = answers.letters()
     rows = [
         [
-            Cell("sharp", ("the ceiling",)) if method == "sharp" else Cell(source.label(method)),
+            Cell("sharp", ("no blur",)) if method == "sharp" else Cell(source.label(method)),
             *(_cell(own.get(key), letters) for key in answers.columns),
         ]
         for method, own in answers.rows.items()
@@ -55,7 +55,9 @@ def _table(source: Source, answers: Answers) -> Table:
     reasons = " ".join(
         f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()
     )
-    footnote = f"{reasons} {source.exposure([answers.dataset])}".strip()
+    from_runs = any(row["scope"] == "recordings" and not row["tracker"] for row in answers.cells)
+    notes = reasons, source.exposure([answers.dataset]), FROM_RUNS * from_runs
+    footnote = " ".join(filter(None, notes))
     return Table(
         file_stem("answers", answers.dataset),
         f"Answers on {answers.place}",

@@ -39,7 +39,7 @@ def comparisons(source: Source, answers: Answers, method: str) -> Iterator[Block
             file_stem(f"frames_{question}", answers.dataset, method),
             f"{label} on {answers.place}: worst and best at {question}",
             f"The yellow box, enlarged, is where {label} and {source.baseline_name} differ most. "
-            + _CAPTIONS.get(metric["quantity"], ""),
+            "Scores and counts are the whole frame's. " + _CAPTIONS.get(metric["quantity"], ""),
             result.sql,
             source.caveat,
             list(filter(None, strips)),

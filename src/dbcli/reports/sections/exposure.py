@@ -7,6 +7,7 @@ from dbcli.reports.cells import Column, laid_out, number
 from dbcli.reports.content import Block, Cell, Section, Table, file_stem, visible
 from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.sweeps import Panel, Point, curves
+from dbcli.reports.questions import FROM_RUNS
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -17,10 +18,19 @@ _OF_SET = "where study = $study and dataset = $dataset"
 _LEAST = f"""from least_exposures
 {_OF_SET} and baseline = $baseline
 order by question_order(question), tracker nulls first, method = 'sharp', method"""
-_CURVES = f"""from exposure_curves
+_CURVES = f"""select c.* exclude (effect, verdict, scope), a.effect, a.verdict, a.scope
+from exposure_curves as c
+left join (
+    select study, stored_dataset, method, metric, effect, verdict, scope
+    from answers where baseline = $baseline
+) as a using (study, stored_dataset, method, metric)
 {_OF_SET}
 order by question_order(question), tracker nulls first, metric, method, exposure_ms"""
-_MOTION = f"""from motion_curves
+# All methods of a band have the same frames.
+_MOTION = f"""select * replace (
+    value - max(value) filter (where method = $baseline) over (partition by metric, band) as change
+)
+from motion_curves
 {_OF_SET} and axis = $axis
 order by question_order(question), metric, method, band"""
 
@@ -62,8 +72,8 @@ def section(source: Source) -> Section:
         if 0 in exposures:
             blocks += _by_motion(source, name, "motion_px")
     intro = (
-        "A longer exposure or a faster camera gives more blur. With little, even sharp frames gain "
-        "nothing; with very much, a method may no longer keep up."
+        "A longer exposure or a faster camera gives more blur. With little, there is little to "
+        "gain; with very much, a method may no longer restore it."
     )
     return Section("exposure", "When does it pay?", blocks, intro)
 
@@ -75,7 +85,7 @@ def _least(source: Source, dataset: str) -> Iterator[Table]:
         return
     shown = [r | {"title": _title(r), "label": source.label(r["method"])} for r in answered]
     caption = f"Each exposure has its own answer, against {source.baseline_name}{_scope(answered)}."
-    title = f"The least exposure at which a method helps on {source.dataset_label(dataset)}"
+    title = f"The least exposure at which a method helps on {source.dataset_name(dataset)}"
     stem = file_stem("least-exposure", dataset)
     yield Table(stem, title, caption, result.sql, result.data, *laid_out(_COLUMNS, shown))
 
@@ -97,19 +107,22 @@ def _sweep(source: Source, dataset: str, exposures: Sequence[float]) -> Iterator
         panels.append(Panel(_title(rows[0]), _metric(source, rows[0]), points))
     caption = (
         "Above, each question's metric as a mean over the recordings. Below, the median "
-        f"recording's change from the input, marked with the answer{_scope(result.rows)}. The blur "
-        "length is how far the median pixel travels during the exposure, in the median frame. "
-        "Sharp frames have no PSNR, and a line breaks where a result is missing or a tracker is "
-        f"lost.{' At 0 ms the frames are as recorded.' * (0 in exposures)}"
+        f"recording's change from {source.baseline_name}, marked with the answer"
+        f"{_scope(result.rows)}. The blur length is how far the median pixel travels during the "
+        "exposure, in the median frame. Sharp frames have no PSNR, and a line breaks where a "
+        "result is missing or a tracker is lost."
+        + " At 0 ms the frames are as recorded." * (0 in exposures)
+        + f" {FROM_RUNS}" * bool(_scope(result.rows))
     )
     draw = partial(
         curves,
         panels=panels,
         methods=_labels(source, result.distinct("method")),
         x_label="Exposure (ms), over blur length (px)",
+        baseline=source.baseline,
         ticks=ticks,
     )
-    title = f"Each question against the exposure on {source.dataset_label(dataset)}"
+    title = f"Each question against the exposure on {source.dataset_name(dataset)}"
     yield drawn(file_stem("exposure", dataset), title, caption, result.sql, source.caveat, draw)
 
 
@@ -132,11 +145,13 @@ def _by_motion(source: Source, dataset: str, axis: str) -> Iterator[Block]:
     sizes = [row["n_frames"] for row in result.rows]
     caption = (
         f"Each point is the mean over a band of frames ({min(sizes):,} to {max(sizes):,} of them), "
-        f"sorted by {meaning}. Neighbouring frames are alike, so this describes and tests nothing."
+        f"sorted by {meaning}. Neighbouring frames are alike, so this is no test."
     )
     methods = _labels(source, result.distinct("method"))
-    draw = partial(curves, panels=panels, methods=methods, x_label=x_label)
-    title = f"Each question against each frame's {subject} on {source.dataset_label(dataset)}"
+    draw = partial(
+        curves, panels=panels, methods=methods, x_label=x_label, baseline=source.baseline
+    )
+    title = f"Each question against each frame's {subject} on {source.dataset_name(dataset)}"
     stem = file_stem(subject.replace(" ", "-"), dataset)
     yield drawn(stem, title, caption, result.sql, source.caveat, draw)
 

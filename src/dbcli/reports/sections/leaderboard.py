@@ -15,7 +15,7 @@ order by dataset, metric_order, method"""
 _SUBJECTS = {
     "restoration": "pixel scores",
     "rgb": "RGB scores",
-    "pixels": "RGB scores of recordings",
+    "pixels": "RGB scores behind the answers",
     "features": "feature scores",
     "odometry": "trajectory scores",
     "two_view": "matches between two frames",
@@ -33,15 +33,19 @@ def section(source: Source) -> Section:
 
 
 def _tables(source: Source) -> Iterator[Table]:
-    """The first is `scores`: whole RGB frames where all pairs have them, as is customary."""
+    """The first is `scores`. It has the user's methods and, as is customary, whole RGB frames."""
     stages = [stage for stage in source.stages_run if stage in _SUBJECTS]
     stages.sort(key=lambda stage: (stage, source.settings.stage(stage).sample) != ("rgb", "all"))
     results = {
         stage: result for stage in stages if (result := source.query(_SQL, stage=stage)).rows
     }
-    for place, (stage, result) in enumerate(results.items()):
+    own = {
+        stage: any(map(source.is_own, each.distinct("method"))) for stage, each in results.items()
+    }
+    for place, stage in enumerate(sorted(results, key=lambda stage: not own[stage])):
+        result = results[stage]
         columns: Columns = defaultdict(list)
-        for row in result.rows:
+        for row in (row for name in source.datasets for row in result.by("dataset").get(name, ())):
             columns[row["dataset"], row["metric"]].append(row)
         name, subject = f"scores_{stage}" if place else "scores", _SUBJECTS[stage]
         shown, remarks = _customary(source, columns)
@@ -76,10 +80,13 @@ def _table(
 ) -> Table:
     grid = ScoreGrid(source, source.in_order(result.distinct("method")), columns)
     rows, seeded = grid.rows(), any(m.startswith(("random", "placebo")) for m in grid.methods)
-    only = result.rows[0]["dataset"] if stage == "pixels" else None  # All are recordings.
+    datasets = result.distinct("dataset")
+    kinds = {source.datasets[dataset]["kind"] == "pairs" for dataset in datasets}
+    only = datasets[0] if len(kinds) == 1 else None
     caption = [
         f"Means over {source.protocol(stage, only, grid.methods)}.",
         grid.sizes(),
+        source.exposure(datasets),
         f"Matching: {source.matching}." * (stage == "features"),
         *remarks,
         defined(source, (metric for _, metric in columns)),

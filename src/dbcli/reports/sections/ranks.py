@@ -7,27 +7,28 @@ from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Strip
 from dbcli.reports.source import Source
 
-_SQL = """from endpoint_ranks
+_SQL = """from ranks_against($baseline)
 where study = $study and dataset = $dataset and n_methods > 1
 order by endpoint_order, rank, method"""
 
 
 def section(source: Source) -> Section:
     blocks: list[Block] = []
-    # The ranks rest on changes from the blurred input, and would contradict another baseline's.
-    for dataset in source.datasets if source.baseline == "blur" else ():
+    for dataset in source.datasets:
         result = source.query(_SQL, dataset=dataset)
         if not result.rows:
             continue
-        tiles = rank_tiles(result.rows, {m: source.label(m) for m in result.distinct("method")})
+        methods = result.distinct("method")
+        tiles = rank_tiles(result.rows, {method: source.label(method) for method in methods})
         caption = (
-            "Rank by effect, in the order of the first column; 1 and strong blue are the best, and "
-            "ties share a rank. An empty tile has no score in that column's stage."
+            f"Rank by the median scene's change from {source.baseline_name}, in the order of the "
+            "first column; 1 and strong blue are the best, and ties share a rank. An empty tile "
+            "has no score in that column's stage."
         )
         for stage, rows in result.by("stage").items():
             endpoints = ", ".join(dict.fromkeys(row["endpoint"] for row in rows))
             subject = "All endpoints" if len(rows) == len(result.rows) else endpoints
-            caption += f" {subject}: {source.protocol(stage)}."
+            caption += f" {subject}: {source.protocol(stage, dataset, methods)}."
         caption = f"{caption} {defined(source, result.distinct('metric'))}".strip()
         name, title = file_stem("ranks", dataset), f"Ranks on {source.dataset_label(dataset)}"
         figure = plate(name, title, caption, result.sql, source.caveat, [Strip([tiles])])

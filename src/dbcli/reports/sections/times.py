@@ -52,7 +52,7 @@ def _printed(source: Source, row: Row) -> Row:
     times = {"median": row["restore_ms"], "p95": p95, "interval": interval}
     return {name: _milliseconds(ms) for name, ms in times.items()} | {
         "label": source.label(row["method"]),
-        "named": source.dataset_label(row["dataset"]),
+        "named": source.dataset_name(row["dataset"]),
         "share": p95 / interval if p95 is not None and interval else None,
     }
 

@@ -171,11 +171,11 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
         own = ", ".join(dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage))
         matching = f" ({source.matching})" * (stage == "features")
         protocols += f" {own}{matching}: {source.protocol(stage, dataset, methods)}."
+    interval = ", with its interval" * any(row["ci_low"] is not None for row in shown)
     return (
-        f"{source.size(dataset)}. The median group's change from {source.baseline_name}, with its "
-        f"interval.{protocols} {defined(source, (row['metric'] for row in shown))} "
-        + source.exposure()
-        * ("odometry" in stages)
+        f"{source.size(dataset)}. The median group's change from {source.baseline_name}{interval}."
+        f"{protocols} {defined(source, (row['metric'] for row in shown))} "
+        + source.exposure([dataset])
     ).strip()
 
 
@@ -185,7 +185,8 @@ def _footnotes(
     power = f"{source.settings.statistics.power * 100:g}%"
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
     reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
-    fewer = _fewer_items(source, grid)
+    fewer, metrics = _fewer_items(source, grid), [source.metrics[m] for m in grid.endpoints]
+    lower = ", ".join(each["label"] for each in metrics if each["direction"] == -1)
     notes = {
         f"Inconclusive because: {reasons}.": letters,
         fewer: fewer,
@@ -195,7 +196,8 @@ def _footnotes(
         f"n: the groups that would find the observed share with {power} power.": any(
             row["groups_needed"] for row in shown
         ),
-        f"{DISTINCT_INLIERS} Lower is better for LPIPS and ATE.": True,
+        DISTINCT_INLIERS: any(each["quantity"] == "q_distinct" for each in metrics),
+        f"Lower is better for {lower}.": lower,
         "n/a: not measured for that method.": MISSING.text in texts,
         f"{_NO_VERDICT}: measured, but only in another stage than its column's. The view scores "
         "has the mean.": _NO_VERDICT in texts,
@@ -204,4 +206,5 @@ def _footnotes(
         f"Times are medians for a {timed.replace(', ', ' or a ')}.": timed,
     }
     lines = [note for note, applies in notes.items() if applies]
-    return [lines[0], " ".join(lines[1:])] if letters else [" ".join(lines)]
+    paragraphs = [lines[:1], lines[1:]] if letters else [lines]
+    return [" ".join(each) for each in paragraphs if each]

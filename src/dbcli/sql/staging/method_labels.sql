@@ -9,7 +9,7 @@
 with families (place, family, family_label, reference_assisted) as (
     values
     (1, 'blur', 'Blur input', false),
-    (2, 'sharp', 'Unblurred frames (ceiling)', true),
+    (2, 'sharp', 'Unblurred frames', true),
     (3, 'placebo', 'Placebo', false),
     (4, 'fixed', 'Fixed', false),
     (5, 'tensor', 'Structure tensor', false),

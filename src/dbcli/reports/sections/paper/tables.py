@@ -98,7 +98,8 @@ def _with_source(
             replace(column, templates=[each.replace(".4f", ".3f") for each in column.templates])
             for column in columns
         ]
-        origin, row = row.origin, row.row
+        # Its exposure is the paper's, whichever ours is.
+        origin, row = row.origin, row.row | {"dataset": source.dataset_name(row.row["dataset"])}
     [cells] = laid_out(columns, source.with_labels([row]))[1]
     return [*cells[:place], origin, *cells[place:]]
 
