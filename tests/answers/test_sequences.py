@@ -51,6 +51,12 @@ def test_only_the_method_that_helps_is_said_to(blurred):
     assert {found["copy", question]["effect"] for question in ("matches", "trajectory")} == {0}
 
 
+def test_the_runs_noise_is_in_no_change_of_psnr(blurred):
+    sql = "from scores where stage = 'pixels' and metric = 'psnr_rgb'"
+    psnr = {row["method"]: row["mean"] for row in query(blurred, sql)}
+    assert answers(blurred)["good", "pixels"]["mean"] == pytest.approx(psnr["good"] - psnr["blur"])
+
+
 def test_a_lost_step_scores_zero_and_a_frozen_picture_as_no_motion(blurred):
     scores = {(r["method"], r["metric"]): r["mean"] for r in query(blurred, "from scores")}
     assert scores["black", "orb_step_accuracy"] == scores["black", "sift_pose_auc_20"] == 0

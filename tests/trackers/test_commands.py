@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -222,7 +223,9 @@ def test_ctrl_c_ends_the_command_and_removes_its_frames(data, tmp_path):
     options = [f"--data-option=walk.{key}={value}" for key, value in OPTIONS.items()]
     options += [f"--study={tracking_study(tmp_path)}", f"--tracker=t={scripted(tmp_path, 'hang')}"]
     line = [sys.executable, "-m", "dbcli", "compute", f"--data=walk={data}", "--workers=1"]
-    with subprocess.Popen([*line, *options], cwd=tmp_path, start_new_session=True) as process:
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # A background job ignores it.
+    started = {"cwd": tmp_path, "start_new_session": True, "preexec_fn": hear}
+    with subprocess.Popen([*line, *options], **started) as process:
         while not diary(tmp_path) and process.poll() is None:
             time.sleep(0.05)
         os.killpg(process.pid, signal.SIGINT)

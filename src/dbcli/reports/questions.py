@@ -13,8 +13,8 @@ MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconc
 RECORDINGS = "on these recordings"
 #: Why a change under that scope is not the difference of two scores in a leaderboard.
 FROM_RUNS = (
-    "With under six scenes, figures are means of repeated runs that add ±1 grey level of noise, "
-    "and so can differ from the leaderboard's."
+    "With under six scenes, matches and trajectories are means of repeated runs that add ±1 grey "
+    "level of noise, and so can differ from the leaderboard's."
 )
 #: What the quantities that answer a question mean, in a few words.
 MEANINGS = {

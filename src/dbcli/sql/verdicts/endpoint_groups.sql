@@ -1,5 +1,5 @@
 -- One row per stage, contrast, endpoint and group: the group's mean change from the baseline.
---   mean: The mean change. With repeated runs, the mean over those.
+--   mean: The mean change. With repeated runs, the mean over those, except at `pixels`.
 --   seed_changes: The absolute mean change under each seed. The placebo's are the yardstick.
 with judged as materialized (
     select * from judged_values
@@ -36,7 +36,8 @@ select
     metric,
     group_id,
     max(n_items) as n_items,
-    coalesce(exact_mean(if(run is null, null, change)), exact_mean(change)) as mean,
+    coalesce(exact_mean(if(is_reported(question, run), change, null)), exact_mean(change)) as mean,
     list(abs(change) order by seed) filter (where seed is not null) as seed_changes
 from by_seed
+inner join endpoints using (metric)
 group by all
