@@ -42,7 +42,16 @@ main()
 """
 
 #: Tables that tell how the work went, or that also keep work which no plan asks for any more.
-_HISTORY = {"runs", "file_digests", "results", "facts", "match_facts", "pictures", "draws"}
+_HISTORY = {
+    "timings",
+    "runs",
+    "file_digests",
+    "results",
+    "facts",
+    "match_facts",
+    "pictures",
+    "draws",
+}
 
 
 def write_rounds(folder):
