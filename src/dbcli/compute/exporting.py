@@ -55,7 +55,7 @@ def export_trajectories(
     """
     streams = warehouse.rows(
         "select study, dataset, item_id, method, seed, detector from trajectory_scores "
-        "left join (select study, max(run_id) as last_run from runs group by study) using (study) "
+        "left join latest_runs using (study) "
         "order by last_run desc nulls last, study, dataset, item_id, method, seed, detector"
     )
     if not streams:
@@ -124,7 +124,7 @@ def export_runs(
         "select study, dataset, item_id, root, config from sequences join datasets using (dataset) "
         "join study_datasets using (dataset) join studies using (study) "
         "semi join (from stages where stage = 'tracking') using (study) "
-        "left join (select study, max(run_id) as last_run from runs group by study) using (study) "
+        "left join latest_runs using (study) "
         "order by last_run desc nulls last, study, dataset, item_id"
     )
     if not rows:

@@ -119,13 +119,7 @@ def run(
         registry, computed = Registry(store), 0
         mend(registry)
         while True:  # Once more for each model that was too slow to be registered with the rest.
-            name, asked = register(registry, request, models)
-            revise_readings(registry, name)
-            mend_gaps(registry, name)
-            renew_functions(registry, {scope.dataset for scope in asked}, models)
-            audit(registry, asked, request.confirm, models)
-            register_trunk(registry, asked, lpips_weights, dry_run=False)
-            asked -= upgrade(registry, asked, models)
+            name, asked = _prepare(registry, request, models, lpips_weights)
             schedule = plan(registry, asked, device, models)
             note_replacement(registry)
             _say_what_is_left_out(registry, name)
@@ -157,6 +151,20 @@ def run(
         return Summary(
             root, name, computed, writer.failures, _progress(registry, asked), stale=outdated
         )
+
+
+def _prepare(
+    registry: Registry, request: Request, models: Models | None, lpips_weights: str | Path | None
+) -> tuple[str, set[Scope]]:
+    """The study and the scopes to compute, once all is registered. A dry run has no `models`."""
+    name, asked = register(registry, request, models)
+    revise_readings(registry, name)
+    mend_gaps(registry, name)
+    if models:
+        renew_functions(registry, {scope.dataset for scope in asked}, models)
+    audit(registry, asked, request.confirm, models)
+    register_trunk(registry, asked, lpips_weights, dry_run=not models)
+    return name, asked - upgrade(registry, asked, models)
 
 
 def _networks(registry: Registry, asked: set[Scope], device: str) -> tuple[bool, bool]:
@@ -203,12 +211,7 @@ def _dry_run(
     with scratch_store(root) as store, ExitStack() as cleanup:
         cleanup.callback(close_containers)
         registry = Registry(store)
-        name, asked = register(registry, request, None)
-        revise_readings(registry, name)
-        mend_gaps(registry, name)
-        audit(registry, asked, request.confirm, None)
-        register_trunk(registry, asked, lpips_weights, dry_run=True)
-        asked -= upgrade(registry, asked, None)
+        name, asked = _prepare(registry, request, None, lpips_weights)
         schedule = plan(registry, asked, device)
         replan_without_computing(schedule)
         registry.stage_changes()

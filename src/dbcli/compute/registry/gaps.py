@@ -10,11 +10,7 @@ from dbcli.messages import listing, say
 
 def mend_gaps(registry: Registry, study: str) -> None:
     """Reads each such data set again, unless that would lose results to files that have gone."""
-    sql = (
-        "select dataset, list(item_id) as items from interrupted_sequences where unmended "
-        "group by dataset order by dataset"
-    )
-    for row in registry.store.rows(sql):
+    for row in registry.store.rows("from unmended_sets order by dataset"):
         name = row["dataset"]
         try:
             if images_differ(registry, name, None):

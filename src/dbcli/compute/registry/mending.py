@@ -47,12 +47,9 @@ def mend(registry: Registry) -> None:
 
 
 def _enrol_again(registry: Registry) -> None:
-    for row in registry.store.rows(
-        "select study, stage, dataset, max(opencv_version) as opencv "
-        "from plan left join results using (key) group by all"
-    ):
+    for row in registry.store.rows("from planned_versions"):
         now = Versions.installed()
-        versions = now._replace(opencv=row.pop("opencv") or now.opencv)
+        versions = now._replace(opencv=row.pop("opencv_version") or now.opencv)
         registry.scopes.setdefault(Scope(**row), ScopeState(versions))
 
 

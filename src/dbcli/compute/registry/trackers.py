@@ -127,26 +127,15 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
     rows = partial(registry.store.rows, study=study)
     if not rows("from trackers where study = $study"):
         return
-    for row in rows(
-        "select tracker, dataset, count(*) as n_runs from tracker_files anti join sequences "
-        "using (dataset, item_id, exposure_ms) where study = $study group by all order by all"
-    ):
+    for row in rows("from orphaned_runs where study = $study order by all"):
         say(
             f"Left out: {count(row['n_runs'], 'run')} of {row['tracker']} on {row['dataset']}, "
             "whose recording has gone or has another exposure now; make them again, and name them "
             "with --trajectories."
         )
-    for row in rows(
-        "select tracker, kind, count(lost) as n_runs, count(why) as n_lost, mode(why) as why, "
-        "count(misfit) filter (not lost) as n_misfits, mode(misfit) filter (not lost) as misfit "
-        "from tracker_runs "
-        "join trackers using (study, tracker) where study = $study group by all order by all"
-    ):
-        label, runs, is_command = (
-            row["tracker"],
-            count(row["n_runs"], "run"),
-            row["kind"] != "files",
-        )
+    for row in rows("from tracker_totals where study = $study order by all"):
+        label, runs = row["tracker"], count(row["n_runs"], "run")
+        is_command = row["kind"] != "files"
         if row["n_lost"]:
             logs = ', and `dbcli sql "from tracker_logs"` has the logs' * is_command
             say(

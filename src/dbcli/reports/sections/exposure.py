@@ -11,9 +11,7 @@ from dbcli.reports.questions import FROM_RUNS
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
-_SETS = """select named_as, list(exposure_ms order by exposure_ms) as exposures
-from exposures join study_datasets using (dataset)
-where study = $study and exposure_ms is not null group by all order by all"""
+_SETS = "from exposure_lists where study = $study order by all"
 _OF_SET = "where study = $study and dataset = $dataset"
 _LEAST = f"""from least_exposures
 {_OF_SET} and baseline = $baseline

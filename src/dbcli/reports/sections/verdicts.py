@@ -14,8 +14,7 @@ from dbcli.warehouse.reader import Row
 
 NO_LPIPS = (
     "LPIPS was not computed. It needs the extra learned, AlexNet's weights "
-    "(DBCLI_LPIPS_WEIGHTS) and "
-    "the measure lpips in the study."
+    "(DBCLI_LPIPS_WEIGHTS) and the measure lpips in the study."
 )
 _NO_VERDICT = "no verdict"
 DISTINCT_INLIERS = "q_distinct is q_norm counting each reference keypoint once."
@@ -23,8 +22,7 @@ _SQL = """select verdicts.*, restore_ms, device, timed_on, unit, decimals
 from verdicts join metrics using (metric) left join method_times using (study, dataset, method)
 where study = $study and dataset = $dataset{only}
 order by method, endpoint_order"""
-_SCORED = """select method, metric, string_agg(stage, ', ' order by stage) as stages from scores
-where study = $study and dataset = $dataset group by all"""
+_SCORED = "from scored_stages where study = $study and dataset = $dataset"
 #: `verdicts` holds only the rows against the blurred input.
 _SQL_AGAINST = """select endpoint_evidence.*, restore_ms, device, timed_on, unit, decimals
 from endpoint_evidence semi join verdicts using (study, stage, dataset, metric)
