@@ -1,7 +1,5 @@
 """The `dbcli` command. Heavy imports stay inside each command, so that `--help` is instant."""
 
-import atexit
-import gc
 import re
 import sys
 from typing import Any
@@ -67,9 +65,6 @@ def main() -> None:
     Scores restored images at three endpoints (pixels, feature matches, camera trajectory) and
     keeps every fact in a DuckDB warehouse. Start with `dbcli compute`, then `dbcli report`.
     """
-    atexit.register(
-        gc.freeze
-    )  # Python would spend a tenth of a second collecting what ends anyway.
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Windows pipes default to a code page without − or Δ.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
