@@ -3,6 +3,8 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
+from benchmarks import plain_stages
+from benchmarks.samples import real_pairs
 from dbcli.ingest.images import decode_rgb
 from dbcli.vision.aligned import align, aligned_psnr_and_ssim
 from dbcli.vision.pixels import psnr
@@ -89,10 +91,20 @@ def test_stopping_early_gives_what_all_hundred_iterations_give(gopro_pairs, monk
         pair = 0.8 * blurred[202:402, 503:743], sharp[200:400, 500:740]
         early = aligned_psnr_and_ssim(*pair)
         with monkeypatch.context() as patch:
-            patch.setattr("dbcli.vision.aligned._ECC_SETTLED", 0.0)
+            patch.setattr("dbcli.vision.aligned._SETTLED_PX", 0.0)
             full = aligned_psnr_and_ssim(*pair)
         assert early[0] == pytest.approx(full[0], abs=1e-3)
         assert early[1] == pytest.approx(full[1], abs=1e-5)
+
+
+def test_a_swing_between_two_homographies_ends_early_on_the_scripts_side(samples, monkeypatch):
+    files = real_pairs(samples)[10]
+    blurred, sharp = (decode_rgb(file.read_bytes(), file) for file in files)
+    pair = 0.9 * blurred[2:671, 303:1064], sharp[:669, 300:1061].copy()
+    expected, calls, ecc = plain_stages.aligned(*pair), [], cv2.findTransformECC
+    monkeypatch.setattr(cv2, "findTransformECC", lambda *a: calls.append(1) or ecc(*a))
+    assert aligned_psnr_and_ssim(*pair) == pytest.approx(expected, abs=1e-5)
+    assert len(calls) <= 6
 
 
 def test_a_grey_stage_is_refused(tmp_path):

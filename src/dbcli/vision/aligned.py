@@ -6,11 +6,11 @@ import numpy as np
 from dbcli.arrays import Array, Image
 from dbcli.vision.conversion import to_grey
 from dbcli.vision.pixels import psnr_of
+from dbcli.vision.two_view import transform
 
 _ECC_ITERATIONS, _ECC_BLUR_PX = 100, 5
-#: RealBlur's script never stops early. Once the correlation changes by less than this, the corners
-#: are within a thousandth of a pixel of where it ends.
-_ECC_SETTLED = 1e-7
+#: RealBlur's script never stops early. We do once two iterations move no corner by this much.
+_SETTLED_PX = 5e-4
 #: Half of SSIM's Gaussian window, which the mean leaves out.
 _MARGIN = np.s_[5:-5, 5:-5]
 
@@ -23,12 +23,9 @@ def align(candidate: Image, reference: Image) -> tuple[Image, Array] | None:
     if not (energy := np.sum(candidate * candidate)):
         return None
     scaled = candidate * (np.sum(candidate * reference) / energy)
-    stop = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, _ECC_ITERATIONS, _ECC_SETTLED)
-    fixed, moving, start = to_grey(reference), to_grey(scaled), np.eye(3, dtype=np.float32)
+    fixed = to_grey(reference)
     try:
-        _, homography = cv2.findTransformECC(  # type: ignore[call-overload]  # No mask is None.
-            fixed, moving, start, cv2.MOTION_HOMOGRAPHY, stop, None, _ECC_BLUR_PX
-        )
+        homography = _ecc(fixed, to_grey(scaled))
     except cv2.error as error:
         if error.code != cv2.Error.StsNoConv:
             raise
@@ -42,6 +39,24 @@ def align(candidate: Image, reference: Image) -> tuple[Image, Array] | None:
     if not covered[_MARGIN].any():
         return None
     return warp(scaled, cv2.INTER_CUBIC, cv2.BORDER_REFLECT), covered
+
+
+def _ecc(fixed: Image, moving: Image) -> Array:
+    """Two iterations at a time, since ECC may swing between two homographies to the end.
+
+    It does where pixels at an edge fall in and out of the overlap. OpenCV's test never stops it.
+    """
+    height, width = fixed.shape
+    corners = np.array([[0, 0], [width, 0], [0, height], [width, height]], float)
+    homography, places, two = np.eye(3, dtype=np.float32), corners, (cv2.TERM_CRITERIA_COUNT, 2, 0)
+    for _ in range(_ECC_ITERATIONS // 2):
+        _, homography = cv2.findTransformECC(  # type: ignore[call-overload]  # No mask is None.
+            fixed, moving, homography, cv2.MOTION_HOMOGRAPHY, two, None, _ECC_BLUR_PX
+        )
+        before, places = places, transform(homography, corners)
+        if np.abs(places - before).max() < _SETTLED_PX:
+            break
+    return homography
 
 
 def aligned_psnr_and_ssim(candidate: Image, reference: Image) -> tuple[float, float] | None:
