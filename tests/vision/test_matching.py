@@ -19,7 +19,7 @@ def assert_equals_bfmatcher(query, train):
 
 @pytest.mark.parametrize("look_up", sorted({False, compiles_for("avx2")}))
 def test_counting_and_looking_up_agree_from_equal_to_opposite_descriptors(look_up, monkeypatch):
-    monkeypatch.setattr("dbcli.vision.matching._LOOK_UP", look_up)
+    monkeypatch.setattr("dbcli.vision.distances._LOOK_UP", look_up)
     some = np.random.default_rng(0).integers(0, 256, (300, 32), np.uint8)
     assert_equals_bfmatcher(some[:35], some[20:])
     opposite = two_nearest(some[:1], ~some[[0, 0]])

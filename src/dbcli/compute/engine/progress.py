@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rich.console import Console
-from rich.progress import Progress
-
 from dbcli.messages import duration, say
 
 _LINE_EVERY_S = 30
@@ -16,6 +13,9 @@ _LINE_EVERY_S = 30
 @contextmanager
 def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
     """Gives a function that is told how much of `total` has just been done."""
+    from rich.console import Console
+    from rich.progress import Progress
+
     console = Console(stderr=True)
     columns: tuple[Any, ...] = (*Progress.get_default_columns()[:-1], "{task.fields[left]}")
     started = said = time.monotonic()

@@ -6,7 +6,6 @@ A line has 11 to 43 taps where its 21×21 support has 441, so the sums are taken
 import numpy as np
 
 from dbcli.arrays import Array, Image
-from dbcli.vision.deconvolution import taps
 
 
 class RichardsonLucy:
@@ -16,7 +15,9 @@ class RichardsonLucy:
     """
 
     def __init__(self, blurred: Image, kernel: Array, boundary: str, start: str = "blurred"):
-        self._reflect = boundary == "reflect"
+        from dbcli.vision.deconvolution import taps  # It imports Numba.
+
+        self._loops, self._reflect = taps, boundary == "reflect"
         self._blurred = np.ascontiguousarray(blurred, np.float32)
         self._pad = pad = max(kernel.shape) // 2
         height, width = blurred.shape
@@ -30,15 +31,15 @@ class RichardsonLucy:
 
     def advance(self, steps: int = 1) -> None:
         images = self._blurred, self._padded, self._ratio
-        taps.advance(*images, *self._taps, self._pad, self._reflect, steps)
+        self._loops.advance(*images, *self._taps, self._pad, self._reflect, steps)
 
     def reblurred(self) -> Image:
         """The estimate convolved with the kernel: what the model predicts the camera saw."""
         height, width = self._blurred.shape
         if self._reflect:
-            taps.mirror_border(self._padded, self._pad, height, width)
+            self._loops.mirror_border(self._padded, self._pad, height, width)
         out = np.empty((height + height % 2, self._padded.shape[1] - 2 * self._pad), np.float32)
-        taps.convolve(self._padded, self._taps[0], self._pad, out)
+        self._loops.convolve(self._padded, self._taps[0], self._pad, out)
         return out[:height, :width]
 
     def result(self) -> Image:

@@ -7,7 +7,6 @@ import numpy as np
 
 from dbcli.arrays import Array, Image
 from dbcli.vision.deconvolution.richardson_lucy import RichardsonLucy
-from dbcli.vision.deconvolution.taps import EPSILON
 
 _LEAST_SIGMA = 1e-4
 _FLAT_GRADIENT = np.float32(1e-8)
@@ -23,6 +22,8 @@ def noise_sigma(grey: Image) -> float:
 
 def poisson_deviance(observed: Image, predicted: Image, counts_per_unit: float) -> float:
     """Equation 20, with intensities scaled to counts. A pixel with no counts adds its mean."""
+    from dbcli.vision.deconvolution.taps import EPSILON  # It imports Numba.
+
     y, mu = observed.astype(np.float64), predicted.astype(np.float64) + EPSILON
     terms = y * cv2.log(np.maximum(y, EPSILON) / mu) - y + mu
     return 2 * counts_per_unit * float(terms.mean())
