@@ -3,6 +3,7 @@
 import json
 import re
 
+import duckdb
 import pytest
 
 import dbcli
@@ -10,7 +11,7 @@ from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.declarations import declarations
 from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, latest_commit
-from dbcli.warehouse.relations import table_columns
+from dbcli.warehouse.relations import relations, table_columns
 from dbcli.warehouse.store import open_store
 from tests.support import cli, compute, query, write_pairs, write_study
 from tests.warehouse.format_sample import FORMATS, study_text, unpack
@@ -171,3 +172,10 @@ def test_a_damaged_commit_is_named_and_the_one_before_still_opens(content, tmp_p
         dbcli.connect(warehouse)
     damaged.unlink()
     assert query(warehouse, "from runs")
+
+
+def test_each_tables_columns_are_read_as_duckdb_reads_its_declaration():
+    with duckdb.connect() as db:
+        for name, columns in table_columns().items():
+            table = db.execute(relations()[name].sql).table(name)
+            assert [*columns.items()] == [*zip(table.columns, map(str, table.types), strict=True)]

@@ -1,5 +1,7 @@
 """The `dbcli` command. Heavy imports stay inside each command, so that `--help` is instant."""
 
+import atexit
+import gc
 import re
 import sys
 from typing import Any
@@ -65,6 +67,9 @@ def main() -> None:
     Scores restored images at three endpoints (pixels, feature matches, camera trajectory) and
     keeps every fact in a DuckDB warehouse. Start with `dbcli compute`, then `dbcli report`.
     """
+    # Collecting while the libraries load, and again at exit, takes a fifth of a short command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Windows pipes default to a code page without − or Δ.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

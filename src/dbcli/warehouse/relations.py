@@ -15,9 +15,8 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from itertools import takewhile
 
-import duckdb
-
 _COLUMN = re.compile(r"--   (\w+): (.*)")
+_DECLARED = re.compile(r'^    "?(\w+)"? ([\w\[\]]+),?$', re.MULTILINE)
 _ENDS = {"low": "lower", "high": "upper"}
 _NOT_CODE = re.compile(r"--.*|'[^']*'")
 _USES = re.compile(r"\b(?:from|join|pivot|unpivot)\s+(\w+)|\b(\w+)\s*\(", re.IGNORECASE)
@@ -59,15 +58,12 @@ def _read(folder: Traversable) -> Iterator[Relation]:
 
 @cache
 def table_columns() -> dict[str, dict[str, str]]:
-    """Each stored table's column names and types, as DuckDB reads its declaration."""
-    tables = [relation for relation in relations().values() if relation.folder == "tables"]
-    with duckdb.connect(config={"threads": 1, "async_threads": 0}) as db:
-        db.execute("\n".join(table.sql for table in tables))
-        described = {table.name: db.table(table.name) for table in tables}
-        return {
-            name: dict(zip(table.columns, map(str, table.types), strict=True))
-            for name, table in described.items()
-        }
+    """Each stored table's column names and types. A declaration has one column a line."""
+    return {
+        relation.name: {name: kind.upper() for name, kind in _DECLARED.findall(relation.sql)}
+        for relation in relations().values()
+        if relation.folder == "tables"
+    }
 
 
 def used_by(sql: str) -> list[str]:

@@ -1,7 +1,7 @@
 """RealBlur's official PSNR and SSIM, taken after aligning the candidate to the reference."""
 
 import json
-from functools import partial
+from functools import cache, partial
 from pathlib import PurePath
 
 from dbcli.compute.measures import (
@@ -54,9 +54,14 @@ def is_unaligned(context: Context) -> bool:
     return False
 
 
+@cache
+def _measures_of_screen() -> tuple[str, ...]:
+    return load_study("screen").study.stage("rgb").measures
+
+
 def _wanted(context: Context) -> bool:
     """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
-    asked = context.stage.measures != load_study("screen").study.stage("rgb").measures
+    asked = context.stage.measures != _measures_of_screen()
     customary = context.rows("from public_sets where dataset = $dataset and public_set = 'RSBlur'")
     for row in context.rows("select options, since_format from datasets where dataset = $dataset"):
         usual = context.scope.dataset not in context.study.pixels.aligned_except and (
