@@ -74,7 +74,7 @@ def gather(source: Source) -> Report:
         answers.section(source),
         *methods.sections(source),
         *(module.section(source) for module in _further(source)),
-        _with_folds(checks.section(results), [provenance.section(source)]),
+        _with_folds(checks.section(source, results), [provenance.section(source)]),
         _with_folds(_PAPERS_STUDY, [module.section(source) for module in _papers(source)]),
     ]
     sizes = {row["named_as"]: source.size(n) for n, row in source.datasets.items()}

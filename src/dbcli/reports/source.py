@@ -125,7 +125,8 @@ class Source(Snapshot):
     def datasets(self) -> dict[str, Row]:
         """Each exposure is one. `swept` says that the user's name for it stands for several."""
         sql = (
-            "select *, named_as in (select derived_from from datasets join study_datasets\n"
+            "select * exclude (root, details, options),\n"
+            "    named_as in (select derived_from from datasets join study_datasets\n"
             "    using (dataset) where study = $study and derived_from is not null) as swept\n"
             "from datasets join study_datasets using (dataset) join exposures using (dataset)\n"
             "where study = $study order by kind, named_as, exposure_ms"

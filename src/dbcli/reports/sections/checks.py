@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import pyarrow as pa
-
 from dbcli.messages import count, listing
 from dbcli.quality import CheckResult, sound
 from dbcli.quality.runner import FILES_UNCHANGED
@@ -40,7 +38,7 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
     return Standing(False, headline, [*details, *data], " ".join([headline, *data]))
 
 
-def section(results: Sequence[CheckResult]) -> Section:
+def section(source: Source, results: Sequence[CheckResult]) -> Section:
     results = [replace(each, detail=without_paths(each.detail)) for each in results]
     rows = [{"check": r.name, "status": r.status, "detail": r.detail} for r in results]
     table = Table(
@@ -48,7 +46,8 @@ def section(results: Sequence[CheckResult]) -> Section:
         "Checks",
         "What dbcli check finds in this study. A note is no failure.",
         "-- Run: dbcli check",
-        pa.Table.from_pylist(rows),
+        # PyArrow would import pandas to convert the rows.
+        source.arrow("select unnest($rows, recursive := true)", rows=rows),
         [Heading("Check"), Heading("Status"), Heading("Detail")],
         [
             [Cell(r.name), Cell(r.status, tone=_TONES.get(r.status, "")), Cell(r.detail)]
