@@ -163,7 +163,9 @@ def test_a_trackers_life(data, tmp_path, unanalysed, monkeypatch):
     def runs(column):
         return [row[column] for row in query(warehouse, "from tracker_runs order by run")]
 
-    assert compute_sequences(warehouse, study, data, tracker, "--dry-run").exit_code == 0
+    monkeypatch.setattr("dbcli.compute.rehearsal.LEAST_SECONDS", 0)
+    monkeypatch.setattr("dbcli.compute.rehearsal._SHARE", 2)
+    assert "Timing" in compute_sequences(warehouse, study, data, tracker, "--dry-run").stderr
     assert not diary(tmp_path)
     assert compute_sequences(warehouse, study, data, tracker).exit_code == 0
     assert (runs("tracker"), runs("lost")) == ([LABEL] * 2, [False, True])

@@ -7,6 +7,9 @@ import click
 
 from dbcli.messages import duration
 
+#: What planning, later rounds, statistics and `warehouse.duckdb` add to the pending results' time.
+_LATER_SHARE, _LATER_SECONDS = 0.1, 7.0
+
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Aligned columns that are never cut or wrapped. Numbers align to the right."""
@@ -40,9 +43,8 @@ def print_progress(rows: Sequence[dict[str, Any]], workers: int) -> None:
         ),
     )
     if total := sum(row["core_seconds"] for row in rows):
-        click.echo(
-            f"About {duration(total / workers)} in all, before any later rounds and users' models."
-        )
+        whole = duration((1 + _LATER_SHARE) * total / workers + _LATER_SECONDS)
+        click.echo(f"About {whole} in all. Your own models, matchers and trackers come on top.")
 
 
 def _left(row: dict[str, Any], workers: int) -> str:

@@ -15,6 +15,7 @@ from dbcli.compute.engine.progress import progress
 from dbcli.compute.engine.runner import Runner, StartOverError
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope
+from dbcli.compute.engine.settled import SettledMark
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.compute.matchers.function import release_matchers
@@ -37,6 +38,7 @@ from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trackers import Named, say_how_runs_went
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
+from dbcli.compute.rehearsal import rehearsed
 from dbcli.compute.timing import Timer
 from dbcli.ingest.containers import close_containers
 from dbcli.messages import say
@@ -107,7 +109,7 @@ def run(
         retry_lost=retry_lost,
     )
     if dry_run:
-        return _dry_run(root, request, device, lpips_weights, LocalWorkers(workers).size)
+        return _dry_run(root, request, device, lpips_weights, workers)
     with (
         open_store(root, mending=True) as store,
         closing(ClusterWorkers(scheduler) if scheduler else LocalWorkers(workers)) as pool,
@@ -133,13 +135,21 @@ def run(
                 cache = ImageCache(root)
                 timer = Timer(registry, models, cache, device)
                 timer.before_workers(asked)
-                _compute(registry, schedule, Runner(pool, models, cache, writer, CacheFolder(root)))
+                registry.commit()
+                mark = SettledMark(store, schedule.circumstances())
+                if unsettled := not mark.holds():
+                    runner = Runner(pool, models, cache, writer, CacheFolder(root))
+                    _compute(registry, schedule, runner)
                 writer.commit()
                 timer.after_workers()
                 if not models.late:
                     models.close()
                     pool.close()
-                settle(registry, schedule)
+                if unsettled:
+                    settle(registry, schedule)
+                registry.commit()
+                if unsettled and all(registry.scopes[scope].finished for scope in asked):
+                    mark.leave()
                 publish(root)
             computed += writer.computed
             if not models.await_latecomer():
@@ -206,9 +216,13 @@ def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bo
 
 
 def _dry_run(
-    root: Path, request: Request, device: str, lpips_weights: str | Path | None, workers: int
+    root: Path, request: Request, device: str, lpips_weights: str | Path | None, workers: int | None
 ) -> Summary:
-    with scratch_store(root) as store, ExitStack() as cleanup:
+    with (
+        scratch_store(root) as store,
+        closing(LocalWorkers(workers)) as pool,
+        ExitStack() as cleanup,
+    ):
         cleanup.callback(close_containers)
         registry = Registry(store)
         name, asked = _prepare(registry, request, None, lpips_weights)
@@ -216,7 +230,9 @@ def _dry_run(
         replan_without_computing(schedule)
         registry.stage_changes()
         _say_what_is_stale(registry)
-        return Summary(root, name, progress=_progress(registry, asked), workers=max(workers, 1))
+        pool.expect(schedule.most_pixels(), *_networks(registry, asked, device))
+        rows = rehearsed(store, schedule, pool, _progress(registry, asked))
+        return Summary(root, name, progress=rows, workers=max(pool.size, 1))
 
 
 def _say_what_is_left_out(registry: Registry, study: str) -> None:

@@ -26,6 +26,7 @@ def plan(
     seeds = {*asked, *unfinished, *registry.touched()}
     active = sorted({other for scope in seeds for other in registry.interdependent(scope)})
     roots, shared, gone = registry.roots(), Memo(), cache(partial(all_gone, registry))
+    lacking = cache(partial(any_gone, registry))
     unusable = cache(partial(_unusable, registry, models, cache(lambda: stale(store, data=False))))
 
     def obstacle(scope: Scope, method: str) -> str | None:
@@ -41,7 +42,7 @@ def plan(
         @cache
         def can_restore(method: str) -> bool:
             return scope in asked and not (
-                obstacle(scope, method) or any_gone(registry, scope.dataset, method)
+                obstacle(scope, method) or lacking(scope.dataset, method)
             )
 
         study, versions = registry.study(scope.study), states[scope].versions

@@ -70,6 +70,8 @@ class Frame:
     piece: int = 0
     #: Whether results of its reference alone are shared by all exposures. See `unexposed`.
     shares_reference: bool = False
+    #: The input's height and width, where they are known without reading it.
+    input_shape: tuple[int, int] | None = None
 
     @property
     def has(self) -> frozenset[str]:

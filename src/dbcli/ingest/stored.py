@@ -67,6 +67,7 @@ def _pair(row: Row, place: int, root: Path) -> Frame:
         blur,
         sharp,
         problem=row["problem"],
+        input_shape=(row["height"], row["width"]) if row["width"] else None,
     )
 
 

@@ -9,6 +9,7 @@ from dbcli.compute.engine.array_cache import ArrayCache, CacheFolder
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.matchers.sift import Sift
 from dbcli.compute.measures import frame_pairs
+from dbcli.ingest.images import ImageFile
 from tests.answers import cheats
 from tests.support import compute, make_pair, query, write_image, write_study
 
@@ -77,7 +78,11 @@ def test_one_more_method_extracts_only_its_own_keypoints(tmp_path, monkeypatch, 
     # The input, the reference, the placebo and radon_l5, for both stages together.
     assert run("w", f"--data=a={tmp_path / 'a'}") == (4 * 12, 6)
     shutil.copytree(tmp_path / "w", tmp_path / "bare", ignore=shutil.ignore_patterns("cache"))
+    monkeypatch.setattr("dbcli.compute.pipeline.audit", lambda *_: None)
+    read = ImageFile.read
+    monkeypatch.setattr(ImageFile, "read", lambda f, r: calls.append(f.path.parent.name) or read(f))
     assert run("w", f"--method=ours={folder}") == (12, 0)
+    assert (calls.count("sharp"), calls.count("blur")) == (12, 0)
     assert run("bare", f"--method=ours={folder}") == (24, 6)
     sql = "from measurements where method = 'ours' order by all"
     assert query(tmp_path / "w", sql) == query(tmp_path / "bare", sql)

@@ -12,10 +12,11 @@ from dbcli.warehouse.reader import Row, Snapshot
 
 
 def run_tests(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
-    if not study.stage(scope.stage).repeat:
+    own = "where study = $study and stage = $stage and dataset = $dataset"
+    any_run = f"select key from plan {own} and starts_with(setting, 'run=') limit 1"
+    if not (study.stage(scope.stage).repeat and warehouse.column(any_run, **scope._asdict())):
         return
-    sql = "from run_contrasts where study = $study and stage = $stage and dataset = $dataset"
-    for row in warehouse.rows(f"{sql} order by all", **scope._asdict()):
+    for row in warehouse.rows(f"from run_contrasts {own} order by all", **scope._asdict()):
         sides = zip(row.pop("method_runs"), row.pop("baseline_runs"), strict=True)
         recordings = [(np.array(method), np.array(baseline)) for method, baseline in sides]
         p_value, ranks_higher = stratified_rank_test(recordings)

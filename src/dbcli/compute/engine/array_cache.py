@@ -22,8 +22,8 @@ from dbcli.arrays import Array
 from dbcli.compute.engine.scopes import Versions
 from dbcli.digests import digest
 
-#: About 1,000 pairs of 720p. It also takes no more than a tenth of the free space.
-MOST_BYTES = 4 * 2**30
+#: Over 1,000 pairs of 720p. It also takes no more than a tenth of the free space.
+MOST_BYTES = 8 * 2**30
 _NAME = re.compile(r"[0-9a-f]{32}\.(arrays|tmp)")
 
 
@@ -52,7 +52,7 @@ class ArrayCache:
 
     def _write(self, path: Path, arrays: Sequence[Array]) -> None:
         np.savez(content := io.BytesIO(), *arrays)
-        packed = imagecodecs.blosc_encode(content.getvalue(), 1, compressor="zstd", typesize=8)
+        packed = imagecodecs.blosc_encode(content.getvalue(), 1, compressor="lz4", typesize=8)
         staged = path.with_name(f"{uuid.uuid4().hex}.tmp")
         path.parent.mkdir(exist_ok=True)
         self.written += staged.write_bytes(packed)
@@ -68,6 +68,9 @@ class CacheFolder:
 
     def for_task(self) -> ArrayCache:
         return ArrayCache(self._folder, self.written < self._room)
+
+    def for_reading(self) -> ArrayCache:
+        return ArrayCache(self._folder)
 
     def clear(self) -> None:
         for path in self._files():

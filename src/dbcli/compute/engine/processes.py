@@ -26,6 +26,9 @@ from dbcli.compute.engine.scratch import WORKER_NAME, remove_scratch
 T = TypeVar("T")
 _TRIES = 3
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+#: By default glibc hands SIFT's pyramid back to the system after every image, and taking it again
+#: costs a tenth of the time. It reads these at the start, and other systems ignore them.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**30)}
 #: In a worker, what its main thread has yet to do.
 _TO_DO: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
@@ -42,10 +45,10 @@ class ProcessEndedError(Exception):
 class Process:
     """Calls one function at a time in another process."""
 
-    def __init__(self, folder: Path | None = None):
+    def __init__(self, folder: Path | None = None, keep_memory: bool = False):
         command = [sys.executable, "-c", _START, *(str(Path(p).absolute()) for p in sys.path)]
         pipe, self._name = subprocess.PIPE, uuid.uuid4().hex[:12]
-        named = os.environ | {WORKER_NAME: self._name}
+        named = os.environ | {WORKER_NAME: self._name} | (_KEEP_MEMORY if keep_memory else {})
         with ExitStack() as stack:
             if hasattr(signal, "pthread_sigmask"):
                 # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts too.
@@ -118,7 +121,7 @@ class Processes(Executor):
                 if self._closed:
                     break
                 if thread not in self._processes:
-                    self._processes[thread] = Process()
+                    self._processes[thread] = Process(keep_memory=True)
             try:
                 return self._processes[thread].call(fn, *args, **kwargs)
             except ProcessEndedError:
@@ -154,6 +157,8 @@ def serve() -> None:
     """A worker's whole life. What users' code prints goes to standard error."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
     del sys.argv[1:]
+    for name, _ in _KEEP_MEMORY.items() & os.environ.items():  # Users' trackers would inherit them.
+        del os.environ[name]
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)

@@ -93,6 +93,11 @@ class Measure:
         """Whether `add_all` is quicker on several outputs of a frame at once."""
         return False
 
+    @property
+    def can_be_rehearsed(self) -> bool:
+        """Whether a dry run may time it. That runs nothing of the user's, and takes no GPU."""
+        return self.device() in (None, "cpu")
+
     def score(self, sample: Sample) -> Result:
         raise NotImplementedError
 

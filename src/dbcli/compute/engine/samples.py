@@ -66,7 +66,9 @@ class Scene:
         self.memo = Memo()
         #: For what is worked out from the input or the reference alone, such as its keypoints.
         self.memos: dict[Hashable, Memo] = {INPUT: Memo(), REFERENCE: Memo()}
-        shapes = [read(each).shape[:2] for each in (frame.input, frame.reference) if each]
+        shapes = [read(frame.reference).shape[:2]] if frame.reference else []
+        if shapes != [frame.input_shape]:  # Scoring a folder of outputs needs no input.
+            shapes.append(read(frame.input).shape[:2])
         self._height, self._width = map(min, zip(*shapes, strict=True))
 
     @cached_property

@@ -77,6 +77,14 @@ class Schedule:
             done = scope in self._further and not pending & self._interdependent(scope)
             self._states[scope].finished = done
 
+    def circumstances(self) -> list[tuple[Scope, list[str]]]:
+        """Each asked scope with the methods that this run can restore for it."""
+        methods = self._store.column("select distinct method from methods order by method")
+        return [
+            (scope, list(filter(self._contexts[scope].can_restore, methods)))
+            for scope in sorted(self._asked)
+        ]
+
     def most_pixels(self) -> int:
         return max((t.pixels for s in self._asked for t in self._first[s].tasks), default=0)
 
@@ -86,13 +94,16 @@ class Schedule:
         costs = self._store.column(sql, **self._asking(follow_up))
         return max(sum(costs), 1.0) if costs else None
 
-    def pending_tasks(self, follow_up: bool) -> Iterator[PendingTask]:
-        """A key that two tasks share goes to one of them."""
+    def pending_tasks(
+        self, follow_up: bool, only: Collection[tuple[str, str]] | None = None
+    ) -> Iterator[PendingTask]:
+        """A key that two tasks share goes to one of them. `only` has data sets and task names."""
         plans = self._further if follow_up else self._first
         by_name: dict[tuple[str, str], list[Task]] = defaultdict(list)
         for scope in sorted(self._asked & plans.keys()):
             for task in plans[scope].tasks:
-                by_name[scope.dataset, task.name].append(task)
+                if only is None or (scope.dataset, task.name) in only:
+                    by_name[scope.dataset, task.name].append(task)
         sql = "from pending_units($scopes, $follow_up)"
         for row in self._store.stream(sql, **self._asking(follow_up)):
             tasks = by_name[row["dataset"], row["unit"]]

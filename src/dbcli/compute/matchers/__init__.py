@@ -5,24 +5,26 @@ A module gives `LABEL`, its name in the report, and `matcher(context)`. Those th
 """
 
 from abc import ABC, abstractmethod
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
 from dbcli.arrays import Array, Image
 from dbcli.compute.engine.context import Context
-from dbcli.compute.engine.samples import Memo, Scene, timed
+from dbcli.compute.engine.samples import REFERENCE, Memo, Sample, Scene, timed
 from dbcli.digests import keyed
 from dbcli.discovery import modules
 from dbcli.vision.conversion import to_bytes, to_grey
 from dbcli.vision.features import Keypoints
-from dbcli.vision.matching import two_nearest
+from dbcli.vision.matching import Neighbours, two_nearest
 
 
 class Matcher(ABC):
     #: A rough time for one megapixel, which weights progress and time left.
     cost_ms: ClassVar[float] = 100.0
     sees_colour: ClassVar[bool] = True
+    from_user: ClassVar[bool] = False
 
     @abstractmethod
     def extract(self, image: Image) -> Any:
@@ -44,6 +46,14 @@ class Matcher(ABC):
         """Those of the scene's `INPUT` or `REFERENCE`, which every method is held against."""
         return self.features(scene.memos[which], scene.own(which))[0]
 
+    def with_reference(self, sample: Sample) -> tuple[Array, Array]:
+        """The matched points in an output and in its own reference."""
+        return self.match(*self._both(sample))
+
+    def _both(self, sample: Sample) -> tuple[Any, Any]:
+        own, _ = self.features(sample.memo, sample.image)
+        return own, self.features_of(sample.scene, REFERENCE)
+
 
 @keyed("Detector", "cap ratio")
 class Detector(Matcher):
@@ -64,6 +74,17 @@ class Detector(Matcher):
 
     def match(self, first: Keypoints, second: Keypoints) -> tuple[Array, Array]:
         return ratio_matches(first, second, self.ratio)
+
+    def with_reference(self, sample: Sample) -> tuple[Array, Array]:
+        own, reference, neighbours = self.neighbours(sample)
+        query, train = neighbours.passing(self.ratio)
+        return own.points[query], reference.points[train]
+
+    def neighbours(self, sample: Sample) -> tuple[Keypoints, Keypoints, Neighbours]:
+        """An output's keypoints and its reference's, searched once for all measures."""
+        own, reference = self._both(sample)
+        search = partial(two_nearest, own.descriptors, reference.descriptors)
+        return own, reference, sample.memo(("neighbours", self), search)
 
     def features_of(self, scene: Scene, which: str) -> Keypoints:
         def extract() -> list[Array]:

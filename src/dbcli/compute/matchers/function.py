@@ -39,6 +39,7 @@ class FunctionMatcher(Matcher):
     #: A function that uses a GPU is called in the process that the workers share.
     place: Place = field(compare=False, default=Place())
     cost_ms = 1000.0
+    from_user = True
 
     def extract(self, image: Image) -> Image:
         return image if image.ndim == 3 else np.dstack([image] * 3)

@@ -70,6 +70,10 @@ class PairMeasure(Measure):
     def sees_colour(self) -> bool:
         return self.matcher.sees_colour
 
+    @property
+    def can_be_rehearsed(self) -> bool:
+        return not self.matcher.from_user and super().can_be_rehearsed
+
     def device(self) -> str | None:
         return self.matcher.device()
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.compute.engine.outcomes import Rows
-from dbcli.compute.engine.samples import REFERENCE
 from dbcli.compute.matchers import Detector, matcher_named
 from dbcli.compute.measures import (
     HIGHER,
@@ -21,7 +20,6 @@ from dbcli.compute.measures import (
 )
 from dbcli.digests import keyed
 from dbcli.vision.features import Keypoints, fit_model
-from dbcli.vision.matching import two_nearest
 
 #: The view `feature_fits` works these out from the stored counts.
 _each = partial(Metric, bounds=(0, None), question="matches", per="detector")
@@ -72,12 +70,7 @@ class Matches(Measure):
         return self.finder.cost_ms
 
     def fit(self, sample: Sample) -> Fit:
-        found, _ = self.finder.features(sample.memo, sample.image)
-        reference = self.finder.features_of(sample.scene, REFERENCE)
-        neighbours = sample.memo(
-            ("neighbours", self.finder),
-            lambda: two_nearest(found.descriptors, reference.descriptors),
-        )
+        found, reference, neighbours = self.finder.neighbours(sample)
         query, train = neighbours.passing(self.ratio)
         source, target = found.points[query], reference.points[train]
         inliers = sample.memo(

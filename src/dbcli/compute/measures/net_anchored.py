@@ -48,15 +48,16 @@ class NetAnchored(Measure):
     def sees_colour(self) -> bool:
         return self.matcher.sees_colour
 
+    @property
+    def can_be_rehearsed(self) -> bool:
+        return not self.matcher.from_user and super().can_be_rehearsed
+
     def device(self) -> str | None:
         return self.matcher.device()
 
     def judged(self, sample: Sample) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
         """The matched points in the output and the reference, and which are correct and wrong."""
-        scene = sample.scene
-        own, _ = self.matcher.features(sample.memo, sample.image)
-        reference = self.matcher.features_of(scene, REFERENCE)
-        first, second = self.matcher.match(own, reference)
+        scene, (first, second) = sample.scene, self.matcher.with_reference(sample)
         offset = scene.memo("offset", lambda: _offset(scene)) if self.unaligned else np.eye(3)
         return (first, second), judge(second, transform(offset, first))
 

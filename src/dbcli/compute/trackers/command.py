@@ -102,6 +102,10 @@ class CommandRun(Measure):
     labels: Mapping[str, object]
     limit_s: float
 
+    @property
+    def can_be_rehearsed(self) -> bool:
+        return False
+
     def add(self, kept: _Stream | None, sample: Sample) -> _Stream:
         if kept is None:
             self._refuse_changes()
