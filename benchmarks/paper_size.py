@@ -3,6 +3,8 @@
 python -m benchmarks.paper_size SCRATCH_FOLDER   # Needs about 7 GB.
 """
 
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,6 +48,8 @@ def main(scratch: Path, samples: Path) -> None:
     compute = ("compute", "--lpips-weights", "off")
     stages = (f"--stage={stage}" for stage in PAPER_STAGES)
     pairs = (*compute, *warehouse, *_pairs(samples, scratch), *stages)
+    estimate = subprocess.check_output([sys.executable, "-m", "dbcli", *pairs, "--dry-run"])
+    click.echo(f"--dry-run: {estimate.decode().splitlines()[-1]}")
     for title, line in {
         "compute": pairs,
         "compute again": pairs,

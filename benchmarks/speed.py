@@ -31,13 +31,14 @@ BENCHMARKS = {
         steps.perceptual,
         steps.aligned,
         waiting.screen,
+        waiting.one_more,
         waiting.again,
         waiting.screen_workers,
         networks.stand_in,
         networks.checkpoint,
     )
 }
-_ON_ALL_CORES = ("workers", "stand_in", "checkpoint")
+_ON_ALL_CORES = ("workers", "one_more", "stand_in", "checkpoint")
 
 
 @click.command()

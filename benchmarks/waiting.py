@@ -1,6 +1,7 @@
 """The commands that users repeat, each timed whole, in a process of its own, without LPIPS."""
 
 import io
+import os
 import shutil
 import subprocess
 import tarfile
@@ -14,7 +15,7 @@ import cv2
 import numpy as np
 
 from benchmarks.samples import real_pairs
-from benchmarks.timing import Comparison, command, in_turn, seconds
+from benchmarks.timing import Comparison, command, in_turn, one_core, seconds
 
 RELEASE = "b7f1031"
 #: The reference's share in each folder method's output.
@@ -59,19 +60,29 @@ def _scratch(samples: Path) -> Iterator[Path]:
 def screen(samples: Path) -> Iterator[Comparison]:
     with _scratch(samples) as root:
         for dataset, frames, target in (("own", 5, "6×"), ("gopro", 10, "1.2×")):
-            pairs = len(outputs := write_scenes(samples, root, frames))
+            pairs = len(write_scenes(samples, root, frames))
             old, _ = command(*_screen(root, f"old-{dataset}", dataset), source=root / "src")
             new, _ = command(*_screen(root, dataset, dataset))
             yield Comparison(f"`screen` on {pairs} pairs named `{dataset}`", old, new, target)
-        floor = seconds(lambda: list(map(_decode_and_detect, outputs)))
-        more, _ = command(*_screen(root, "gopro", "gopro"), f"--method=further={root / 'further'}")
-        yield Comparison("One more method, against decoding and detection", floor, more, "0.63×")
 
 
-def _decode_and_detect(file: Path) -> None:
-    grey = cv2.cvtColor(cv2.imread(str(file)), cv2.COLOR_BGR2GRAY)
-    for detector in (cv2.ORB, cv2.SIFT):
-        detector.create(nfeatures=2000).detectAndCompute(grey, None)
+def one_more(samples: Path) -> Iterator[Comparison]:
+    """The first method and the controls are computed on all cores, and are not timed."""
+    for frames in (10, 100):
+        with TemporaryDirectory() as folder:
+            outputs = write_scenes(samples, root := Path(folder), frames)
+            command(*_screen(root, "w", "own", os.cpu_count() or 1))
+            with one_core():
+                floor = seconds(partial(_decode_and_detect, outputs))
+                more, _ = command(*_screen(root, "w", "own"), f"--method=more={root / 'further'}")
+        yield Comparison(f"One more method on {len(outputs)} pairs", floor, more, "0.63×")
+
+
+def _decode_and_detect(files: list[Path]) -> None:
+    for file in files:
+        grey = cv2.cvtColor(cv2.imread(str(file)), cv2.COLOR_BGR2GRAY)
+        for detector in (cv2.ORB, cv2.SIFT):
+            detector.create(nfeatures=2000).detectAndCompute(grey, None)
 
 
 def again(samples: Path) -> Iterator[Comparison]:
