@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 
 from dbcli.compute import rehearsal
+from dbcli.compute.matchers.learned import Learned
+from dbcli.compute.measures.net_matches import NetMatches
+from dbcli.compute.methods.models.sharing import Place
 from tests.small import write
 from tests.sql.rows import rows, usual
 from tests.support import compute, key, study_row, with_inputs, write_study
@@ -68,3 +71,17 @@ def test_a_dry_run_times_the_measures_but_calls_nothing_of_the_users(small, monk
     planned = int(done.stdout.splitlines()[2].split()[4])
     assert 0 < len(timed) < planned
     assert f"About {(1.1 * 60 * len(timed) + 7) / 3600:.1f} h in all" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "weights", "device", "timed"),
+    [
+        ("aliked", Path("own.pth"), "cpu", True),
+        ("aliked", Path("own.pth"), "cuda", False),
+        ("aliked", None, "cpu", False),
+        ("aliked_lightglue", Path("own.pth"), "cpu", False),
+    ],
+)
+def test_a_network_is_timed_only_on_a_cpu_and_without_a_download(name, weights, device, timed):
+    matcher = Learned(name, "digest", 2000, 0.75, weights, Place(device))
+    assert NetMatches(name, matcher).can_be_rehearsed == timed

@@ -44,7 +44,7 @@ def print_progress(rows: Sequence[dict[str, Any]], workers: int) -> None:
     )
     if total := sum(row["core_seconds"] for row in rows):
         whole = duration((1 + _LATER_SHARE) * total / workers + _LATER_SECONDS)
-        click.echo(f"About {whole} in all. Your own models, matchers and trackers come on top.")
+        click.echo(f"About {whole} in all; more with your own models, matchers or trackers.")
 
 
 def _left(row: dict[str, Any], workers: int) -> str:

@@ -109,7 +109,7 @@ def run(
         retry_lost=retry_lost,
     )
     if dry_run:
-        return _dry_run(root, request, device, lpips_weights, workers)
+        return _dry_run(root, request, device, lpips_weights, workers, local=not scheduler)
     with (
         open_store(root, mending=True) as store,
         closing(ClusterWorkers(scheduler) if scheduler else LocalWorkers(workers)) as pool,
@@ -216,7 +216,12 @@ def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bo
 
 
 def _dry_run(
-    root: Path, request: Request, device: str, lpips_weights: str | Path | None, workers: int | None
+    root: Path,
+    request: Request,
+    device: str,
+    lpips_weights: str | Path | None,
+    workers: int | None,
+    local: bool,
 ) -> Summary:
     with (
         scratch_store(root) as store,
@@ -230,8 +235,11 @@ def _dry_run(
         replan_without_computing(schedule)
         registry.stage_changes()
         _say_what_is_stale(registry)
-        pool.expect(schedule.most_pixels(), *_networks(registry, asked, device))
-        rows = rehearsed(store, schedule, pool, _progress(registry, asked))
+        rows = _progress(registry, asked)
+        if local:  # This machine says nothing of a cluster's.
+            # The run's device may be one that this machine lacks.
+            pool.expect(schedule.most_pixels(), *_networks(registry, asked, "cpu"))
+            rows = rehearsed(store, schedule, pool, rows)
         return Summary(root, name, progress=rows, workers=max(pool.size, 1))
 
 

@@ -32,6 +32,15 @@ def test_a_damaged_file_is_never_believed(tmp_path):
             np.testing.assert_equal(cache("x", lambda: ARRAYS), ARRAYS)
 
 
+def test_a_dry_run_reads_the_folder_and_leaves_it_as_it_is(tmp_path):
+    CacheFolder(tmp_path).for_task()("x", lambda: ARRAYS)
+    [path] = (tmp_path / "cache").iterdir()
+    os.utime(path, (1, 1))
+    cache = CacheFolder(tmp_path).for_reading()
+    np.testing.assert_equal([cache("x", pytest.fail), cache("y", lambda: ARRAYS)], [ARRAYS] * 2)
+    assert [each.stat().st_mtime for each in path.parent.iterdir()] == [1]
+
+
 def test_a_worker_that_cannot_reach_the_folder_does_without(tmp_path):
     assert ArrayCache(tmp_path / "elsewhere/cache", True)("x", lambda: ARRAYS) is ARRAYS
     assert not list(tmp_path.iterdir())

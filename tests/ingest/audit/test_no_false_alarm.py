@@ -20,13 +20,14 @@ OF_SEQUENCES = VARIATIONS // 8
 
 
 @pytest.mark.parametrize("split", ["test", "train"])
-def test_the_real_samples_raise_no_finding(split, samples, tmp_path):
+def test_the_real_samples_raise_no_finding(split, samples, tmp_path, monkeypatch):
     named = [f"--data=gopro={samples / 'GOPRO_Large'}", f"--data-option=gopro.split={split}"]
     named.append(f"--method=dmphn@gopro={samples / 'dmphn_outputs'}")
     if split == "test":
         named.append(f"--data=tum={samples / 'tum'}")
     else:
         named.append(f"--data=tum={samples / 'tum_long'}")
+    monkeypatch.setattr("dbcli.compute.rehearsal.LEAST_SECONDS", float("inf"))
     done = compute(tmp_path, "--study=screen", "--dry-run", *named)
     assert done.exit_code == 0, done.stderr
 

@@ -34,6 +34,7 @@ class ArrayCache:
     folder: Path | None = None
     has_room: bool = False
     written: int = 0
+    read_only: bool = False
 
     def __call__(self, what: object, work: Callable[[], Sequence[Array]]) -> Sequence[Array]:
         """`what` must identify all that the arrays depend on."""
@@ -42,7 +43,8 @@ class ArrayCache:
         path = self.folder / f"{digest(Versions.installed(), what)[:32]}.arrays"
         with suppress(OSError, RuntimeError, ValueError, EOFError, zipfile.BadZipFile):
             arrays = list(np.load(io.BytesIO(imagecodecs.blosc_decode(path.read_bytes()))).values())
-            path.touch()
+            if not self.read_only:
+                path.touch()
             return arrays
         found = work()
         if self.has_room:
@@ -70,7 +72,7 @@ class CacheFolder:
         return ArrayCache(self._folder, self.written < self._room)
 
     def for_reading(self) -> ArrayCache:
-        return ArrayCache(self._folder)
+        return ArrayCache(self._folder, read_only=True)
 
     def clear(self) -> None:
         for path in self._files():

@@ -48,7 +48,7 @@ class Process:
     def __init__(self, folder: Path | None = None, keep_memory: bool = False):
         command = [sys.executable, "-c", _START, *(str(Path(p).absolute()) for p in sys.path)]
         pipe, self._name = subprocess.PIPE, uuid.uuid4().hex[:12]
-        named = os.environ | {WORKER_NAME: self._name} | (_KEEP_MEMORY if keep_memory else {})
+        named = (_KEEP_MEMORY if keep_memory else {}) | os.environ | {WORKER_NAME: self._name}
         with ExitStack() as stack:
             if hasattr(signal, "pthread_sigmask"):
                 # A worker inherits this thread's mask, and so ignores Ctrl-C while it starts too.

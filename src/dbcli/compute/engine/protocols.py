@@ -95,7 +95,7 @@ class Measure:
 
     @property
     def can_be_rehearsed(self) -> bool:
-        """Whether a dry run may time it. That runs nothing of the user's, and takes no GPU."""
+        """Whether a dry run may time it, which runs no user's code, takes no GPU and fetches nothing."""
         return self.device() in (None, "cpu")
 
     def score(self, sample: Sample) -> Result:

@@ -24,7 +24,11 @@ class Matcher(ABC):
     #: A rough time for one megapixel, which weights progress and time left.
     cost_ms: ClassVar[float] = 100.0
     sees_colour: ClassVar[bool] = True
-    from_user: ClassVar[bool] = False
+
+    @property
+    def can_be_rehearsed(self) -> bool:
+        """See the same of `Measure`."""
+        return True
 
     @abstractmethod
     def extract(self, image: Image) -> Any:

@@ -39,7 +39,10 @@ class FunctionMatcher(Matcher):
     #: A function that uses a GPU is called in the process that the workers share.
     place: Place = field(compare=False, default=Place())
     cost_ms = 1000.0
-    from_user = True
+
+    @property
+    def can_be_rehearsed(self) -> bool:
+        return False
 
     def extract(self, image: Image) -> Image:
         return image if image.ndim == 3 else np.dstack([image] * 3)

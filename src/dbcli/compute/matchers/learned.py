@@ -42,6 +42,11 @@ class Learned(Matcher):
     place: Place = field(compare=False)
     cost_ms = 4000.0
 
+    @property
+    def can_be_rehearsed(self) -> bool:
+        """kornia would fetch the weights that are not the user's."""
+        return self.name == "aliked" and self.weights is not None and self.device() == "cpu"
+
     def device(self) -> str:
         return self.place.device
 

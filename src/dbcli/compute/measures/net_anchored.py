@@ -50,7 +50,7 @@ class NetAnchored(Measure):
 
     @property
     def can_be_rehearsed(self) -> bool:
-        return not self.matcher.from_user and super().can_be_rehearsed
+        return self.matcher.can_be_rehearsed
 
     def device(self) -> str | None:
         return self.matcher.device()
