@@ -95,7 +95,7 @@ class Measure:
 
     @property
     def can_be_rehearsed(self) -> bool:
-        """Whether a dry run may time it, which runs no user's code, takes no GPU and fetches nothing."""
+        """Whether a dry run may time it: it runs no user's code, needs no GPU and no download."""
         return self.device() in (None, "cpu")
 
     def score(self, sample: Sample) -> Result:
