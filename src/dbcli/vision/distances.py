@@ -12,7 +12,7 @@ from dbcli.arrays import Array
 from dbcli.vision.compiling import njit
 from dbcli.vision.processor import compiles_for
 
-_BLOCK = 256
+_BLOCK = 512
 _INDEX_BITS = 22
 #: Where vectors have a byte shuffle and no bit count, looking up is faster than counting.
 _LOOK_UP = compiles_for("avx2") and not compiles_for("avx512vpopcntdq")
@@ -30,10 +30,12 @@ def smallest_two(query: Array, train: Array) -> tuple[Array, Array, Array] | Non
         query_norms, train_norms = _whole_norms(query), _whole_norms(train)
         if min(query_norms.min(), train_norms.min()) < 0:
             return None
-        for start in range(0, len(query), _BLOCK):
-            products = query[start : start + _BLOCK] @ train.T
-            _euclidean(products, query_norms, train_norms, start, found)
-        distances = np.sqrt(found[1:].astype(np.float32))
+        index = np.zeros(len(query), np.int32)
+        least = np.full((2, len(query)), np.iinfo(np.int32).max, np.int32)
+        for start in range(0, len(train), _BLOCK):
+            _euclidean(train[start : start + _BLOCK] @ query.T, train_norms, start, index, *least)
+        found[0] = index
+        distances = np.sqrt((least + query_norms).astype(np.float32))
     elif _LOOK_UP:
         # Half of a descriptor's distance fits in a byte, and the whole does not.
         halves = np.stack([query & 15, query >> 4], axis=1)
@@ -152,14 +154,20 @@ def _hamming_by_table(table: Array, query: Array, train: Array, found: Array) ->
 
 @njit(cache=True, nogil=True)
 def _euclidean(
-    products: Array, query_norms: Array, train_norms: Array, start: int, found: Array
+    products: Array, train_norms: Array, start: int, index: Array, best: Array, second: Array
 ) -> None:
-    ranks = np.empty(len(train_norms), np.int64)
-    for i in range(len(products)):
-        row, norm = products[i], query_norms[start + i]
-        for j in range(len(ranks)):
-            ranks[j] = ((norm + train_norms[j] - 2 * np.int32(row[j])) << _INDEX_BITS) | j
-        _two_smallest(ranks, found, start + i)
+    """Updates each query's index and two least distances, squared and less its own norm.
+
+    `products` has a row for each train descriptor from `start` on, so the queries go in vectors.
+    """
+    for j in range(len(products)):
+        row, norm, place = products[j], np.int32(train_norms[start + j]), np.int32(start + j)
+        for i in range(len(row)):
+            distance, least = np.int32(norm - np.int32(2 * np.int32(row[i]))), best[i]
+            # Places only rise, and a branch would keep the loop from being vectorised.
+            index[i] = max(index[i], np.int32(place * np.int32(distance < least)))
+            second[i] = min(second[i], max(least, distance))
+            best[i] = min(least, distance)
 
 
 @njit(cache=True, nogil=True)
