@@ -1,7 +1,7 @@
 """Each contrast's bootstrap interval, sign-flip test and leave-one-out range (section 3.6)."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import accumulate, groupby, islice
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def intervals(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
 
 
 def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
-    """Those with two groups or more. A large stage is read a setting at a time, to spare memory."""
+    """Those with two groups or more. A large stage is read in runs of settings, to spare memory."""
     own = "study = $study and stage = $stage and dataset = $dataset"
     sql = f"from group_effect_lists where {own} and len(totals) > 1"
     order = "order by len(totals), method, baseline, setting, metric"
@@ -43,9 +43,12 @@ def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
     if sum(row["planned"] for row in sizes) <= _CELLS_AT_ONCE:
         yield from warehouse.stream(f"{sql} {order}", **scope._asdict())
         return
-    for row in sizes:
-        one = f"{sql} and setting = $setting {order}"
-        yield from warehouse.stream(one, setting=row["setting"], **scope._asdict())
+    # Every query joins all of the warehouse's facts, so there should be few.
+    ends = accumulate(row["planned"] for row in sizes)
+    for _, run in groupby(zip(sizes, ends, strict=True), lambda each: each[1] // _CELLS_AT_ONCE):
+        settings = [row["setting"] for row, _ in run]
+        some = f"{sql} and setting between $first and $last {order}"
+        yield from warehouse.stream(some, first=settings[0], last=settings[-1], **scope._asdict())
 
 
-ANALYSIS = Analysis("intervals", intervals)
+ANALYSIS = Analysis("intervals", intervals, self_contained=True)
