@@ -26,7 +26,7 @@ def test_counting_and_looking_up_agree_from_equal_to_opposite_descriptors(look_u
     assert (opposite.index[0], opposite.best[0], opposite.second[0]) == (0, 256, 256)
 
 
-@given(st.integers(1, 300), st.integers(2, 300), st.sampled_from([2, 256]), st.integers(0, 99))
+@given(st.integers(1, 300), st.integers(2, 1100), st.sampled_from([2, 256]), st.integers(0, 99))
 def test_neighbours_equal_bfmatchers_with_many_ties(queries, trains, levels, seed):
     rng = np.random.default_rng(seed)
     for kind, width in ((np.uint8, 32), (np.float32, 128)):
