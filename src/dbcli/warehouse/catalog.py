@@ -1,10 +1,12 @@
 """Builds the declared relations inside a DuckDB connection, over lists of Parquet parts."""
 
 import glob
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 import pyarrow.parquet
@@ -18,6 +20,9 @@ _MUCH_READ = (
     "effects", "judged_values", "endpoint_counts", "endpoint_evidence", "question_metrics",
     "tracker_runs", "tracker_recordings", "tracker_counts", "tracker_answers", "answers",
 )  # fmt: skip
+#: Most queries keep a few of the plan's rows, but DuckDB takes any filter to keep a fifth. Told
+#: the plan's whole size, it would hash all of the facts for each of them.
+_PLAN_SHARE = 0.01
 
 
 def literal(text: object) -> str:
@@ -36,21 +41,34 @@ def table_query(table: str, parts: Sequence[Path]) -> str:
     columns = table_columns()[table]
     by_columns = defaultdict(list)
     for part in parts:
-        by_columns[_columns_in(part)].append(part)
+        by_columns[_footer(part).columns].append(part)
     selects = []
     for present, own in by_columns.items():
         names = (
             f'"{name}"' if name in present else f'null::{kind} as "{name}"'
             for name, kind in columns.items()
         )
-        selects.append(f"select {', '.join(names)} from {read_parts(own)}")
+        selects.append(f"select {', '.join(names)} from {read_parts(own, _size_hint(table, own))}")
     return " union all ".join(selects) or _no_rows(columns.items())
 
 
+def _size_hint(table: str, parts: Sequence[Path]) -> str:
+    """DuckDB hashes the side of a join that seems smaller, and would judge by the first part."""
+    rows = sum(_footer(part).rows for part in parts)
+    expected = rows * _PLAN_SHARE if table == "plan" else rows
+    return f", explicit_cardinality = {math.ceil(expected)}"
+
+
+class _Footer(NamedTuple):
+    columns: frozenset[str]
+    rows: int
+
+
 @lru_cache(maxsize=4096)
-def _columns_in(part: Path) -> frozenset[str]:
+def _footer(part: Path) -> _Footer:
     """A part never changes. DuckDB's `union_by_name` would read every footer for every view."""
-    return frozenset(pyarrow.parquet.read_schema(part).names)
+    with pyarrow.parquet.ParquetFile(part) as file:
+        return _Footer(frozenset(file.schema_arrow.names), file.metadata.num_rows)
 
 
 def _no_rows(columns: Iterable[tuple[str, object]]) -> str:

@@ -4,7 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -26,7 +26,7 @@ from dbcli.warehouse.relations import table_columns
 #: A notebook that is open on an older commit can read its parts for this long.
 RETIRED_PART_SECONDS = 24 * 3600
 #: The workers need the memory, so the writer's queries start with little.
-_MEMORY_BYTES = 700 * 10**6
+_MEMORY_BYTES = 550 * 10**6
 _WITH_FILE_NAMES = ", filename = true, union_by_name = true"
 _ROWS_PER_PART = 50_000
 _SMALL_PART_BYTES = (2**18, 2**23)
@@ -47,28 +47,7 @@ _ARROW_TYPES = {
 }
 
 
-class _Frugal(Snapshot):
-    def __init__(self, root: Path, parts: dict[str, list[Path]]):
-        super().__init__(root, parts)
-        self._db.execute("set enable_external_file_cache = false; set threads = 2")
-        self._limit_memory(min(_MEMORY_BYTES, memory_limit() // 4))
-
-    def _limit_memory(self, size: int) -> None:
-        self._memory_bytes = size
-        self._db.execute(f"set memory_limit = '{size}B'")
-
-    def _attempt(self, query: Callable[[], Any]) -> Any:
-        """A query that cannot spill enough to the temporary folder is given more memory."""
-        while True:
-            try:
-                return query()
-            except duckdb.OutOfMemoryException:
-                if self._memory_bytes >= (most := most_query_memory()):
-                    raise
-                self._limit_memory(min(self._memory_bytes * 3 // 2, most))
-
-
-class Store(_Frugal):
+class Store(Snapshot):
     def __init__(self, root: Path, workspace: Path, mending: bool = False):
         """New files go under `workspace`: the warehouse itself, or a scratch folder.
 
@@ -87,6 +66,8 @@ class Store(_Frugal):
         self.parts = {name: own for name, own in self.parts.items() if name in table_columns()}
         #: Parts that were written here and that no commit has named.
         self._unseen: set[Path] = set()
+        self._db.execute("set enable_external_file_cache = false; set threads = 2")
+        self._limit_memory(min(_MEMORY_BYTES, memory_limit() // 4))
         (workspace / commits.PARTS).mkdir(exist_ok=True)
 
     @property
@@ -106,20 +87,6 @@ class Store(_Frugal):
         """Add the rows of a query that has the table's columns."""
         self._prepared(query)
         self._swap(table, [], query)
-
-    @contextmanager
-    def narrowed(self, table: str, condition: str) -> Iterator[Snapshot]:
-        """This state, with only those rows of one table, for reading.
-
-        DuckDB takes any filter to keep a fifth of a table. So it would hash all of the facts to
-        join them to a few rows of a large plan.
-        """
-        with TemporaryDirectory(prefix="dbcli-", ignore_cleanup_errors=True) as folder:
-            query, part = f"from {table} where {condition}", Path(folder, f"{table}.parquet")
-            db = self._prepared(query)
-            self._attempt(lambda: db.execute(f"copy ({query}) to {literal(part)}").fetchall())
-            with closing(_Frugal(self.root, self.parts | {table: [part]})) as snapshot:
-                yield snapshot
 
     def remember(self, what: str) -> None:
         """Let `dbcli undo` take back the next commit."""
@@ -200,6 +167,20 @@ class Store(_Frugal):
                 with suppress(OSError):  # Windows refuses while a reader holds the file.
                     if time.time() - part.stat().st_mtime >= older_than_s:
                         part.unlink()
+
+    def _limit_memory(self, size: int) -> None:
+        self._memory_bytes = size
+        self._db.execute(f"set memory_limit = '{size}B'")
+
+    def _attempt(self, query: Callable[[], Any]) -> Any:
+        """A query that cannot spill enough to the temporary folder is given more memory."""
+        while True:
+            try:
+                return query()
+            except duckdb.OutOfMemoryException:
+                if self._memory_bytes >= (most := most_query_memory()):
+                    raise
+                self._limit_memory(min(self._memory_bytes * 3 // 2, most))
 
     def _state(self) -> dict[str, dict[str, int]]:
         known = self.committed.tables

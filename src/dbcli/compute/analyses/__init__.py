@@ -22,8 +22,6 @@ class Analysis:
     stages: tuple[str, ...] = STAGES
     #: The part of a scope that one run covers: leave out `dataset` to pool or rank across them.
     per: tuple[str, ...] = Scope._fields
-    #: Whether it reads nothing but its own scope's `measurements`.
-    self_contained: bool = False
 
     def __post_init__(self) -> None:
         assert set(self.per) <= table_columns()[self.table].keys()

@@ -43,7 +43,7 @@ def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
     if sum(row["planned"] for row in sizes) <= _CELLS_AT_ONCE:
         yield from warehouse.stream(f"{sql} {order}", **scope._asdict())
         return
-    # Every query joins all of the warehouse's facts, so there should be few.
+    # Every query reads all of the warehouse's facts, so there should be few.
     ends = accumulate(row["planned"] for row in sizes)
     for _, run in groupby(zip(sizes, ends, strict=True), lambda each: each[1] // _CELLS_AT_ONCE):
         settings = [row["setting"] for row, _ in run]
@@ -51,4 +51,4 @@ def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
         yield from warehouse.stream(some, first=settings[0], last=settings[-1], **scope._asdict())
 
 
-ANALYSIS = Analysis("intervals", intervals, self_contained=True)
+ANALYSIS = Analysis("intervals", intervals)

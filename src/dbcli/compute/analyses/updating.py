@@ -1,25 +1,18 @@
 """Keeps the stored statistics and resampling draws in step with the facts."""
 
-from contextlib import AbstractContextManager, nullcontext
-
 import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from dbcli.compute.analyses import Analysis, analyses
+from dbcli.compute.analyses import analyses
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.registry.state import Registry
 from dbcli.stats.bootstrap import slot_uniforms
-from dbcli.warehouse.catalog import literal
-from dbcli.warehouse.reader import Snapshot
-from dbcli.warehouse.store import Store
 
 #: The defaults of the SQL macro `cluster_interval`.
 _MACRO_DRAWS = {20260711: 10_000}
 #: `draws` serves as many groups as the warehouse holds, within these bounds.
 LEAST_SLOTS, MOST_SLOTS = 64, 512
-#: With more rows in `plan`, a scope is analysed on a copy of its own rows.
-_LARGE_PLAN = 500_000
 
 
 def drop_stale_statistics(registry: Registry) -> None:
@@ -45,8 +38,7 @@ def update_statistics(registry: Registry) -> None:
         for analysis in analyses():
             for where, scope in analysis.portions(stale):
                 store.delete(analysis.table, where)
-                with _source(store, analysis, scope) as source:
-                    store.append(analysis.table, analysis.run(source, studies[scope.study], scope))
+                store.append(analysis.table, analysis.run(store, studies[scope.study], scope))
     for row in store.rows("from progress") if stale else ():
         scope = Scope(*(row[name] for name in Scope._fields))
         registry.scopes[scope].analysed_digest = row["result_digest"]
@@ -55,15 +47,6 @@ def update_statistics(registry: Registry) -> None:
         if used := studies[scope.study].stage(scope.stage).bootstrap:
             replicates[used.seed] = max(used.replicates, replicates.get(used.seed, 0))
     _update_draws(registry, replicates)
-
-
-def _source(store: Store, analysis: Analysis, scope: Scope) -> AbstractContextManager[Snapshot]:
-    if not analysis.self_contained or store.column("select count(*) from plan")[0] <= _LARGE_PLAN:
-        return nullcontext(store)
-    study, stage, dataset = map(literal, scope)
-    # A trajectory's scores are put together from the results of these two stages.
-    stages = f"stage in ({stage}, 'odometry', 'tracking')"
-    return store.narrowed("plan", f"study = {study} and dataset = {dataset} and {stages}")
 
 
 def _update_draws(registry: Registry, replicates: dict[int, int]) -> None:

@@ -28,6 +28,12 @@ class FromFile(Method):
 
 def folder_method(context: Context, method: Row) -> ForFrame:
     """`method` is a row of the table `methods`."""
+    key = "folder", method["method"], method["dataset"]
+    outputs = context.shared(key, lambda: _outputs(context, method))
+    return lambda frame: (outputs[frame.input_name], outputs[frame.input_name].digest)
+
+
+def _outputs(context: Context, method: Row) -> dict[str, FromFile]:
     label, folder = method["method"], Path(method["source"])
     files = context.warehouse.stream(
         "select frame_id, f.path, f.digest, f.reading, f.problem, "
@@ -48,4 +54,4 @@ def folder_method(context: Context, method: Row) -> ForFrame:
         # A file with a problem gets a key of its own, so that each one is reported.
         file = ImageFile(folder / (row["path"] or ""), row["digest"], Reading.of(row["reading"]))
         outputs[name] = FromFile(problem or file.digest, file, problem)
-    return lambda frame: (outputs[frame.input_name], outputs[frame.input_name].digest)
+    return outputs

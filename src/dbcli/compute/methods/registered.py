@@ -1,7 +1,5 @@
 """The methods that a stage runs: its built-in ones, and those that users have registered."""
 
-from functools import partial
-
 from dbcli.compute.engine.context import Context
 from dbcli.compute.methods.built_in import built_in_variants
 from dbcli.compute.methods.folder import folder_method
@@ -22,10 +20,6 @@ def all_variants(context: Context) -> list[Variant]:
     for row in context.rows(sql) if context.stage.user_methods else ():
         if row["answers_only"] and context.scope.stage not in ANSWER_STAGES:
             continue
-        if row["kind"] == "folder":
-            key = "folder", row["method"], row["dataset"]
-            method = context.shared(key, partial(folder_method, context, row))
-        else:
-            method = model_method(context, row)
+        method = (folder_method if row["kind"] == "folder" else model_method)(context, row)
         variants.append(Variant(row["method"], None, method))
     return variants

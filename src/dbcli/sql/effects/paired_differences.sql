@@ -23,6 +23,12 @@ asking as (
         unnest(list_append(d.baselines, 'blur')) as baseline
     from measured as m
     left join declared as d using (study, stage, method)
+),
+
+-- Few values are a baseline's, so these are the side to hash.
+asked as (
+    select * from measured
+    where method = 'blur' or method in (select baseline from contrasts)
 )
 
 select
@@ -39,5 +45,5 @@ select
     m.metric,
     m.value - b.value as difference
 from asking as m
-inner join measured as b using (study, stage, dataset, item_id, setting, metric)
+inner join asked as b using (study, stage, dataset, item_id, setting, metric)
 where m.baseline = b.method and m.method != m.baseline

@@ -15,10 +15,12 @@ create macro rehearsal_units(scopes, budget_ms) as table
     ranked as (
         select
             *,
+            -- The share of its kind that is done partway through this task. Counting only three
+            -- tenths of the task gives a kind with few tasks an early turn too.
             (sum(task_ms) over (partition by dataset, kind order by md5(unit)) - 0.7 * task_ms)
             / sum(task_ms) over (partition by dataset, kind) as turn
         from tasks
-        where task_ms <= 4 * budget_ms
+        where task_ms <= 4 * budget_ms -- A longer task would hold up the dry run.
     )
 
     select

@@ -1,4 +1,16 @@
 -- One row per value that a study asks for, before a sequence's frames are averaged.
+with by_quantity as (
+    -- Joined to `metrics` directly, every fit would be multiplied before the plan picks any.
+    select
+        *,
+        unnest([
+            'keypoints', 'matches', 'inliers', 'success', 'inlier_ratio', 'q_norm', 'q_distinct'
+        ]) as quantity,
+        unnest([keypoints, matches, inliers, success::double, inlier_ratio, q_norm, q_distinct])
+            as value
+    from feature_fits
+)
+
 select
     p.study,
     p.stage,
@@ -25,15 +37,7 @@ select
     f.seed,
     f.setting,
     m.metric,
-    case m.quantity
-        when 'keypoints' then f.keypoints
-        when 'matches' then f.matches
-        when 'inliers' then f.inliers
-        when 'success' then f.success::double
-        when 'inlier_ratio' then f.inlier_ratio
-        when 'q_norm' then f.q_norm
-        when 'q_distinct' then f.q_distinct
-    end as value
-from feature_fits as f
-inner join metrics as m using (detector)
-where m.measure = 'matches' and m.quantity != 'q_norm_given_success'
+    f.value
+from by_quantity as f
+inner join metrics as m using (detector, quantity)
+where m.measure = 'matches'

@@ -41,4 +41,4 @@ def group_precision(means: Array, settings: Statistics) -> Row:
     }
 
 
-ANALYSIS = Analysis("precisions", precisions, ("features", "distortion"), self_contained=True)
+ANALYSIS = Analysis("precisions", precisions, ("features", "distortion"))

@@ -1,6 +1,16 @@
 -- One row per sequence or scene and principal contrast: PSNR and LPIPS over all pairs, and q_norm
 -- on the feature sample (sections 3.6 and 4.2).
 --   mean: The mean of the group's item effects.
+with principal as (
+    -- One filter with `or` would be applied only after every metric had been paired.
+    select * from group_effects
+    where stage = 'restoration' and metric in ('psnr', 'lpips')
+    union all
+    select * from group_effects
+    semi join (select * from metrics where quantity = 'q_norm') using (metric)
+    where stage = 'features'
+)
+
 select
     study,
     stage,
@@ -11,8 +21,5 @@ select
     group_id,
     n_items,
     mean
-from group_effects
-inner join metrics using (metric)
-where
-    stage in ('restoration', 'features') and setting = 'primary'
-    and if(stage = 'features', quantity = 'q_norm', metric in ('psnr', 'lpips'))
+from principal
+where setting = 'primary'
