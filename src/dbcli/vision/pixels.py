@@ -34,7 +34,8 @@ def ssim(candidate: Image, reference: Image, window_px: int = 7) -> float:
     if reference.ndim == 3:
         channels = zip(cv2.split(candidate), cv2.split(reference), strict=True)
         return sum(ssim(first, second, window_px) for first, second in channels) / 3
-    return _ssim(np.ascontiguousarray(candidate), np.ascontiguousarray(reference), window_px)
+    reach = (0,) * (window_px // 2)
+    return _ssim(np.ascontiguousarray(candidate), np.ascontiguousarray(reference), reach)
 
 
 def _squared_error(candidate: Image, reference: Image) -> float:
@@ -42,36 +43,39 @@ def _squared_error(candidate: Image, reference: Image) -> float:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _ssim(first: Array, second: Array, window: int) -> float:
-    """One pass down the image, with running column sums of x, y, x² + y² and xy in float64."""
-    height, width = first.shape
-    inner = width - window + 1
-    columns, boxes, totals = np.zeros((4, width)), np.empty((4, inner)), np.zeros(inner)
-    n = window * window
+def _ssim(first: Array, second: Array, reach: tuple[int, ...]) -> float:
+    """One pass down the image, with running column sums of x, y, x² + y² and xy in float64.
+
+    `reach` is as long as the window's radius. A tuple's length is known when this is compiled,
+    so the sums across the window are unrolled.
+    """
+    (height, width), window = first.shape, 2 * len(reach) + 1
+    inner, n = width - window + 1, window * window
+    columns, totals = np.zeros((4, width)), np.zeros(inner)
+    sum_a, sum_b, sum_squares, sum_products = columns[0], columns[1], columns[2], columns[3]
+    per_pixel, unbiased = 1 / n, n / (n - 1)
     for y in range(height):
         _add_row(columns, first[y], second[y], 1.0)
         if y >= window:
             _add_row(columns, first[y - window], second[y - window], -1.0)
         if y < window - 1:
             continue
-        for moment in range(4):
-            box, column = boxes[moment], columns[moment]
-            for x in range(inner):
-                box[x] = column[x]
-            for shift in range(1, window, 2):
-                left, right = column[shift:], column[shift + 1 :]
-                for x in range(inner):
-                    box[x] += left[x] + right[x]
-        sum_a, sum_b, sum_squares, sum_products = boxes[0], boxes[1], boxes[2], boxes[3]
-        per_pixel, unbiased = 1 / n, n / (n - 1)
         for x in range(inner):
-            a, b = sum_a[x] * per_pixel, sum_b[x] * per_pixel
+            a, b = _box(sum_a, x, reach) * per_pixel, _box(sum_b, x, reach) * per_pixel
             squares, product = a * a + b * b, a * b
-            variances = unbiased * (sum_squares[x] * per_pixel - squares)
-            covariance = unbiased * (sum_products[x] * per_pixel - product)
+            variances = unbiased * (_box(sum_squares, x, reach) * per_pixel - squares)
+            covariance = unbiased * (_box(sum_products, x, reach) * per_pixel - product)
             numerator = (2 * product + 0.01**2) * (2 * covariance + 0.03**2)
             totals[x] += numerator / ((squares + 0.01**2) * (variances + 0.03**2))
     return totals.sum() / (inner * (height - window + 1))
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _box(column: Array, x: int, reach: tuple[int, ...]) -> float:
+    total = column[x]
+    for pair in range(len(reach)):
+        total += column[x + 2 * pair + 1] + column[x + 2 * pair + 2]
+    return total
 
 
 @njit(cache=True, nogil=True, inline="always")
