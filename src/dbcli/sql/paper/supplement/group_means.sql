@@ -7,8 +7,7 @@ with principal as (
     where stage = 'restoration' and metric in ('psnr', 'lpips')
     union all
     select * from group_effects
-    semi join (select * from metrics where quantity = 'q_norm') using (metric)
-    where stage = 'features'
+    where stage = 'features' and metric in (select metric from metrics where quantity = 'q_norm')
 )
 
 select
