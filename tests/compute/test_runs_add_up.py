@@ -142,7 +142,7 @@ def test_little_memory_and_reading_by_setting_change_no_value(tmp_path, monkeypa
     arguments = ("--study", study, "--data", f"a={write_pairs(tmp_path / 'a')}")
     compute(tmp_path / "usual", *arguments)
     monkeypatch.setattr("dbcli.warehouse.store._MEMORY_BYTES", 10**6)
-    monkeypatch.setattr("dbcli.compute.analyses.intervals._CELLS_AT_ONCE", 0)
+    monkeypatch.setattr("dbcli.compute.analyses.intervals._CELLS_AT_ONCE", 40)
     assert compute(tmp_path / "tight", *arguments).exit_code == 0
     assert values(tmp_path / "tight") == values(tmp_path / "usual")
 

@@ -1,6 +1,6 @@
 -- One row per value that a study asks for, before a sequence's frames are averaged.
 with by_quantity as (
-    -- Joined to `metrics` directly, every fit would be multiplied before the plan picks any.
+    -- Without this step, DuckDB joins all stored fits to `metrics` before `plan` narrows them.
     select
         *,
         unnest([
