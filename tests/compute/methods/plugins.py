@@ -75,3 +75,11 @@ def write_checkpoint(path, network):
     """In the official format."""
     pytest.importorskip("torch").save({"params": network.state_dict()}, path)
     return path
+
+
+def write_graph(path, body="y = Identity(x)", given="float[1,3,H,W]", outputs="y"):
+    onnx = pytest.importorskip("onnx")
+    results = ", ".join(f"{given.partition('[')[0]}[?,?,?,?] {name}" for name in outputs)
+    header = '<ir_version: 8, opset_import: ["" : 17]>'
+    onnx.save(onnx.parser.parse_model(f"{header} g ({given} x) => ({results}) {{{body}}}"), path)
+    return source_of(path)

@@ -26,7 +26,13 @@ from dbcli.compute.methods.models.outputs import unpack
 from dbcli.errors import UserError
 from dbcli.ingest.files import file_digest
 from dbcli.ingest.images import ImageFile, encode_png
-from tests.compute.methods.plugins import frame, source_of, tiny_network, write_checkpoint
+from tests.compute.methods.plugins import (
+    frame,
+    source_of,
+    tiny_network,
+    write_checkpoint,
+    write_graph,
+)
 from tests.faults.runs import wait_until
 from tests.small import write
 
@@ -181,8 +187,6 @@ def test_a_checkpoints_batch_gives_what_single_frames_give(tmp_path):
     ],
 )
 def test_an_onnx_graph_gets_the_batches_that_it_takes_and_keeps_apart(tmp_path, batch, body, size):
-    from tests.compute.methods.test_onnx import write_graph
-
     source = write_graph(tmp_path / "m.onnx", body, f"float[{batch},3,H,W]")
     loaded, asked = Loaded(source, "cpu:0"), wanted(frames(3))
     assert_as_alone(fed(loaded, asked), Loaded(source, "cpu"), asked)

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 
 from dbcli import UserError
-from tests.compute.methods.plugins import frame, restored, source_of, tiny_network, write_checkpoint
+from tests.compute.methods.plugins import (
+    frame,
+    restored,
+    source_of,
+    tiny_network,
+    write_checkpoint,
+    write_graph,
+)
 
 onnx = pytest.importorskip("onnx")
 onnxruntime = pytest.importorskip("onnxruntime")
-
-
-def write_graph(path, body="y = Identity(x)", given="float[1,3,H,W]", outputs="y"):
-    results = ", ".join(f"{given.partition('[')[0]}[?,?,?,?] {name}" for name in outputs)
-    header = '<ir_version: 8, opset_import: ["" : 17]>'
-    onnx.save(onnx.parser.parse_model(f"{header} g ({given} x) => ({results}) {{{body}}}"), path)
-    return source_of(path)
 
 
 @pytest.mark.filterwarnings("ignore")
