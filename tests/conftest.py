@@ -17,6 +17,13 @@ os.environ.pop("DBCLI_WAREHOUSE", None)
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
+def pytest_terminal_summary(terminalreporter, config):
+    """Lists the skipped tests, which CI then runs with every extra and the real samples."""
+    if cache := getattr(config, "cache", None):
+        skipped = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", ())})
+        (cache.mkdir("skipped") / "tests.txt").write_text("\n".join(skipped), encoding="utf-8")
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The folder of real samples, which the repository does not hold."""

@@ -10,7 +10,6 @@ from dbcli.compute.matchers.orb import Orb
 from dbcli.compute.measures.aligned import Aligned
 from dbcli.compute.measures.estimates import Estimates
 from dbcli.compute.measures.lpips import Lpips
-from dbcli.compute.measures.matches import Matches
 from dbcli.compute.measures.paper.distortion import Distortion
 from dbcli.compute.measures.paper.edges import Edges
 from dbcli.compute.measures.paper.interior import Interior
@@ -22,7 +21,7 @@ from dbcli.compute.methods.directional import Directional, Solver
 from dbcli.compute.methods.directions import Fixed, RadonDirection, RandomDirection, TensorDirection
 from dbcli.compute.methods.paper import Adaptive, Local, Stopped, Wiener
 from dbcli.compute.stages.paper.calibration import Condition, Texture
-from dbcli.compute.stages.pictures import ErrorPicture, MatchPicture
+from dbcli.compute.stages.pictures import ErrorPicture
 from dbcli.compute.trackers.pnp import Pnp
 from dbcli.digests import digest, keyed, result_key
 from dbcli.ingest.recordings.setup import Recording
@@ -56,7 +55,6 @@ RELEASED = [
     (Distortion(PAPER.distortion, 10), "13328f52e6f224f6"),
     (GridMatches("orb", 2000, "affine", 0.7, 2.0, ORB), "de37cbc59cb2743b"),
     (ErrorPicture(), "02c286ee321b89cc"),
-    (MatchPicture(Matches("orb", 2000, "homography", 0.75, 3.0, ORB)), "6e0b0f1fbbde6eea"),
     (Pnp("orb", 2000, 0.75, 3.0, 100, 0.999, 15, ORB), "ec96fdedc92680ee"),
     (Condition(Texture("gopro", "abc", 512, 1, "a file"), 7, 15.0, 0.01, 21), "12c229e12c2929cc"),
     (Recording(525.0, 525.0, 319.5, 239.5, 5000.0, 20.0), "f23d2281e79ea250"),

@@ -14,9 +14,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listing(names: Iterable[object], most: int = 20) -> str:
+def listing(names: Iterable[object], most: int = 20, *, as_given: bool = False) -> str:
     """The first names in order, and how many more there are."""
-    ordered = sorted(map(str, names))
+    ordered = list(map(str, names)) if as_given else sorted(map(str, names))
     more = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
     return ", ".join(ordered[:most]) + more
 

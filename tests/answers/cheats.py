@@ -17,7 +17,7 @@ extends = "screen"
 only_stages = ["pixels", "two_view", "tracking"]
 features.detectors = ["orb"]
 [stages]
-pixels.methods = ["blur", "placebo"]
+pixels = { methods = ["blur", "placebo"], measures = ["psnr"] }
 two_view.methods = ["blur", "sharp", "placebo"]
 tracking.methods = ["blur", "sharp", "placebo"]
 """

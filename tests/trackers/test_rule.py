@@ -112,7 +112,8 @@ def rows(db, view):
 
 @pytest.fixture(scope="module")
 def answers(db):
-    return {(r["dataset"], r["method"], r["baseline"]): r for r in rows(db, "tracker_answers")}
+    found = rows(db, "answers where tracker is not null")
+    return {(r["dataset"], r["method"], r["baseline"]): r for r in found}
 
 
 @pytest.mark.parametrize(

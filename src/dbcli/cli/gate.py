@@ -24,6 +24,12 @@ _WORDS = {"passed": "PASS", "skipped": "SKIP", "failed": "FAIL", "error": "BLIND
     metavar="QUESTION=VALUE",
     help="Excuse a loss up to this, in the unit of the question's metric. Repeatable.",
 )
+@click.option(
+    "--max-ms",
+    type=float,
+    metavar="MS",
+    help="Fail where the method needs longer for a frame, at the 95th percentile.",
+)
 @click.option("--data", multiple=True, metavar="NAME", help="Only this data set. Default: all.")
 @click.option("--study", metavar="NAME", help="A registered study. Default: the last computed.")
 @junit_option
@@ -32,6 +38,7 @@ def gate(
     method: str,
     baseline: str,
     tolerance: tuple[str, ...],
+    max_ms: float | None,
     data: tuple[str, ...],
     study: str | None,
     junit: Path | None,
@@ -51,7 +58,7 @@ def gate(
     if junit:
         refuse_foreign(junit, "gate")
     with closing(Source.open(warehouse, study)) as source:
-        results = run_gate(source, source.study, method, baseline, tolerances, data)
+        results = run_gate(source, source.study, method, baseline, tolerances, data, max_ms)
     if junit:
         write_junit(results, junit, "gate")
     for result in results:

@@ -98,6 +98,7 @@ class DataOptions(Settings):
     distortion: Annotated[str, BeforeValidator(_as_text), AfterValidator(_numbers)] | None = None
     poses: str | None = None
     reference: str | None = None
+    share: Annotated[float, Field(gt=0, le=1)] | None = None
     # Videos and folders of frames.
     fps: Annotated[float, Field(ge=0.1, le=100_000)] | None = None
     start_s: Annotated[float, Field(ge=-1e11, le=1e11)] | None = None

@@ -17,6 +17,7 @@ _FAMILIES = {
     "blur": "",
     "sharp": "",
     "placebo": "",
+    "sharpen": "",
     "fixed": "lt",
     "random": "lt",
     "tensor": "plt",
@@ -63,6 +64,19 @@ def parse_label(label: str, stage: str) -> Label:
 
 
 def is_built_in(label: str) -> bool:
-    """Whether a label is taken by the product, in any letter case."""
+    """Whether a label is taken by the product, in any letter case.
+
+    `sharpen` is not: a user's method of that name takes the control's place in its study.
+    """
     family = re.sub(r"(_printed)?(_l\d+)?(_t\d+)?$", "", label.lower())  # As `method_labels` does.
-    return family in {*_FAMILIES, *_CALIBRATION, *_ORACLE_LABELS}
+    return family in {*_FAMILIES, *_CALIBRATION, *_ORACLE_LABELS} - {"sharpen"}
+
+
+def is_papers_method(label: str, most_length_px: int) -> bool:
+    """Whether it names one of the paper's methods that the three questions' stages can run."""
+    try:
+        parsed = parse_label(label, "pixels")
+    except ValueError:
+        return False
+    controls = ("blur", "sharp", "placebo", "sharpen")
+    return parsed.family not in controls and (parsed.length_px or 1) <= most_length_px

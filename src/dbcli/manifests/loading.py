@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -41,10 +42,17 @@ class StudyFile:
     #: What the file's relative paths start from.
     folder: Path
 
+    @property
+    def follows_screen(self) -> bool:
+        """Whether it leaves the choice of its stages to `screen`, to which a run may add."""
+        return self.preamble.extends == "screen" and not self.preamble.only_stages
 
-def load_study(name_or_file: str | Path) -> StudyFile:
+
+def load_study(name_or_file: str | Path, named_stages: Collection[str] = ()) -> StudyFile:
+    """A study that `follows_screen` also gets the paper's stages among `named_stages`."""
     if name_or_file in BUILT_IN:
-        return _resolve(_built_in(str(name_or_file)), f"the study {name_or_file}", Path.cwd())
+        document = {"extends": str(name_or_file)}
+        return _resolve(document, f"the study {name_or_file}", Path.cwd(), named_stages)
     path = Path(name_or_file)
     if not path.is_file():
         raise UserError(
@@ -56,7 +64,7 @@ def load_study(name_or_file: str | Path) -> StudyFile:
     except (ValueError, RecursionError) as error:
         hint = "; write Windows paths in 'single quotes'" if "\\" in read_text(path) else ""
         raise UserError(f"{path} is not valid TOML: {error}{hint}.") from None
-    return _resolve({"name": path.stem} | document, str(path), path.absolute().parent)
+    return _resolve({"name": path.stem} | document, str(path), path.absolute().parent, named_stages)
 
 
 @cache
@@ -64,14 +72,16 @@ def _built_in(name: str) -> dict[str, Any]:
     return tomllib.loads((files("dbcli.manifests") / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def _resolve(document: dict[str, Any], source: str, folder: Path) -> StudyFile:
+def _resolve(
+    document: dict[str, Any], source: str, folder: Path, named_stages: Collection[str]
+) -> StudyFile:
     preamble = _validate(Preamble, document, source)
     settings = _merge(_built_in("paper"), _built_in(preamble.extends))
     inherited = settings.get("only_stages", list(settings["stages"]))
     settings = _merge(settings, document)
     settings = {key: value for key, value in settings.items() if key not in Preamble.model_fields}
     if isinstance(settings["stages"], dict):
-        wanted = preamble.only_stages or [*inherited, *document.get("stages", ())]
+        wanted = preamble.only_stages or [*inherited, *document.get("stages", ()), *named_stages]
         settings["stages"] = {
             name: stage
             for name, stage in settings["stages"].items()

@@ -31,6 +31,8 @@ StageName = Literal[
     "tracking",
 ]
 STAGES: tuple[str, ...] = get_args(StageName)
+#: Those that the three questions rest on.
+QUESTION_STAGES = ("pixels", "two_view", "tracking")
 Boundary = Literal["zero", "reflect"]
 Model = Literal["homography", "affine"]
 View = Literal["crop", "frame", "rgb"]
@@ -216,6 +218,7 @@ class Stage(Settings):
     also_balances: tuple[Positive, ...] = ()
     contrasts: tuple[tuple[str, str], ...] = ()
     bootstrap: Bootstrap | None = None
+    #: Whether the placebo has only its first seed.
     repeat: bool = added(False)
 
 

@@ -1,15 +1,19 @@
-"""Whether a method may take its baseline's place: the view `regressions`, with tolerances."""
+"""Whether a method may take its baseline's place: the view `regressions`, with tolerances.
+
+Broken frames and a budget of time add lines of their own.
+"""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
 
 from dbcli.errors import UserError
-from dbcli.messages import listing, suggestion
+from dbcli.messages import count, listing, suggestion
 from dbcli.quality.result import CheckResult, Status
 from dbcli.warehouse.reader import Row, Snapshot
 from dbcli.warehouse.stale import Stale, stale
 
 QUESTIONS = ("pixels", "matches", "trajectory")
+_OF_METHOD = "study = $study and dataset = $dataset and method = $method"
 _STATUS: dict[str, Status] = {
     "passed": "passed",
     "skipped": "skipped",
@@ -26,8 +30,11 @@ def run_gate(
     baseline: str,
     tolerances: Mapping[str, str],
     datasets: Collection[str] = (),
+    max_ms: float | None = None,
 ) -> list[CheckResult]:
     """One result for each question on each data set. `error` is one that could not be judged."""
+    if max_ms is not None and not 0 < max_ms < math.inf:
+        raise UserError(f"--max-ms must be a number above 0, such as 33, not {max_ms:g}.")
     order = "order by dataset, exposure_ms, question_order(question), tracker nulls first"
     every = warehouse.rows(f"from regressions where study = $study {order}", study=study)
     rows = _chosen(every, study, method, baseline, datasets)
@@ -35,11 +42,19 @@ def run_gate(
     changed = [each for each in stale(warehouse, study) if each.method in (None, method, baseline)]
     sweeps = {row["dataset"] for row in rows if row["dataset"] != row["stored_dataset"]}
     results = [
-        CheckResult(_name(row, sweeps), *_judged(row, allowed.get(row["metric"]), changed))
+        CheckResult(
+            _name(row["question"], row, sweeps), *_judged(row, allowed.get(row["metric"]), changed)
+        )
         for row in rows
     ]
     if all(result.status == "skipped" for result in results):
-        return [CheckResult(each.name, "error", each.detail) for each in results]
+        results = [CheckResult(each.name, "error", each.detail) for each in results]
+    for row in {row["stored_dataset"]: row | {"tracker": None} for row in rows}.values():
+        if found := _broken_frames(warehouse, row):
+            results.append(CheckResult(_name("broken frames", row, sweeps), *found))
+        if max_ms is not None:
+            found = _outdated(row, changed) or _time(warehouse, row, max_ms)
+            results.append(CheckResult(_name("time", row, sweeps), *found))
     return results
 
 
@@ -83,30 +98,66 @@ def _tolerances(given: Mapping[str, str], rows: Sequence[Row]) -> dict[str, floa
     return allowed
 
 
-def _name(row: Row, sweeps: Collection[str]) -> str:
+def _name(subject: str, row: Row, sweeps: Collection[str]) -> str:
     exposure = f" at {row['exposure_ms']:g} ms" if row["dataset"] in sweeps else ""
     tracker = f" with {row['tracker']}" if row["tracker"] else ""
-    return f"{row['question']} on {row['dataset']}{exposure}{tracker}"
+    return f"{subject} on {row['dataset']}{exposure}{tracker}"
 
 
 def _judged(row: Row, tolerance: float | None, changed: Sequence[Stale]) -> tuple[Status, str]:
     status, reason = _STATUS[row["outcome"]], row["reason"]
     if status == "skipped":
         return status, reason
-    for each in changed:
-        bears_on_it = row["tracker"] or not each.tracker
-        if bears_on_it and each.dataset in (None, row["dataset"], row["stored_dataset"]):
-            return "error", each.without_folders
+    if outdated := _outdated(row, changed):
+        return outdated
     if status == "error":
         return status, reason
     verdict = row["verdict"] + (" on these recordings" if row["scope"] == "recordings" else "")
     if row["effect"] is not None:
-        median, mean = (_change(row[name], row) for name in ("effect", "mean"))
-        verdict += f", {row['label']} {median}" + (f" (mean {mean})" if mean != median else "")
+        effect, mean = (_change(row[name], row) for name in ("effect", "mean"))
+        verdict += f", {row['label']} {effect}" + (f" (mean {mean})" if mean != effect else "")
     excused = tolerance is not None and row["loss"] is not None and row["loss"] <= tolerance
     if row["outcome"] == "regression" and excused:
         return "passed", f"{verdict}; within the tolerance of {tolerance:g}"
     return status, f"{verdict}; {reason}"
+
+
+def _outdated(row: Row, changed: Sequence[Stale]) -> tuple[Status, str] | None:
+    for each in changed:
+        bears_on_it = row["tracker"] or not each.tracker
+        if bears_on_it and each.dataset in (None, row["dataset"], row["stored_dataset"]):
+            return "error", each.without_folders
+    return None
+
+
+def _broken_frames(warehouse: Snapshot, row: Row) -> tuple[Status, str] | None:
+    """None where the method has no broken frame that its baseline has not."""
+    subject = {"study": row["study"], "dataset": row["stored_dataset"], "method": row["method"]}
+    sql = f"select frame_ids from newly_broken where {_OF_METHOD} and baseline = $baseline"
+    for frames in warehouse.column(sql, **subject, baseline=row["baseline"]):
+        return "failed", f"{count(len(frames), 'frame')}: {listing(frames, 5, as_given=True)}"
+    sql = (
+        "from sampled_methods anti join broken_counts using (study, dataset, method) "
+        f"where {_OF_METHOD}"
+    )
+    if warehouse.rows(sql, **subject):
+        return "skipped", f"an earlier release scored {row['method']}; name it again to check them"
+    return None
+
+
+def _time(warehouse: Snapshot, row: Row, max_ms: float) -> tuple[Status, str]:
+    sql = f"from method_times where {_OF_METHOD} and restore_p95_ms is not null"
+    subject = {"study": row["study"], "dataset": row["stored_dataset"], "method": row["method"]}
+    for timed in warehouse.rows(sql, **subject):
+        over = timed["restore_p95_ms"] > max_ms
+        return "failed" if over else "passed", (
+            f"{timed['restore_p95_ms']:,.1f} ms at the 95th percentile of "
+            f"{count(timed['n_frames'], 'frame')} on {timed['device']}, "
+            f"{'over' if over else 'within'} the budget of {max_ms:g} ms"
+        )
+    return "error", (
+        f"no time is known for {row['method']}; give it to --method as a function or a model"
+    )
 
 
 def _change(value: float, row: Row) -> str:

@@ -11,6 +11,7 @@ from types import ModuleType
 from dbcli.quality import run_checks
 from dbcli.reports import folder
 from dbcli.reports.content import Figure, Fold, Remarks, Report, Section, Table, unfolded
+from dbcli.reports.diagnosis import diagnosed
 from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
 from dbcli.reports.forms.page import page
@@ -18,7 +19,6 @@ from dbcli.reports.questions import all_answers
 from dbcli.reports.sections import (
     answers,
     checks,
-    examples,
     leaderboard,
     methods,
     provenance,
@@ -71,7 +71,7 @@ def gather(source: Source) -> Report:
     standing = checks.standing(source, results)
     source.caveat = standing.caveat
     sections = [
-        answers.section(source),
+        *_opening(source),
         *methods.sections(source),
         *(module.section(source) for module in _further(source)),
         _with_folds(checks.section(source, results), [provenance.section(source)]),
@@ -86,6 +86,17 @@ def gather(source: Source) -> Report:
         [section for section in sections if section.blocks],
         summary(source),
     )
+
+
+def _opening(source: Source) -> list[Section]:
+    """Without a method of the user's, a recording's timeline is what they came for."""
+    sections = [answers.section(source)]
+    if diagnosed(source):
+        from dbcli.reports.sections import timeline
+
+        has_method = any(row["own"] for row in source.methods.values())
+        sections.insert(1 if has_method else 0, timeline.section(source))
+    return sections
 
 
 def _further(source: Source) -> Iterator[ModuleType]:
@@ -106,7 +117,7 @@ def _papers(source: Source) -> Iterator[ModuleType]:
         from dbcli.reports.sections.paper import figures
 
         yield figures
-    yield from (published, examples, supplement)
+    yield from (published, supplement)
 
 
 def _with_folds(section: Section, parts: Sequence[Section]) -> Section:

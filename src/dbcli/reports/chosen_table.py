@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dbcli.errors import UserError
+from dbcli.manifests.study import QUESTION_STAGES, STAGES
 from dbcli.messages import listing, say, suggestion
 from dbcli.quality import run_checks
 from dbcli.reports.content import Standing, Table, file_stem, visible
@@ -21,8 +22,6 @@ from dbcli.warehouse.reader import Row
 
 #: Among the metrics, it stands for each data set's own PSNR and SSIM.
 CUSTOMARY = "customary"
-#: Where stages score a metric on as many methods and items, the first of these gives the column.
-_PREFERRED = ("rgb", "pixels", "two_view", "tracking", "odometry", "restoration", "features")
 
 #: One data set's rows of `compared_scores`, by metric.
 Scored = dict[str, list[Row]]
@@ -109,7 +108,7 @@ def _usual_methods(source: Source) -> list[str]:
     """The input and the user's methods. Without any, the built-in ones that get an answer."""
     if own := [method for method, row in source.methods.items() if row["own"]]:
         return ["blur", *own]
-    stages = [stage for stage in _PREFERRED[1:] if stage in source.stages_run] or source.stages_run
+    stages = sorted(source.stages_run, key=lambda stage: stage not in QUESTION_STAGES)
     listed = source.settings.stage(stages[0]).methods if stages else ()
     return source.in_order({"blur", *listed} - {"placebo"}) or ["blur"]
 
@@ -144,8 +143,7 @@ def _one_stage_each(rows: Sequence[Row]) -> Scored:
         by_stage[row["metric"], row["stage"]].append(row)
 
     def merit(own: list[Row]) -> tuple[int, int, int]:
-        place = [*_PREFERRED, own[0]["stage"]].index(own[0]["stage"])
-        return len(own), max(row["n_items"] for row in own), -place
+        return len(own), max(row["n_frames"] for row in own), -STAGES.index(own[0]["stage"])
 
     return {own[0]["metric"]: own for own in sorted(by_stage.values(), key=merit)}
 

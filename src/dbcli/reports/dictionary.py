@@ -10,7 +10,7 @@ from dbcli.warehouse import catalog
 from dbcli.warehouse.reader import new_connection
 from dbcli.warehouse.relations import Relation, in_creation_order, relations
 
-_FIRST = ("verdicts", "effects", "paper", "supplement", "published")
+_FIRST = ("verdicts", "timeline", "effects", "paper", "supplement", "published")
 _LAST = ("figures", "checks", "macros", "tables")
 _HEAD = """# Data dictionary
 

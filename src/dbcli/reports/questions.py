@@ -4,18 +4,12 @@ from dataclasses import dataclass, replace
 from string import ascii_letters
 from typing import NamedTuple
 
-from dbcli.reports.cells import decimals, interval, number
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
 
 QUESTIONS = ("pixels", "matches", "trajectory")
 MARKS = {"helps": "▲ helps", "hurts": "▼ hurts", "inconclusive": "○ inconclusive"}
 RECORDINGS = "on these recordings"
-#: Why a change under that scope is not the difference of two scores in a leaderboard.
-FROM_RUNS = (
-    "With under six scenes, matches and trajectories are means of repeated runs that add ±1 grey "
-    "level of noise, and so can differ from the leaderboard's."
-)
 #: What the quantities that answer a question mean, in a few words.
 MEANINGS = {
     "psnr_rgb": "closeness to the sharp frame",
@@ -24,11 +18,6 @@ MEANINGS = {
     "net_anchored": "correct minus wrong, against the sharp frame",
     "step_accuracy": "1 for the true motion, 0 for a lost step",
     "ate_rmse_m": "distance from the true path, so less is better",
-}
-_UNITS = {
-    "net_matches": "net matches",
-    "net_anchored": "net anchored matches",
-    "step_accuracy": "in step accuracy",
 }
 _SQL = """select answers.*, label, unit, decimals, quantity
 from answers left join metrics using (metric)
@@ -157,19 +146,3 @@ def _columns(rows: list[Row]) -> dict[Key, Column]:
 def stated(row: Row) -> str:
     """A verdict as it is printed, with its scope where that is only the recordings."""
     return MARKS[row["verdict"]] + f" {RECORDINGS}" * (row["scope"] == "recordings")
-
-
-def effect(row: Row) -> tuple[str, tuple[str, ...]]:
-    """A cell's effect and interval, to decimals that show the signs on which a verdict rests."""
-    ends = (row["ci_low"], row["ci_high"]) * (row["verdict"] != "inconclusive")
-    usual = 3 if row["decimals"] is None else row["decimals"]
-    usual *= abs(row["effect"] or 0) < 100
-    spec = f"+.{max(decimals(usual, each) for each in (row['effect'], *ends))}f"
-    return number(row["effect"], spec), interval(row["ci_low"], row["ci_high"], spec)
-
-
-def unit(row: Row) -> str:
-    """What follows a number of this row's metric in a sentence."""
-    if row.get("tracker"):
-        return "m of ATE"
-    return row["unit"] or _UNITS[row["quantity"]]

@@ -76,7 +76,7 @@ class ScoreGrid:
         cells = {
             row["method"]: Cell(
                 text := number(row["mean"], spec),
-                () if row["all_items"] else (f"(n = {row['n_items']:,})",),
+                () if row["all_items"] else (f"(n = {row['n_frames']:,})",),
                 "best" if row["competes"] and text == best else "",
             )
             for row in rows

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from dbcli.reports.changes import reading
 from dbcli.reports.content import Finding
-from dbcli.reports.questions import RECORDINGS, Answers, Key, effect, reasons_of, unit
+from dbcli.reports.questions import RECORDINGS, Answers, Key, reasons_of
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -32,8 +33,9 @@ def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:
     meanings = {
         "scenes": f"“Helps” means that most scenes (groups of frames) get better, by an exact "
         f"test at {level}.",
-        "recordings": f"With under six scenes, a verdict holds only {RECORDINGS}: each changed "
-        "by more than the noise between runs.",
+        "recordings": f"With under six scenes, a verdict holds only {RECORDINGS}: their mean "
+        "changed by more than noise, in a test of short stretches of frames, or of your tracker's "
+        "runs.",
     }
     if said := [text for scope, text in meanings.items() if scope in scopes]:
         yield " ".join([*said, "Inconclusive does not mean no effect."])
@@ -50,8 +52,8 @@ def _clause(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> s
         subject = f"{question} by {tracker}" if tracker else question
         if len(found) == 1:
             [(_, row)] = own
-            gain = f"{effect(row)[0]} {unit(row)}; " * (row["effect"] is not None)
-            subject += f" ({gain}{row['reason']})"
+            doubt = f"; {row['reason']}" if row["verdict"] == "inconclusive" else ""
+            subject += f" ({reading(row)}{doubt})"
         by_places.setdefault(_places(own, found, scoped=not throughout), []).append(subject)
     parts = [f"at {_joined(subjects)}{places}" for places, subjects in by_places.items()]
     scope = f" ({RECORDINGS} only)" * throughout

@@ -12,7 +12,7 @@ import duckdb
 import pyarrow as pa
 
 from dbcli.errors import UserError
-from dbcli.manifests.study import Study
+from dbcli.manifests.study import QUESTION_STAGES, Study
 from dbcli.messages import count, listing, suggestion
 from dbcli.reports.content import visible
 from dbcli.reports.privacy import public
@@ -23,13 +23,15 @@ from dbcli.warehouse.relations import in_creation_order, used_by
 
 #: Views that many others read. Each is worked out once for a report.
 _KEPT = {
-    "answers", "question_metrics", "compared_frames", "scene_gains", "endpoint_groups",
+    "answers", "question_metrics", "compared_frames", "scene_gains", "unit_changes",
     "judged_values", "judged_contrasts",
-    "metrics", "measurements", "item_effects", "group_effects", "effects", "scores", "progress",
+    "metrics", "item_values", "item_effects", "group_effects", "bootstrap_effects", "scores",
+    "progress",
     "pending", "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times",
-    "study_facts", "report_methods", "leaderboard", "example_pictures", "match_examples",
+    "study_facts", "report_methods", "leaderboard", "example_pictures",
     "error_examples", "confidence_scores", "trajectory_scores", "published_comparison",
-    "grid_cells", "question_values", "frame_motion",
+    "grid_cells", "question_values", "frame_motion", "timeline", "stretch_timeline",
+    "moving_stretches", "checked_frames", "pictured_frames",
 }  # fmt: skip
 _OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
 _DENSE = ", in the dense rendering and not the paper's"
@@ -223,28 +225,38 @@ class Source(Snapshot):
             self.datasets[each]["kind"] == "pairs"
             for each in ([dataset] if dataset else self.datasets)
         }
-        frames = {
-            "pixels": f"one in {every} frames of a sequence",
-            "two_view": f"a sequence's frames {settings.two_view.gap_s:g} s apart",
-        }.get(name)
-        sample = {
-            "calibration": "known blurs",
-            "odometry": "every sequence",
-            "tracking": "every sequence",
-        }.get(
-            name,
-            " or ".join(pairs if each else frames for each in sorted(kinds, reverse=True))
-            if frames
-            else pairs,
-        )
+        recorded = "every sequence" if name == "odometry" else self._scored_frames(dataset)
+        sample = " or ".join(pairs if each else recorded for each in sorted(kinds, reverse=True))
+        if name in ("odometry", "tracking"):
+            sample = recorded
+        elif name not in QUESTION_STAGES:
+            sample = "known blurs" if name == "calibration" else pairs
         shown = stage.methods if methods is None else methods
-        if all(m in ("blur", "sharp", "placebo") or m not in stage.methods for m in shown):
+        if all(
+            m in ("blur", "sharp", "placebo", "sharpen") or m not in stage.methods for m in shown
+        ):
             return f"{view} of {sample}"
         boundary = "reflection" if stage.boundary == "reflect" else stage.boundary
         return (
             f"{view} of {sample}, with T = {settings.deconvolution.iterations} and a {boundary} "
             "boundary for Richardson–Lucy"
         )
+
+    def _scored_frames(self, dataset: str | None) -> str:
+        """Which frames of recordings the three questions have scored."""
+        parts = self.query("from stretch_counts where study = $study and not is_whole")
+        sampled = self.query(
+            "select distinct dataset, method from sampled_methods where study = $study order by all"
+        )
+        partial = [name for name in parts.distinct("dataset") if dataset in (None, name)]
+        words = "an even share of each recording" if partial else "each whole recording"
+        methods = {
+            row["method"]
+            for row in sampled.rows
+            if dataset in (None, row["dataset"])
+            and self.datasets[row["dataset"]]["kind"] != "pairs"
+        }
+        return f"{words} (a sample for {listing(map(self.label, methods))})" if methods else words
 
     def exposure(self, datasets: Collection[str] | None = None) -> str:
         """Says where the blur of RGB-D frames is rendered, and not the camera's."""

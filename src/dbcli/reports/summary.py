@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dbcli.messages import count
+from dbcli.reports import diagnosis
+from dbcli.reports.changes import effect, reading
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
 from dbcli.reports.forms.bands import in_bands, naming_columns
-from dbcli.reports.questions import RECORDINGS, Answers, all_answers, effect, lettered, unanswered
+from dbcli.reports.questions import RECORDINGS, Answers, all_answers, lettered, unanswered
+from dbcli.reports.sections import broken
 from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
 from dbcli.reports.sentences import findings, rule
 from dbcli.reports.source import Source
@@ -25,15 +28,17 @@ def summary(source: Source) -> list[Excerpt]:
     notes = unanswered(found)
     if excerpts:
         terms = {c.metric: c.explanation for each in found for c in each.columns.values()}
-        level = f", with its {found[0].level} interval" * any(each.on_scenes for each in found)
-        change = f"Each figure is the median scene's change from {source.baseline_name}{level}."
+        change = f"Each answer goes from the mean of {source.baseline_name} to the method's."
         notes += [
             " ".join([change, *rule(source, found)]),
             " ".join(f"{term}: {meaning}." for term, meaning in terms.items() if meaning),
             " ".join(f"({letter}) {reason}." for reason, letter in letters.items()),
         ]
+    warnings = [line for each in found for line in broken.sentences(source, each)]
+    trouble = [s for name in diagnosis.diagnosed(source) for s in diagnosis.sentences(source, name)]
     said = [str(each) for each in findings(source, found)]
-    return [*excerpts, *(Excerpt("", [], [], lines) for lines in (notes, said) if lines)]
+    paragraphs = (Excerpt("", [], [], lines) for lines in (notes, trouble, said, warnings) if lines)
+    return [*excerpts, *paragraphs]
 
 
 def details(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
@@ -48,33 +53,28 @@ def _answers(exposures: Sequence[Answers], letters: dict[str, str]) -> list[Exce
     """One data set's. Each exposure adds a row for each method."""
     columns = {k: c for each in exposures for k, c in each.columns.items()}
     columns |= {k: c for each in exposures for k, c in each.columns.items() if c.metric}
-    header = [column.heading for column in columns.values()]
     mixed = any(each.on_scenes for each in exposures)
     rows = [
         [
             ("sharp (no blur)" if method == "sharp" else method)
             + ("" if answers.exposure_ms is None else f", {answers.exposure_ms:g} ms"),
-            *(_answer(answers.rows[method].get(key), letters, mixed) for key in columns),
+            *(_answer(answers.rows[method].get(key), letters) for key in columns),
         ]
         for method in dict.fromkeys(method for each in exposures for method in each.rows)
         for answers in exposures
         if method in answers.rows
     ]
     name = exposures[0].name + f", {RECORDINGS}" * (not mixed)
-    return _banded([name, *header], rows, 1)
+    return _banded([name, *(column.heading for column in columns.values())], rows, 1)
 
 
-def _answer(row: Row | None, letters: dict[str, str], mixed: bool) -> str:
-    """Unless the table is `mixed`, its heading says that all of it is about the recordings."""
+def _answer(row: Row | None, letters: dict[str, str]) -> str:
     if row is None:
         return "n/a"
     if row["verdict"] in ("helps", "hurts"):
-        return _cell(row)
+        return f"{row['verdict']}: {reading(row)}"
     letter = f"({letters[row['reason']]})"
-    if not row["verdict"]:
-        return f"no answer {letter}"
-    scope = f" {RECORDINGS}" * (mixed and row["scope"] == "recordings")
-    return f"inconclusive{scope} {effect(row)[0]} {letter}"
+    return f"inconclusive {letter}: {reading(row)}" if row["verdict"] else f"no answer {letter}"
 
 
 def _cell(row: Row) -> str:

@@ -1,4 +1,4 @@
-"""The test for few groups: do a method's runs rank above the baseline's, recording by recording?"""
+"""The test for a user's tracker: do a method's runs rank above the baseline's on each recording?"""
 
 from collections.abc import Sequence
 
@@ -6,9 +6,6 @@ import numpy as np
 import scipy
 
 from dbcli.arrays import Array
-
-#: Five groups all fall on one side by chance once in 16 times, so their signs show nothing at 5%.
-LEAST_GROUPS = 6
 
 
 def stratified_rank_test(recordings: Sequence[tuple[Array, Array]]) -> tuple[float, bool]:

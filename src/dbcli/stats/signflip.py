@@ -6,7 +6,6 @@ import numpy as np
 
 from dbcli.arrays import Array
 
-_SIGNS_AT_ONCE = 4096
 _CONTRASTS_AT_ONCE = 64
 
 
@@ -14,7 +13,7 @@ def is_exact(groups: int, resamples: int) -> bool:
     return 2**groups <= resamples
 
 
-def sign_flip_p(means: Array, *, seed: int, resamples: int) -> Array:
+def sign_flip_p(means: Array, *, seed: int, resamples: int, draws_at_once: int = 4096) -> Array:
     """Two-sided p-values for (contrasts, groups) group means, under symmetry about zero.
 
     Where there are no more sign assignments than `resamples`, all are enumerated. Otherwise
@@ -24,7 +23,7 @@ def sign_flip_p(means: Array, *, seed: int, resamples: int) -> Array:
     # Sums that tie on paper differ by rounding, and must count as ties.
     least = np.abs(means.sum(axis=1)) - 1e-12 * np.abs(means).sum(axis=1)
     hits, total = np.zeros(len(means)), 0
-    for signs in _assignments(groups, seed, resamples):
+    for signs in _assignments(groups, seed, resamples, draws_at_once):
         for start in range(0, len(means), _CONTRASTS_AT_ONCE):
             block = slice(start, start + _CONTRASTS_AT_ONCE)
             sums = np.abs(means[block] @ signs)
@@ -39,13 +38,13 @@ def leave_one_out_range(means: Array) -> Array:
     return np.column_stack([without.min(axis=1), without.max(axis=1)])
 
 
-def _assignments(groups: int, seed: int, resamples: int) -> Iterator[Array]:
+def _assignments(groups: int, seed: int, resamples: int, at_once: int) -> Iterator[Array]:
     """Blocks of (groups, assignments) signs. Flipping all changes nothing, so half are enough."""
     exact = is_exact(groups, resamples)
     total = 2 ** (groups - 1) if exact else resamples
     rng = np.random.default_rng(seed)
-    for start in range(0, total, _SIGNS_AT_ONCE):
-        numbers = np.arange(start, min(start + _SIGNS_AT_ONCE, total))
+    for start in range(0, total, at_once):
+        numbers = np.arange(start, min(start + at_once, total))
         if exact:
             bits = numbers >> np.arange(groups)[:, None] & 1
         else:

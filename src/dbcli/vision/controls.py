@@ -1,5 +1,6 @@
 """Controls that carry no information about the blur."""
 
+import cv2
 import numpy as np
 
 from dbcli.arrays import Image
@@ -18,3 +19,9 @@ def placebo(image: Image, seed: int, name: str) -> Image:
     noise = rng.integers(-1, 2, image.shape[:2], dtype=np.int8) / np.float32(255)
     noisy = image + (noise if image.ndim == 2 else noise[..., None])
     return np.clip(noisy, 0, 1, out=noisy)
+
+
+def sharpen(image: Image) -> Image:
+    """The unsharp mask x + (x − gaussian(x, σ = 2)), clipped to [0, 1]."""
+    sharpened = 2 * image - cv2.GaussianBlur(image, (0, 0), 2, borderType=cv2.BORDER_REFLECT)
+    return np.clip(sharpened, 0, 1, out=sharpened)

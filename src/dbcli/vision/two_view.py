@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dbcli.arrays import Array
+from dbcli.arrays import Array, Image
+from dbcli.vision.conversion import to_bytes
 from dbcli.vision.geometry import Camera
+from dbcli.vision.likeness import shrink
 
 #: A match within the first distance of the truth is correct, and one beyond the second is wrong.
 CORRECT_PX, WRONG_PX = 3.0, 8.0
@@ -14,6 +16,7 @@ CORRECT_PX, WRONG_PX = 3.0, 8.0
 AGREEMENT_PX = 1.5
 _LEAST_INLIERS = 15
 _GRID_PX = 8
+_GLANCE_PX = 320
 
 
 @dataclass(frozen=True)
@@ -129,3 +132,14 @@ def pose_error_deg(first: Array, second: Array, camera: Camera, true_step: Array
         np.arccos(np.minimum(abs(shift.ravel() @ truth[:3, 3]) / baseline, 1)) if baseline else 0
     )
     return float(np.degrees(max(rotation, heading)))
+
+
+def moves_little(first: Image, second: Image, least_share: float) -> bool:
+    """Whether two grey frames overlap, and under `least_share` of them moves enough to count.
+
+    The flow is that of small copies, which is enough to tell and many times quicker.
+    """
+    small = [to_bytes(shrink(each, _GLANCE_PX)) for each in (first, second)]
+    flow = true_motion(small[0], small[1], np.eye(3)).flow
+    lengths_px = np.linalg.norm(flow, axis=2) * max(first.shape) / max(small[0].shape)
+    return bool(np.mean(lengths_px > WRONG_PX) < least_share <= np.mean(~np.isnan(lengths_px)))

@@ -16,9 +16,10 @@ from dbcli.warehouse.relations import Relation, in_creation_order, table_columns
 #: Most views read one of these. DuckDB checks a new view by expanding all that it reads, so empty
 #: stand-ins take their place until the rest exist.
 _MUCH_READ = (
-    "metrics", "feature_fits", "cell_values", "derived_values", "measurements", "item_effects",
-    "effects", "judged_values", "endpoint_counts", "endpoint_evidence", "question_metrics",
-    "tracker_runs", "tracker_recordings", "tracker_counts", "tracker_answers", "answers",
+    "metrics", "feature_fits", "cell_values", "derived_values", "item_values", "item_effects",
+    "bootstrap_effects", "judged_values", "endpoint_counts", "endpoint_evidence",
+    "question_metrics", "tracker_runs", "tracker_recordings", "tracker_counts",
+    "timeline", "answers",
 )  # fmt: skip
 #: Most queries keep a few of the plan's rows, but DuckDB takes any filter to keep a fifth. Told
 #: the plan's whole size, it would hash all of the facts for each of them.

@@ -16,7 +16,7 @@ from pathlib import Path
 from dbcli.errors import UserError
 from dbcli.textfiles import refuse_unspellable
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 #: The folder that marks a warehouse as ours.
 COMMITS = "dbcli-commits"

@@ -1,9 +1,11 @@
 """The rule's views on made-up values, without images."""
 
-import numpy as np
+import json
+
 import pyarrow as pa
 
-from dbcli.stats.runs import stratified_rank_test
+from dbcli.compute.analyses.stretch_tests import sign_flip_tests
+from dbcli.manifests.study import Statistics
 from tests.support import study_row, with_inputs
 
 SCOPE = {"study": "s", "stage": "features", "dataset": "d"}
@@ -14,37 +16,42 @@ def changed(method, changes, metric="orb_inliers", **more):
     return [
         SCOPE
         | {"group_id": f"g{n:02}", "item_id": f"g{n:02}/0", "method": method, "metric": metric}
-        | {"value": float(value), "seed": None, "run": None, "part": None} | more
+        | {"value": float(value), "seed": None, "part": None} | more
         for n, value in enumerate(changes)
     ]  # fmt: skip
 
 
-def judge(values, view="verdicts", **inputs):
-    """The view's rows. The runs are tested as a run of `compute` would test them."""
-    blurred = {
-        (row["stage"], row["dataset"], row["item_id"], row["metric"], row["run"]): row
-        | {"method": "blur", "seed": None, "value": 0.0}
-        for row in values
-        if row["method"] != "blur"
-    }
-    own = [row for row in values if row["method"] == "blur"]
-    table = pa.Table.from_pylist([*values, *(() if own else blurred.values())])
+def stretched(method, *recordings, **more):
+    """The same for recordings. Each is a list of values, one for each of its stretches."""
+    return [
+        row | {"group_id": f"r{number}", "item_id": f"r{number}", "part": part}
+        for number, values in enumerate(recordings)
+        for part, row in enumerate(changed(method, values, **more))
+    ]
+
+
+def judge(values, view="verdicts", frames_in_a_stretch=1, **inputs):
+    """The view's rows. The stretches are tested as a run of `compute` would test them."""
     inputs = {"studies": [study_row()], "judged_values": [], "judged_contrasts": []} | inputs
-    with with_inputs(view, "run_contrasts", **inputs) as db:
-        db.register("given", table)
-        db.execute("insert into judged_values by name from given")
-        db.execute(
-            "insert into judged_contrasts select distinct study, method, 'blur' from given "
-            "where method != 'blur'"
-        )
-        tests = db.sql("from run_contrasts").to_arrow_table().to_pylist()
-        for row in tests:
-            sides = zip(row.pop("method_runs"), row.pop("baseline_runs"), strict=True)
-            recordings = [tuple(map(np.array, each)) for each in sides]
-            row["p_value"], row["ranks_higher"] = stratified_rank_test(recordings)
-        if tests:
+    settings = Statistics(**json.loads(inputs["studies"][0]["config"])["statistics"])
+    with with_inputs(view, "stretch_lists", **inputs) as db:
+        db.register("given", pa.Table.from_pylist(values))
+        db.execute(f"""
+            insert into judged_values by name from given;
+            insert into judged_values by name
+            select distinct * exclude (seed) replace ('blur' as method, 0 as value) from given
+            where not exists (from given where method = 'blur');
+            insert into judged_contrasts
+            select distinct study, method, 'blur' from given where method != 'blur';
+            insert into stretches by name
+            select distinct study, dataset, group_id, item_id, part, true as scored,
+                1 + coalesce(part::integer, 0) // {frames_in_a_stretch} as stretch
+            from given
+        """)
+        lists = db.sql("from stretch_lists").to_arrow_table().to_pylist()
+        if tests := list(sign_flip_tests(lists, settings)):
             db.register("tested", pa.Table.from_pylist(tests))
-            db.execute("insert into run_tests by name from tested")
+            db.execute("insert into stretch_tests by name from tested")
         return db.sql(f"from {view} order by all").to_arrow_table().to_pylist()
 
 
@@ -52,9 +59,3 @@ def by_method(values, **inputs):
     rows = judge(values, **inputs)
     assert len({row["method"] for row in rows}) == len(rows)
     return {row["method"]: row for row in rows}
-
-
-def repeated(method, runs, **more):
-    """`runs` is (recordings, runs). The output without noise is given the first run's values."""
-    columns = [(None, runs[:, 0]), *enumerate(runs.T, 1)]
-    return [row for run, values in columns for row in changed(method, values, run=run, **more)]

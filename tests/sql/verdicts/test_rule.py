@@ -7,10 +7,11 @@ import pytest
 from scipy import stats
 
 from dbcli.compute.registry.declarations import declarations
-from tests.sql.verdicts.rule import SCOPE, by_method, changed, judge, repeated
+from tests.sql.verdicts.rule import SCOPE, by_method, changed, judge
 from tests.support import key, view_rows
 
 UNCHECKED = ", with no truth to check it"
+FEW = "a verdict needs six stretches with a score, not 5; give six scenes, or 36 pairs"
 
 
 def test_p_values_and_intervals_are_scipys():
@@ -50,13 +51,13 @@ def test_each_reason_and_direction():
         "noise": ("inconclusive", "no group changed by more than noise"),
         "disaster": ("inconclusive", "the losses outweigh the gains"),
         "windfall": ("inconclusive", "the gains outweigh the losses"),
-        "few": ("inconclusive", "too few groups for the sign test, and too few runs: 1 of 2"),
-        "placebo": ("inconclusive", "the placebo sets the jitter"),
+        "few": ("inconclusive", FEW),
+        "placebo": ("inconclusive", "this is the control for noise"),
     }
     assert (rows["more"]["effect"], rows["more"]["jitter"]) == (6, 2)
     assert (rows["disaster"]["worst_group"], rows["disaster"]["mean"]) == ("g19", -43 / 20)
     assert rows["one tie"]["p_value"] == pytest.approx(stats.binomtest(6, 7).pvalue)
-    assert (rows["few"]["ci_low"], rows["few"]["groups_needed"]) == (None, 6)
+    assert (rows["few"]["ci_low"], rows["few"]["groups_needed"]) == (None, None)
 
 
 def test_the_limits_of_an_inconclusive_cell():
@@ -84,33 +85,6 @@ def test_holm_adjusts_within_a_question_and_decides_nothing():
     assert {metric: row["p_adjusted"] * 128 for metric, row in rows.items()} == pytest.approx(
         {"orb_inliers": 3, "sift_inliers": 4, "orb_success": 9, "ssim": 4}
     )
-
-
-def test_few_groups_need_the_runs_and_every_recording_to_agree():
-    noise = np.tile([0.0, 1, 2, 3, 4], (2, 1))
-    cases = {"up": [[9], [9]], "down": [[-9], [-9]], "split": [[50], [-1]], "lost": [[0.6], [0.6]]}
-    values = [row for name, own in cases.items() for row in repeated(name, noise + own)]
-    values += repeated("blur", noise) + changed("placebo", [0.5, 0.5], seed=1)
-    values += repeated("tiny", np.full((2, 5), 2.2))
-    rows = by_method(values)
-    assert {name: (row["verdict"], row["reason"]) for name, row in rows.items()} == {
-        "up": ("helps", "2 of 2 recordings got better" + UNCHECKED),
-        "down": ("hurts", "2 of 2 recordings got worse"),
-        "split": ("inconclusive", "not every recording changed the same way"),
-        "lost": ("inconclusive", "within the noise between runs"),
-        "tiny": ("inconclusive", "no group changed by more than noise"),
-        "placebo": ("inconclusive", "the placebo sets the jitter"),
-    }
-    up = rows["up"]
-    assert (up["scope"], up["effect"], up["ci_low"]) == ("recordings", 9, None)
-    assert up["p_value"] == pytest.approx(2 / 252**2)
-
-
-def test_one_diverged_run_never_turns_better_ranks_into_a_loss():
-    noise = np.tile([0.0, 1, 2, 3, 4], (4, 1))
-    row = by_method(repeated("m", noise + np.array([9, 9, 9, 9, -900])) + repeated("blur", noise))
-    assert (row["m"]["p_value"] < 0.05, row["m"]["effect"] < 0) == (True, True)
-    assert row["m"]["verdict"] == "inconclusive"
 
 
 def test_no_method_loses_to_one_that_wins_by_shifting_its_frames():
@@ -188,18 +162,3 @@ def test_at_most_five_percent_of_nulls_get_a_verdict(null):
     for groups in {row["dataset"] for row in rows}:
         false = [row["verdict"] != "inconclusive" for row in rows if row["dataset"] == groups]
         assert (len(false), np.mean(false) <= 0.05) == (trials, True), (groups, np.mean(false))
-
-
-@pytest.mark.parametrize("recordings", [1, 2, 5])
-def test_at_most_five_percent_of_noisy_runs_get_a_verdict(recordings):
-    rng, trials = np.random.default_rng(2), 500
-    values = [
-        row
-        for trial in range(trials)
-        for method in ("blur", "m")
-        for row in repeated(method, rng.lognormal(size=(recordings, 5)), dataset=str(trial))
-    ]
-    rows = judge(values)
-    assert {row["scope"] for row in rows} == {"recordings"}
-    assert None not in {row["p_value"] for row in rows}
-    assert np.mean([row["verdict"] != "inconclusive" for row in rows]) <= 0.05

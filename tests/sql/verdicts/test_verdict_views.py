@@ -17,9 +17,9 @@ def test_an_endpoints_rows_all_come_from_one_stage():
 
 
 def test_groups_count_once_whatever_their_size():
-    values = changed("m", [1, 10]) + changed("m", [3], item_id="g00/1")
+    values = changed("m", [1, 2, 3, 4, 5, 20]) + changed("m", [3], item_id="g00/1")
     [row] = judge(values)
-    assert (row["n_items"], row["n_groups"], row["effect"], row["mean"]) == (3, 2, 6, 6)
+    assert (row["n_items"], row["n_groups"], row["effect"], row["mean"]) == (7, 6, 3.5, 6)
 
 
 def test_ranks_follow_each_direction_within_one_stage():
@@ -32,7 +32,11 @@ def test_ranks_follow_each_direction_within_one_stage():
             method, [effect], metric, stage="restoration" if metric == "lpips" else "features"
         )
     ]
-    rows = judge(values + changed("a", [-9], "psnr", stage="restoration"), "endpoint_ranks")
+    values += changed("a", [-9], "psnr", stage="restoration")
+    columns = ("study", "stage", "dataset", "method", "metric")
+    scores = [{c: r[c] for c in columns} | {"mean": r["value"], "n_frames": 1} for r in values]
+    methods = [{"study": "s", "method": method} for method in "abc"]
+    rows = judge(values, "endpoint_ranks", scores=scores, study_methods=methods)
 
     def column(metric, name):
         return [row[name] for row in rows if row["metric"] == metric]

@@ -112,4 +112,9 @@ def _rows(plan: Plan, where: Row) -> Iterator[Row]:
     for task in plan.tasks:
         item = where | {"group_id": task.group_id, "item_id": task.item_id, "unit": task.name}
         for cell in task.cells():
-            yield item | dict(zip(_STORED, cell, strict=False))
+            yield item | dict(zip(_STORED, cell, strict=False)) | {"partner": _partner(cell)}
+
+
+def _partner(cell: Cell) -> int | None:
+    in_time = cell.part is not None
+    return cell.outputs[1][0].place if in_time and cell.scorer.across_frames else None

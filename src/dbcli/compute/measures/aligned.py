@@ -55,15 +55,16 @@ def is_unaligned(context: Context) -> bool:
 
 
 @cache
-def _measures_of_screen() -> tuple[str, ...]:
-    return load_study("screen").study.stage("rgb").measures
+def _measures_of_screen() -> set[str]:
+    return {*load_study("screen").study.stage("pixels").measures}
 
 
 def _wanted(context: Context) -> bool:
     """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
-    asked = context.stage.measures != _measures_of_screen()
+    asked = {*context.stage.measures, "estimates"} != _measures_of_screen()
     customary = context.rows("from public_sets where dataset = $dataset and public_set = 'RSBlur'")
-    for row in context.rows("select options, since_format from datasets where dataset = $dataset"):
+    sql = "select options, since_format from datasets where dataset = $dataset and kind = 'pairs'"
+    for row in context.rows(sql):
         usual = context.scope.dataset not in context.study.pixels.aligned_except and (
             asked or row["since_format"] is None or is_unaligned(context) or customary
         )

@@ -59,6 +59,7 @@ class PairMeasure(Measure):
     """
 
     matcher: Matcher
+    least_moving: float = LEAST_SHARE
     needs = frozenset()
     across_frames = ignores_input = True
 
@@ -92,7 +93,7 @@ class PairMeasure(Measure):
         truth, known, moving = scene.memo(("truth", kept.frame.place), lambda: _truth(kept, scene))
         if truth is None or known < LEAST_SHARE:
             return _Ended(self.without_pair())
-        if moving < LEAST_SHARE:
+        if moving < self.least_moving:
             return kept
         points = sample.memo(
             ("matches", self.matcher, kept.frame.place, kept.identity),

@@ -31,7 +31,7 @@ _lpips = partial(Metric, bounds=(0, None), question="pixels", leaderboard=70)
 METRICS = (
     _lpips("lpips", "LPIPS", LOWER, "LPIPS-Alex of grey intensities repeated in three channels.",
            verdict=30),
-    _lpips("lpips_rgb", "RGB LPIPS", LOWER, "LPIPS-Alex of the whole frame in colour."),
+    _lpips("lpips_rgb", "RGB LPIPS", LOWER, "LPIPS-Alex of the whole frame in colour.", verdict=8),
 )  # fmt: skip
 
 

@@ -1,9 +1,11 @@
 """How much the picture moves. It describes the input, so stages measure it for `blur` alone."""
 
+from collections.abc import Iterator
+
 from dbcli.compute.matchers import Matcher
 from dbcli.compute.matchers.registered import study_matchers
-from dbcli.compute.measures import PRIMARY, Context, Measure, Measures, Metric, Result, Sample
-from dbcli.compute.measures.frame_pairs import MatchedPair, PairMeasure
+from dbcli.compute.measures import Context, Measure, Metric, Result, Sample
+from dbcli.compute.measures.frame_pairs import LEAST_SHARE, MatchedPair, PairMeasure
 from dbcli.digests import keyed
 from dbcli.ingest.exposure import Exposed
 
@@ -31,6 +33,8 @@ class FrameMotion(PairMeasure):
     """It has the pairs, the truth and the keypoints of `net_matches`, so it costs little."""
 
     matcher: Matcher
+    #: Zero also gives the motion of a pair that moves too little for its matches to count.
+    least_moving: float = LEAST_SHARE
 
     @property
     def cost_ms(self) -> float:
@@ -41,9 +45,12 @@ class FrameMotion(PairMeasure):
         return {"motion_px": pair.truth.median_px() / frames_apart}
 
 
-def measures(context: Context) -> Measures:
-    for frame in [frame for clip in context.clips() for frame in clip.frames[:1]][:1]:
-        if isinstance(frame.input, Exposed):
-            yield PRIMARY, BlurLength()
-        elif frame.time_s is not None and context.scope.stage == "two_view":
-            yield PRIMARY, FrameMotion(next(iter(study_matchers(context).values())))
+def motion_measures(context: Context, sampled: bool) -> Iterator[Measure]:
+    """Those of a set of recordings. `sampled` is for an input that keeps its frames of format 2."""
+    stage = context.scope.stage
+    exposed = any(isinstance(f.input, Exposed) for c in context.clips() for f in c.frames[:1])
+    if exposed and stage != "pixels":
+        yield BlurLength()
+    if stage == "two_view" and not (sampled and exposed):
+        matcher = next(iter(study_matchers(context).values()))
+        yield FrameMotion(matcher) if sampled else FrameMotion(matcher, least_moving=0)

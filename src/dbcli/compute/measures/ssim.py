@@ -19,7 +19,7 @@ _ssim = partial(Metric, bounds=(-1, 1), question="pixels")
 METRICS = (
     _ssim("ssim", "SSIM", HIGHER, "SSIM of grey intensities.", verdict=20, leaderboard=20),
     _ssim("ssim_rgb", "RGB SSIM", HIGHER,
-          "SSIM of the whole frame, averaged over the three channels.", leaderboard=40),
+          "SSIM of the whole frame, averaged over the three channels.", verdict=7, leaderboard=40),
 )  # fmt: skip
 
 

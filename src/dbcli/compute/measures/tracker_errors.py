@@ -14,7 +14,7 @@ from dbcli.vision import stamped_poses as stamped
 from dbcli.vision.stamped_poses import rms
 from dbcli.warehouse.reader import Row
 
-#: The view `tracker_recordings` has their values. The ATE gets its verdict in `tracker_answers`.
+#: The view `tracker_recordings` has their values. The ATE gets its verdict in `endpoint_tests`.
 _each = partial(Metric, bounds=(0, None), question="trajectory", per="user_tracker")
 _metres = partial(_each, unit="m", decimals=4)
 _KEPT, _RPE = "median of the runs that are not lost", "error from one pose to the next"

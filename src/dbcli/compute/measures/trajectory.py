@@ -8,7 +8,7 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure
-from dbcli.compute.measures import HIGHER, LOWER, PRIMARY, Metric
+from dbcli.compute.measures import HIGHER, LOWER, Metric
 from dbcli.compute.measures.steps import POSE_COLUMNS
 from dbcli.errors import UserError
 from dbcli.vision.geometry import to_matrices
@@ -37,17 +37,16 @@ METRICS = (
 
 
 def read_steps(
-    warehouse: Snapshot, study: str, dataset: str, item_id: str, method: str, setting: str = PRIMARY
+    warehouse: Snapshot, study: str, dataset: str, item_id: str, method: str
 ) -> dict[tuple[int | None, str], Track]:
     """A method's steps through a sequence, by seed and detector."""
     steps = warehouse.arrow(
-        "from run_steps where study = $study and dataset = $dataset and item_id = $item_id "
-        "and method = $method and setting = $setting order by seed, detector, frame",
+        "from stream_steps where study = $study and dataset = $dataset and item_id = $item_id "
+        "and method = $method order by seed, detector, frame",
         study=study,
         dataset=dataset,
         item_id=item_id,
         method=method,
-        setting=setting,
     )
     poses = to_matrices(np.column_stack([steps[name].to_numpy() for name in POSE_COLUMNS]))
     whole = Track(steps["frame"].to_numpy(), poses)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.protocols import Method
-from dbcli.compute.methods.controls import Placebo, Reference, Unchanged
+from dbcli.compute.methods.controls import Placebo, Reference, Sharpen, Unchanged
 from dbcli.compute.methods.directional import Directional, Solver
 from dbcli.compute.methods.directions import (
     Direction,
@@ -31,15 +31,17 @@ def solver(context: Context, iterations: int | None = None, boundary: str | None
 def built_in_variants(
     context: Context, *, boundary: str | None = None, balance: float | None = None
 ) -> list[Variant]:
+    taken = [row["method"] for row in context.rows("from taken_labels where study = $study")]
     return [
         Variant(label, seed, method)
         for label in context.stage.methods
+        if label not in taken
         for seed, method in _methods(context, label, boundary, balance)
     ]
 
 
 def _placebo_seeds(context: Context) -> Sequence[int]:
-    """In a stage that repeats, the seeds are the runs. Enough groups need no runs, and one seed."""
+    """Scenes or stretches give the yardstick enough values with one seed."""
     seeds = context.study.seeds.placebo
     sql = "from one_seed_sets where dataset = $dataset"
     return seeds[:1] if context.stage.repeat and context.rows(sql) else seeds
@@ -64,6 +66,7 @@ def _methods(
     families: dict[str, Method] = {
         "blur": Unchanged(),
         "sharp": Reference(),
+        "sharpen": Sharpen(),
         "adaptive": Adaptive(tensor, solving),
         "fallback": Adaptive(tensor, solving, settings.confidence_threshold),
         "local": Local(tensor, solving, settings.tile_overlap_px),

@@ -5,8 +5,7 @@ from dbcli.compute.methods.built_in import built_in_variants
 from dbcli.compute.methods.folder import folder_method
 from dbcli.compute.methods.model import model_method
 from dbcli.compute.methods.variants import Variant
-
-ANSWER_STAGES = frozenset({"pixels", "two_view", "tracking"})
+from dbcli.manifests.study import QUESTION_STAGES
 
 
 def all_variants(context: Context) -> list[Variant]:
@@ -18,7 +17,7 @@ def all_variants(context: Context) -> list[Variant]:
         "where study = $study and dataset = $dataset order by method"
     )
     for row in context.rows(sql) if context.stage.user_methods else ():
-        if row["answers_only"] and context.scope.stage not in ANSWER_STAGES:
+        if row["answers_only"] and context.scope.stage not in QUESTION_STAGES:
             continue
         method = (folder_method if row["kind"] == "folder" else model_method)(context, row)
         variants.append(Variant(row["method"], None, method))

@@ -3,20 +3,19 @@
 from collections.abc import Collection
 
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.methods.registered import ANSWER_STAGES
 from dbcli.compute.registry.methods import register_methods
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
 from dbcli.ingest.demo import EXPOSURE_MS
 from dbcli.ingest.demo_methods import METHODS, write_outputs
-from dbcli.manifests.study import Study
+from dbcli.manifests.study import QUESTION_STAGES, Study
 
 
 def register_demo_methods(
     registry: Registry, study: Study, taken: Collection[str], models: Models | None
 ) -> None:
     """`taken` are the labels of the user's own. The paper's tables stay free of the demo's."""
-    if not ANSWER_STAGES & study.stages.keys():
+    if not study.stages.keys() & QUESTION_STAGES:
         return
     datasets, folder = registry.datasets_of(study.name), registry.store.workspace / DEMO_FOLDER
     for dataset in datasets:

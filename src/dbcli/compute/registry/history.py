@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dbcli.compute.engine.scopes import Scope, ScopeState, Versions
 from dbcli.compute.registry.removal import drop_scopes, result_tables
+from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
 from dbcli.errors import UserError
@@ -75,6 +76,7 @@ def take_back(registry: Registry, undo: Undo) -> None:
         store.insert(table, f"from {old} semi join ({changed}) using ({owners})")
     for table in sorted(result_tables(), key=lambda table: table == "results"):
         store.insert(table, f"from {_at(before, table)} anti join results using (key)")
+    note_sampled_methods(store, before)
     store.insert("runs", f"from {_at(before, 'runs')} anti join runs using (run_id)")
     for row in store.rows(f"from {_at(before, 'enrolments')}"):
         versions = Versions(row["algorithm_version"] or 1, row["opencv_version"])
@@ -129,7 +131,7 @@ def _registrations() -> list[str]:
         if _owners(table)
         and "key" not in columns
         and table != "failures"
-        and ("stage" not in columns or table == "stage_contrasts")
+        and ("stage" not in columns or table in ("stage_contrasts", "sampled_methods"))
     ]
 
 

@@ -24,7 +24,7 @@ from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
 from dbcli.compute.registry.specs import Spec, parse_binding, with_options
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.registry.studies import register_contrast, register_study
+from dbcli.compute.registry.studies import register_contrast, register_study, with_the_papers_parts
 from dbcli.compute.registry.trackers import Named, register_trackers, retry_lost
 from dbcli.errors import UserError
 from dbcli.manifests.data import DataOptions, anchor_paths
@@ -94,8 +94,11 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
             f"Without --study, {'methods' if request.methods else 'trackers'} join the paper's "
             "full study, which takes long. To learn whether a method helps, use --study screen."
         )
-    file = _study_file(registry, request.study or "paper")
+    file = _study_file(registry, request.study or "paper", request.stages)
     study = file.study
+    if file.follows_screen:
+        contrasted = [label for contrast in request.contrasts for label in contrast]
+        study = with_the_papers_parts(registry, study, contrasted, request.replace)
     for stage in set(request.stages) - set(study.stages):
         raise UserError(
             f"The study {study.name} has no stage '{stage}'; choose from {listing(study.stages)}."
@@ -155,12 +158,12 @@ def _method_options(request: Request, file: StudyFile) -> dict[str, dict[str, An
     }
 
 
-def _study_file(registry: Registry, name: str | Path) -> StudyFile:
+def _study_file(registry: Registry, name: str | Path, stages: Sequence[str]) -> StudyFile:
     """A registered study can be named without its file."""
     registered = registry.store.column("select study from studies")
     if name in registered and name not in BUILT_IN and not Path(name).is_file():
         return StudyFile(registry.study(str(name)), Preamble(), Path.cwd())
-    return load_study(name)
+    return load_study(name, stages)
 
 
 def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dict[str, Any]]]:

@@ -1,5 +1,6 @@
-"""A study's name stands for one configuration, which can gain stages and measures."""
+"""A study's name stands for one configuration, which can gain stages, methods and measures."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dbcli.compute.matchers import matcher_labels
@@ -9,7 +10,8 @@ from dbcli.compute.registry.state import Registry
 from dbcli.compute.trackers import tracker_kinds
 from dbcli.digests import digest
 from dbcli.errors import UserError
-from dbcli.manifests.labels import is_built_in
+from dbcli.manifests.labels import is_built_in, is_papers_method
+from dbcli.manifests.loading import load_study
 from dbcli.manifests.study import Study
 from dbcli.messages import listing, say, suggestion
 
@@ -21,7 +23,7 @@ def register_study(registry: Registry, study: Study, replace: bool) -> None:
         if (stored := registry.study(name)) == study:
             return
         if not (changed := _changed_settings(stored, study)):
-            say(f"The study {name} gains stages or measures, and keeps its results.")
+            say(f"The study {name} gains stages, methods or measures, and keeps its results.")
         elif replace:
             say(f"Replacing the settings of the study {name} ({listing(changed, 5)}).")
         else:
@@ -35,6 +37,26 @@ def register_study(registry: Registry, study: Study, replace: bool) -> None:
     store.replace("studies", [row], study=name)
     store.replace("stage_contrasts", contrast_rows(study), study=name)
     mark_changed(registry, name)
+
+
+def with_the_papers_parts(
+    registry: Registry, study: Study, named: Sequence[str], replace: bool
+) -> Study:
+    """`screen` with the built-in methods among `named`, and with all that it has here already.
+
+    Only `replace` takes a stage or a method away from it. A list of the user's own is left alone.
+    """
+    known = registry.store.rows("from studies where study = $name", name=study.name)
+    earlier = registry.study(study.name).stages if known and not replace else {}
+    stages, usual = earlier | study.stages, load_study("screen").study.stages
+    for name in (name for name in usual if stages[name].methods == usual[name].methods):
+        kept = earlier[name].methods if name in earlier else ()
+        added = [
+            label for label in named if is_papers_method(label, study.deconvolution.support_px)
+        ]
+        methods = tuple(dict.fromkeys([*stages[name].methods, *kept, *added]))
+        stages[name] = stages[name].model_copy(update={"methods": methods})
+    return study.model_copy(update={"stages": stages})
 
 
 def contrast_rows(study: Study) -> list[dict[str, str]]:
@@ -88,14 +110,15 @@ def _refuse_unknown_parts(study: Study) -> None:
 
 
 def _changed_settings(stored: Study, study: Study) -> list[str]:
-    """The keys that differ. Further stages, measures and runs do not count: they change nothing."""
+    """The keys that differ. Further stages, methods and measures change no result."""
     old, new = (each.model_dump(mode="json") for each in (stored, study))
     for each in (old, new):  # Data sets that are registered keep their rendering.
         each.pop("rendering", None)
     for name, stage in new["stages"].items():
         earlier = old["stages"].setdefault(name, stage)
-        if set(earlier["measures"]) <= set(stage["measures"]):
-            earlier["measures"] = stage["measures"]
+        for part in ("methods", "measures"):
+            if set(earlier[part]) <= set(stage[part]):
+                earlier[part] = stage[part]
         if stage.get("repeat"):
             earlier["repeat"] = True
     return _differences(old, new)

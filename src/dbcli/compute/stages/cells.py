@@ -8,11 +8,10 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method
 from dbcli.compute.engine.samples import View
-from dbcli.compute.measures import PRIMARY, measure_modules, motion, setting
+from dbcli.compute.measures import PRIMARY, measure_modules
 from dbcli.compute.methods.variants import Variant
 from dbcli.digests import result_key
 from dbcli.ingest.clips import Clip, Frame
-from dbcli.stats.runs import LEAST_GROUPS
 
 
 class NamedMeasure(NamedTuple):
@@ -76,6 +75,8 @@ class Cells:
 
         `later` are the frames that a measure across frames is given after this one.
         """
+        if not self._variants:
+            return
         has = frame.has
         sizes = [_megapixels(frame, view) for view in self._views]
         # The digests of the frames that each measure reads, or None where it cannot run.
@@ -113,35 +114,6 @@ def _inputs(scorer: Measure, frame: Frame, later: Sequence[Frame]) -> list[str] 
     if not scorer.across_frames:
         return [frame.digest_with(scorer.needs)]
     return [each.digest_with(scorer.needs) for each in (frame, *later)] if later else None
-
-
-def cells_with_runs(
-    context: Context, variants: Sequence[Variant], measures: Sequence[NamedMeasure]
-) -> list[Cells]:
-    """The primary setting, then each repeated run with the measures that can get a verdict."""
-    judged = [each for each in measures if _gets_verdict(each.name)]
-    runs = repeated_runs(context, variants).items()
-    return [Cells(context, variants, measures), *(Cells(context, v, judged, n) for n, v in runs)]
-
-
-def motion_cells(context: Context, variants: Sequence[Variant]) -> Cells:
-    """How much the input moves, which the questions are plotted against."""
-    measures = [NamedMeasure("motion", *each) for each in motion.measures(context)]
-    return Cells(context, [each for each in variants if each.label == "blur"], measures)
-
-
-def repeated_runs(context: Context, variants: Sequence[Variant]) -> dict[str, list[Variant]]:
-    """By the setting's name. With enough groups for the sign test, there are none."""
-    if not context.stage.repeat or len(context.clips()) >= LEAST_GROUPS:
-        return {}
-    return {
-        setting(run=run): [replace(each, noise_seed=seed) for each in variants if each.seed is None]
-        for run, seed in enumerate(context.study.seeds.placebo, 1)
-    }
-
-
-def _gets_verdict(measure: str) -> bool:
-    return any(metric.verdict for metric in getattr(measure_modules()[measure], "METRICS", ()))
 
 
 def _joined(*settings: str) -> str:

@@ -1,4 +1,4 @@
-"""The follow-up that pictures the worst and the best frame of each of the user's methods.
+"""The follow-up that pictures worst and best frames, broken frames, and an input's worst stretches.
 
 A picture is no result that anyone asked for. So one that is missing is planned only where this run
 can make it, and it never leaves a study unfinished because a method is no longer at hand.
@@ -29,30 +29,30 @@ Matching = Callable[[Row], tuple[Measure, Sequence[Frame]]]
 def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
     variants = {each.label: each for each in all_variants(context) if each.seed is None}
     own = [label for label, each in variants.items() if each.settings is None]
-    if not own:
-        return Plan()
-    rows = context.rows(
-        "from compared_frames where study = $study and stage = $stage and dataset = $dataset "
-        "and (baseline = 'blur' or method < baseline) order by all"
-    )
+    of_scope = "study = $study and stage = $stage and dataset = $dataset"
+    once = "baseline = 'blur' or method < baseline"
+    compared = f"from compared_frames where {of_scope} and ({once}) order by all"
+    shown = [(row, matching) for row in (context.rows(compared) if own else ())]
+    others = context.rows(f"from pictured_frames where {of_scope} order by all")
+    shown += [(row, None) for row in others if row["method"] in variants]
     frames = {
         (frame.item_id, None if frame.time_s is None else frame.place): frame
         for clip in context.clips()
         for frame in clip.frames
     }
     comparisons = []
-    for row in rows:
+    for row, matches in shown:
         frame = frames[row["item_id"], row["part"]]
-        comparisons.append((row, frame, list(_cells(context, variants, row, frame, matching))))
+        comparisons.append((row, frame, list(_cells(context, variants, row, frame, matches))))
     stored = _stored(context, [cell.key for _, _, cells in comparisons for cell in cells])
     named = context.rows("from user_contrasts where study = $study")
     contrasts = [{row["method"], row["baseline"]} for row in named]
     by_frame: dict[Frame, dict[tuple, Cell]] = {}
     for row, frame, cells in comparisons:
         labels = {row["method"], row["baseline"]} - {"blur"}
-        wanted = len(labels) == 1 or len(own) <= MOST_METHODS or labels in contrasts
+        wanted = len(labels) <= 1 or len(own) <= MOST_METHODS or labels in contrasts
         if all(cell.key in stored for cell in cells) or (
-            wanted and all(map(context.can_restore, sorted(labels)))
+            wanted and all(map(context.can_restore, sorted(labels or {"blur"})))
         ):
             by_frame.setdefault(frame, {}).update({(c.method, c.setting): c for c in cells})
     return Plan([_task(frame, list(cells.values())) for frame, cells in by_frame.items()])

@@ -13,7 +13,7 @@ from dbcli.compute.measures import PRIMARY
 from dbcli.compute.measures.steps import Steps
 from dbcli.compute.measures.trajectory import TrajectoryErrors, read_steps
 from dbcli.compute.methods.registered import all_variants
-from dbcli.compute.stages.cells import cells_with_runs, repeated_runs, stage_measures
+from dbcli.compute.stages.cells import Cells, stage_measures
 from dbcli.compute.stages.sequences import scored_frames, sequence_task, sequence_tasks
 from dbcli.compute.trackers import study_trackers
 from dbcli.digests import digest, result_key
@@ -52,7 +52,7 @@ class OdometryStage(Planner):
         clips = {clip.group_id: clip for clip in context.clips()}
         complete = context.rows(
             "from complete_streams where study = $study and dataset = $dataset "
-            "order by item_id, method, seed, detector, setting"
+            "order by item_id, method, seed, detector"
         )
         tasks = []
         for (item, method), rows in groupby(complete, lambda r: (r["item_id"], r["method"])):
@@ -69,11 +69,10 @@ class _OdometryCells:
         # Frames without a reference are only tracked.
         referenced = any(f.reference for clip in context.clips() for f in clip.frames[:1])
         scored = [each for each in variants if referenced and each.label != "sharp"]
-        self._scored = cells_with_runs(context, scored, stage_measures(context))
+        self._scored = Cells(context, scored, stage_measures(context))
         self._tracked = [
-            (variant, setting, tracker, context.digest(variant.settings, tracker))
-            for setting, own in ({PRIMARY: variants} | repeated_runs(context, variants)).items()
-            for variant in own
+            (variant, tracker, context.digest(variant.settings, tracker))
+            for variant in variants
             for tracker in self.trackers
         ]
         from_user = any(variant.settings is None for variant in variants)
@@ -82,7 +81,7 @@ class _OdometryCells:
     def of_some_frames(self, clip: Clip, frames: Sequence[Frame]) -> Iterator[Cell]:
         yield from self._steps(clip, frames, stepwise=True)
         for frame in scored_frames(clip, frames, self._context.study.odometry.score_every):
-            for cell in (c for each in self._scored for c in each.on(frame, frame.place)):
+            for cell in self._scored.on(frame, frame.place):
                 # The input is never scored as the output of a user's method.
                 yield cell._replace(may_fall_back=not cell.outputs[0][1].from_user)
 
@@ -95,7 +94,7 @@ class _OdometryCells:
             for own in (frames, map(Frame.unexposed, frames))
         )
         first, megapixels = frames[0].place if frames else 0, sum(f.pixels for f in frames) / 1e6
-        for variant, setting, tracker, computation in self._tracked:
+        for variant, tracker, computation in self._tracked:
             if tracker.stepwise != stepwise:
                 continue
             methods = [variant.on(frame) for frame in frames]
@@ -104,7 +103,7 @@ class _OdometryCells:
             # A user's method may have failed by chance, so frames that fell back are tried again.
             while variant.settings is None and key in self._fell_back:
                 key = result_key(key, "again")
-            labels = variant.label, variant.seed, setting, f"{tracker.name}_steps", first
+            labels = variant.label, variant.seed, PRIMARY, f"{tracker.name}_steps", first
             cost_ms = (tracker.cost_ms + (variant.settings or Method).cost_ms / 2) * megapixels
             outputs = [(frame, method) for frame, (method, _) in zip(frames, methods, strict=True)]
             yield Cell(key, *labels, cost_ms, self._context.view, Steps(tracker), outputs, True)
@@ -147,7 +146,7 @@ def _trajectory(context: Context, row: Row) -> Cell:
             f"{count(row['fallbacks'], 'frame')}, so that trajectory is not scored; mend the "
             "cause and run the same command again."
         )
-    labels = method, row["seed"], row["setting"], f"{detector}_trajectory", None
+    labels = method, row["seed"], PRIMARY, f"{detector}_trajectory", None
     return Cell(key, *labels, 2.0, context.view, TrajectoryErrors(detector, refusal), ())
 
 
@@ -159,7 +158,7 @@ def _with_steps(context: Context, clip: Clip, method: str, cells: list[Cell]) ->
     def filled(cell: Cell) -> Cell:
         scorer = cell.scorer
         assert isinstance(scorer, TrajectoryErrors)
-        own = steps(cell.setting)[cell.seed, scorer.detector]
+        own = steps()[cell.seed, scorer.detector]
         return cell._replace(scorer=replace(scorer, steps=own, truth=truth))
 
     return list(map(filled, cells))

@@ -8,8 +8,8 @@ from dbcli.compute.engine.plan import Plan, Planner, Task
 from dbcli.compute.measures import setting
 from dbcli.compute.methods.built_in import built_in_variants
 from dbcli.compute.methods.registered import all_variants
-from dbcli.compute.stages.cells import Cells, cells_with_runs, stage_measures, unmet_needs
-from dbcli.compute.stages.stretches import task_name
+from dbcli.compute.stages.batches import task_name
+from dbcli.compute.stages.cells import Cells, stage_measures, unmet_needs
 from dbcli.ingest.clips import Frame
 from dbcli.manifests.subsets import choose_subset
 from dbcli.warehouse.reader import Row
@@ -66,7 +66,7 @@ class PairStage(Planner):
 
     def cells(self, context: Context) -> list[Cells]:
         stage, measures = context.stage, stage_measures(context)
-        wanted = cells_with_runs(context, all_variants(context), measures)
+        wanted = [Cells(context, all_variants(context), measures)]
         for boundary in sorted(set(stage.also_boundaries) - {stage.boundary}):
             variants = built_in_variants(context, boundary=boundary)
             wanted.append(Cells(context, variants, measures, setting(boundary=boundary)))

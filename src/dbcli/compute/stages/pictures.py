@@ -9,7 +9,6 @@ from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
 from dbcli.compute.matchers import Matcher
 from dbcli.compute.measures.frame_pairs import MatchedPair, PairMeasure
-from dbcli.compute.measures.matches import Matches
 from dbcli.compute.measures.net_anchored import NetAnchored
 from dbcli.compute.measures.net_matches import judged
 from dbcli.digests import keyed
@@ -18,7 +17,6 @@ from dbcli.vision.conversion import centre_crop, to_bytes, to_grey
 _SIDE_PX = 320
 _DETAIL_PX = 96
 _ERROR_RANGE = 0.25
-_MOST_INLIERS = 400
 _MOST_MATCHES = 2000
 
 
@@ -36,24 +34,6 @@ class ErrorPicture(Measure):
             "error_map": jpeg(np.minimum(np.abs(output - sharp) / _ERROR_RANGE, 1), quality=90),
         }
         return Rows("pictures", [_thumbnails(output, sharp) | own])
-
-
-@keyed("MatchPicture", "matches")
-class MatchPicture(Measure):
-    matches: Matches
-
-    @property
-    def cost_ms(self) -> float:
-        return self.matches.cost_ms
-
-    def score(self, sample: Sample) -> Result:
-        fit = self.matches.fit(sample)
-        kept = np.flatnonzero([] if fit.inliers is None else fit.inliers)
-        kept = kept[np.linspace(0, len(kept) - 1, min(len(kept), _MOST_INLIERS), dtype=int)]
-        ends = fit.candidate.points[fit.query[kept]], fit.reference.points[fit.train[kept]]
-        points = np.hstack(ends).astype(float).round(1).ravel().tolist()
-        row = _thumbnails(sample.image, sample.scene.reference) | {"inlier_points": points}
-        return Rows("pictures", [row])
 
 
 @keyed("PairMatches", "matcher")

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from dbcli.arrays import Array
-from dbcli.reports.marks import Lines, Mark, Panel, Picture, Text
+from dbcli.reports.marks import Lines, Panel, Picture, Text
 from dbcli.warehouse.reader import Row
 
 _SIDE, _GAP = 280, 4
-_MOST_DOTS, _MOST_LINES = 300, 20
+_MOST_DOTS = 300
 
 
 def whole_frame(picture: Row, title: str, note: str) -> Panel:
@@ -28,13 +28,26 @@ def close_up(picture: Row, title: str, note: str) -> Panel:
     )
 
 
-def matched(picture: Row, matches: Row | None, most: int, title: str, note: str) -> Panel:
-    """The frame above its close-up. Panels with the same `most` show the same share of matches."""
+def frame_alone(picture: Row, title: str, note: str) -> Panel:
+    scale = _scale(picture, _SIDE, _SIDE)
+    size = picture["width"] * scale, picture["height"] * scale
+    return Panel(_SIDE, size[1], title, note, [Picture(picture["image"], 0, 0, *size)])
+
+
+def with_close_up(picture: Row, title: str, note: str) -> Panel:
+    """The frame above its close-up."""
     scale = _scale(picture, _SIDE, _SIDE)
     top, height = picture["height"] * scale + _GAP, _close_up_height(picture)
     panel = Panel(_SIDE, top + height, title, note)
     _add_frame(panel, picture, scale)
     panel.marks.append(Picture(picture["detail"], 0, top, _SIDE, height, True))
+    return panel
+
+
+def matched(picture: Row, matches: Row | None, most: int, title: str, note: str) -> Panel:
+    """Matches on the frame and its close-up. Panels with the same `most` show the same share."""
+    panel, scale = with_close_up(picture, title, note), _scale(picture, _SIDE, _SIDE)
+    top = panel.height - _close_up_height(picture)
     box = np.reshape(picture["detail_box"], (2, 2))
     for kind, column in (
         (("correct", "inlier_points"), ("wrong", "wrong_points")) if matches else ()
@@ -73,20 +86,6 @@ def with_errors(picture: Row, title: str, note: str) -> Panel:
             Text("0.25 or more", side, top + 46, "soft", "end"),
         ]
     return panel
-
-
-def with_inliers(picture: Row, title: str, note: str) -> Panel:
-    """An output beside the reference, with lines between some of their inliers."""
-    scale = _scale(picture, _SIDE, 260)
-    width, height = picture["width"] * scale, picture["height"] * scale
-    ends = np.reshape(picture["inlier_points"], (-1, 4)) * scale + (0, 0, width + _GAP, 0)
-    marks: list[Mark] = [
-        Picture(picture["image"], 0, 0, width, height),
-        Picture(picture["reference"], width + _GAP, 0, width, height),
-        Lines(ends[:: len(ends) // _MOST_LINES + 1], "correct", 0.7, 0.8),
-        Lines(np.tile(ends[:, :2], 2), "correct", 2.6),
-    ]
-    return Panel(2 * width + _GAP, height, title, note, marks)
 
 
 def _scale(picture: Row, width: float, height: float) -> float:

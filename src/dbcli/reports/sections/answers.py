@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from dbcli.messages import count
+from dbcli.reports.changes import change, median, tally
 from dbcli.reports.content import (
     Beside,
     Block,
@@ -19,7 +21,8 @@ from dbcli.reports.conventions import defined
 from dbcli.reports.drawing.gains import Point, gain_plot
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Strip
-from dbcli.reports.questions import FROM_RUNS, Answers, all_answers, effect, stated, unanswered
+from dbcli.reports.questions import Answers, all_answers, stated, unanswered
+from dbcli.reports.sections import broken
 from dbcli.reports.sentences import findings, rule
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -55,14 +58,17 @@ def _table(source: Source, answers: Answers) -> Table:
     reasons = " ".join(
         f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()
     )
-    from_runs = any(row["scope"] == "recordings" and not row["tracker"] for row in answers.cells)
-    notes = reasons, source.exposure([answers.dataset]), FROM_RUNS * from_runs
+    notes = reasons, *broken.sentences(source, answers), source.exposure([answers.dataset])
     footnote = " ".join(filter(None, notes))
     return Table(
         file_stem("answers", answers.dataset),
         f"Answers on {answers.place}",
-        f"{source.size(answers.dataset)}. The median scene's change from {source.baseline_name}"
-        + (f", with its {answers.level} interval." if answers.on_scenes else ".")
+        f"{source.size(answers.dataset)}. From the mean of {source.baseline_name} to the method's"
+        + (
+            f", then the median scene's change with its {answers.level} interval."
+            if answers.on_scenes
+            else "."
+        )
         + f" {defined(source, answers.result.distinct('metric'))}".rstrip(),
         answers.result.sql,
         answers.result.data,
@@ -82,8 +88,9 @@ def _cell(row: Row | None, letters: dict[str, str]) -> Cell:
     letter = f" ({letters[row['reason']]})" if row["verdict"] not in ("helps", "hurts") else ""
     if row["verdict"] is None:
         return Cell(f"no answer{letter}", tone="missing")
-    median, ends = effect(row)
-    return Cell(stated(row) + letter, (median, *ends), row["verdict"])
+    faults = count(row["n_broken"], "broken frame") if row["n_broken"] else ""
+    notes = filter(None, (change(row), tally(row), median(row), faults))
+    return Cell(stated(row) + letter, tuple(notes), row["verdict"])
 
 
 def _plot(source: Source, answers: Answers) -> Iterator[Figure]:
@@ -116,4 +123,14 @@ def _protocols(source: Source, answers: Answers) -> Iterator[str]:
             if left := left_out.get((answers.dataset, question)):
                 why = "equal their reference" if question == "pixels" else "have no usable partner"
                 line += f" Frames that {why}: {left:,}."
+            if unscored := _unscored_stretches(source, answers, question):
+                line += f" Stretches without a score, which are left out: {unscored:,}."
             yield line
+
+
+def _unscored_stretches(source: Source, answers: Answers, question: str) -> int:
+    rows = (row for row in answers.cells if row["question"] == question and not row["tracker"])
+    scored = max((row["n_units"] for row in rows if row["scope"] == "recordings"), default=0)
+    sql = "from stretch_counts where study = $study and dataset = $dataset"
+    cut = source.query(sql, dataset=answers.dataset).rows
+    return cut[0]["n_stretches"] - scored if scored and cut else 0

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from dbcli.reports.cells import decimals, number
+from dbcli.reports.changes import unit
 from dbcli.reports.content import Block, Remarks, file_stem
 from dbcli.reports.drawing.frames import close_up, matched, whole_frame
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Panel, Strip
-from dbcli.reports.questions import Answers, unit
+from dbcli.reports.questions import Answers
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 

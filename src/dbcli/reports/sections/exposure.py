@@ -7,7 +7,6 @@ from dbcli.reports.cells import Column, laid_out, number
 from dbcli.reports.content import Block, Cell, Section, Table, file_stem, visible
 from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.sweeps import Panel, Point, curves
-from dbcli.reports.questions import FROM_RUNS
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -104,13 +103,13 @@ def _sweep(source: Source, dataset: str, exposures: Sequence[float]) -> Iterator
         ]
         panels.append(Panel(_title(rows[0]), _metric(source, rows[0]), points))
     caption = (
-        "Above, each question's metric as a mean over the recordings. Below, the median "
-        f"recording's change from {source.baseline_name}, marked with the answer"
+        "Above, each question's metric as a mean over all frames. Below, the answer's "
+        f"change from {source.baseline_name}, marked with the answer"
         f"{_scope(result.rows)}. The blur length is how far the median pixel travels during the "
         "exposure, in the median frame. Sharp frames have no PSNR, and a line breaks where a "
         "result is missing or a tracker is lost."
-        + " At 0 ms the frames are as recorded." * (0 in exposures)
-        + f" {FROM_RUNS}" * bool(_scope(result.rows))
+        + " At 0 ms the frames are as recorded."
+        * (0 in exposures)
     )
     draw = partial(
         curves,

@@ -15,7 +15,7 @@ order by dataset, metric_order, method"""
 _SUBJECTS = {
     "restoration": "pixel scores",
     "rgb": "RGB scores",
-    "pixels": "RGB scores behind the answers",
+    "pixels": "pixel scores behind the answers",
     "features": "feature scores",
     "odometry": "trajectory scores",
     "two_view": "matches between two frames",
@@ -35,7 +35,10 @@ def section(source: Source) -> Section:
 def _tables(source: Source) -> Iterator[Table]:
     """The first is `scores`. It has the user's methods and, as is customary, whole RGB frames."""
     stages = [stage for stage in source.stages_run if stage in _SUBJECTS]
-    stages.sort(key=lambda stage: (stage, source.settings.stage(stage).sample) != ("rgb", "all"))
+    protocols = {stage: source.settings.stage(stage) for stage in stages}
+    stages.sort(
+        key=lambda stage: (protocols[stage].view, protocols[stage].sample) != ("rgb", "all")
+    )
     results = {
         stage: result for stage in stages if (result := source.query(_SQL, stage=stage)).rows
     }

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from dbcli.reports.cells import decimals, number
+from dbcli.reports.changes import change, median
 from dbcli.reports.content import Block, Figure, Fold, Remarks, Section, file_stem
 from dbcli.reports.drawing.gains import scene_bars
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Panel, Strip
-from dbcli.reports.questions import Answers, all_answers, effect, stated
+from dbcli.reports.questions import Answers, all_answers, stated
+from dbcli.reports.sections import broken
 from dbcli.reports.sections.comparisons import comparisons
 from dbcli.reports.sentences import findings
 from dbcli.reports.source import Source
@@ -31,6 +33,7 @@ def sections(source: Source) -> Iterator[Section]:
         for answers in answered:
             scenes = list(_scenes(source, answers, method))
             pictures = list(comparisons(source, answers, method))
+            blocks += broken.pictures(source, answers, method)
             if answers is answered[0]:
                 blocks += [*scenes, *pictures]
             elif answers.further and scenes:
@@ -64,10 +67,10 @@ def _scenes(source: Source, answers: Answers, method: str) -> Iterator[Figure]:
 
 def _panel(source: Source, answers: Answers, row: Row, scenes: list[Row]) -> Panel:
     column = answers.columns[row["question"], None]
-    median, ends = effect(row)
+    figures = "; ".join(filter(None, [change(row), median(row)]))
     reason = row["reason"][0].upper() + row["reason"][1:]
     against = f", against {source.baseline_name}" * (source.baseline != "blur")
-    note = f"{column.metric}{against}: median {' '.join([median, *ends])}. {reason}."
+    note = f"{column.metric}{against}: {figures}. {reason}."
     if row["verdict"] == "helps" and row["recovered"] is not None:
         note += f" That is {number(row['recovered'], '.0%')} of what the sharp frames gain."
     spec = f"+.{decimals(row['decimals'], max(abs(each['mean']) for each in scenes))}f"

@@ -21,9 +21,9 @@ def section(source: Source) -> Section:
         methods = result.distinct("method")
         tiles = rank_tiles(result.rows, {method: source.label(method) for method in methods})
         caption = (
-            f"Rank by the median scene's change from {source.baseline_name}, in the order of the "
+            "Rank by the mean score, as the leaderboard has it, in the order of the "
             "first column; 1 and strong blue are the best, and ties share a rank. An empty tile "
-            "has no score in that column's stage."
+            "has no score on the same frames in that column's stage."
         )
         for stage, rows in result.by("stage").items():
             endpoints = ", ".join(dict.fromkeys(row["endpoint"] for row in rows))

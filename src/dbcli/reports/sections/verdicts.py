@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from string import ascii_letters
 
 from dbcli.reports.cells import MISSING, decimals, number
+from dbcli.reports.changes import effect
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
 from dbcli.reports.conventions import defined
-from dbcli.reports.questions import all_answers, effect, stated
+from dbcli.reports.questions import all_answers, stated
 from dbcli.reports.source import Result, Source
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
@@ -169,9 +170,11 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
         own = ", ".join(dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage))
         matching = f" ({source.matching})" * (stage == "features")
         protocols += f" {own}{matching}: {source.protocol(stage, dataset, methods)}."
-    interval = ", with its interval" * any(row["ci_low"] is not None for row in shown)
+    figure = f"The mean change from {source.baseline_name}"
+    if any(row["scope"] == "scenes" for row in shown):
+        figure = f"The median group's change from {source.baseline_name}, with its interval"
     return (
-        f"{source.size(dataset)}. The median group's change from {source.baseline_name}{interval}."
+        f"{source.size(dataset)}. {figure}."
         f"{protocols} {defined(source, (row['metric'] for row in shown))} "
         + source.exposure([dataset])
     ).strip()

@@ -2,8 +2,14 @@
 -- Angles wrap, so their differences would mislead, and they are left out.
 --   baseline_seed: The baseline's seed, where it has seeds.
 with measured as not materialized ( -- Named once, so that a connection binds it once.
-    select * from measurements
-    where metric != 'angle_deg'
+    select
+        v.*,
+        -- The stage `tracking` had every step, and pairs were never sampled.
+        s.method is not null and v.stage != 'tracking'
+        and v.dataset in (select q.dataset from sequences as q) as in_sample
+    from measurements as v
+    left join sampled_methods as s using (study, stage, dataset, method)
+    where v.metric != 'angle_deg'
 ),
 
 declared as (
@@ -29,21 +35,37 @@ asking as (
 asked as (
     select * from measured
     where method = 'blur' or method in (select baseline from contrasts)
+),
+
+-- The means of a sampled method and of one that has every frame are over different frames.
+whole as (
+    select
+        m.* exclude (value),
+        b.seed as baseline_seed,
+        m.value - b.value as difference,
+        m.in_sample != b.in_sample as differ_in_frames
+    from asking as m
+    inner join asked as b using (study, stage, dataset, item_id, setting, metric)
+    where m.baseline = b.method and m.method != m.baseline
 )
 
 select
-    m.study,
-    m.stage,
-    m.dataset,
-    m.group_id,
-    m.item_id,
-    m.method,
-    m.baseline,
-    m.seed,
-    b.seed as baseline_seed,
-    m.setting,
-    m.metric,
-    m.value - b.value as difference
-from asking as m
-inner join asked as b using (study, stage, dataset, item_id, setting, metric)
-where m.baseline = b.method and m.method != m.baseline
+    w.study,
+    w.stage,
+    w.dataset,
+    w.group_id,
+    w.item_id,
+    w.method,
+    w.baseline,
+    w.seed,
+    w.baseline_seed,
+    w.setting,
+    w.metric,
+    if(w.differ_in_frames, s.difference, w.difference) as difference
+from whole as w
+left join shared_frame_differences as s
+    on
+        (w.study, w.stage, w.dataset, w.item_id, w.method, w.baseline, w.setting, w.metric)
+        = (s.study, s.stage, s.dataset, s.item_id, s.method, s.baseline, s.setting, s.metric)
+        and w.seed is not distinct from s.seed and w.baseline_seed is not distinct from s.baseline_seed
+where not w.differ_in_frames or s.difference is not null

@@ -3,7 +3,8 @@
 --   dataset: The name that the user gave it.
 --   tracker: The user's tracker, for the rows that it adds at `trajectory`. Else null.
 --   blur_px: How far a pixel travels during the exposure: the median over the frames.
---   value: The mean over the recordings. Null for a user's tracker that has lost one of them.
+--   value: The mean over all frames. For a user's tracker, the mean over the recordings, and null
+--     where it has lost one of them.
 --   verdict: As in `answers`. Null for `blur`.
 --   n_groups: The recordings.
 with by_recording as (
@@ -13,7 +14,8 @@ with by_recording as (
         question,
         metric,
         method,
-        exact_mean(value) as value
+        exact_mean(value) as value,
+        count(*) as n_frames
     from question_values
     group by study, dataset, question, metric, method, item_id
     union all by name
@@ -24,14 +26,15 @@ with by_recording as (
         tracker,
         tracker || '_ate_rmse_m' as metric,
         method,
-        if(n_pending = 0 and 2 * n_lost <= n_runs, ate_rmse_m, null) as value
+        if(n_pending = 0 and 2 * n_lost <= n_runs, ate_rmse_m, null) as value,
+        1 as n_frames
     from tracker_recordings
 ),
 
 levels as (
     select
-        * exclude (value),
-        if(count(value) = count(*), exact_mean(value), null) as value,
+        * exclude (value, n_frames),
+        if(count(value) = count(*), weighted_mean(value, n_frames), null) as value,
         count(*) as n_groups
     from by_recording
     group by all

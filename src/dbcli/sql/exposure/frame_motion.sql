@@ -8,7 +8,8 @@ select
     p.item_id,
     p.part,
     if(x.exposure_ms > 0, 'blur_px', 'motion_px') as axis,
-    min(f.value) as length_px
+    min(f.value) filter (where f.metric = if(x.exposure_ms > 0, 'blur_px', 'motion_px'))
+        as length_px
 from plan as p
 inner join exposures as x using (dataset)
 left join facts as f using (key)

@@ -12,7 +12,7 @@ with valued as materialized (
     select * from question_values
 ),
 
--- Flow is known for frames about 0.2 s apart. Those between take the last one's.
+-- Flow is known for the first frame of each pair. The others take the last one's.
 inputs as (
     select
         v.*,
@@ -61,5 +61,6 @@ select
     b.n_frames
 from sized as b
 inner join valued as v using (study, dataset, metric, item_id, part)
+where v.partner is not distinct from b.partner
 group by all
 having count(*) = b.n_frames

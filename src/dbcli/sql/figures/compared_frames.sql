@@ -16,12 +16,13 @@ with frames as (
         v.metric,
         v.item_id,
         v.part,
+        v.partner,
         list(v.method) as methods,
         list(v.value) as scores
     from judged_values as v
     inner join question_metrics as q using (study, stage, dataset, metric)
     left join study_methods as u using (study, method)
-    where v.run is null and (u.method is not null or v.method = 'blur')
+    where u.method is not null or v.method = 'blur'
     group by all
 ),
 
@@ -62,7 +63,7 @@ select
     m.direction * (c.value - c.baseline_value) as gain,
     count(*) over contrast as n_frames,
     count(*) filter (where gain < 0) over contrast as n_losing,
-    'zoom=' || md5(least(c.method, c.baseline) || chr(10) || greatest(c.method, c.baseline)) as zoom
+    zoom_setting(c.method, c.baseline) as zoom
 from contrasts as c
 inner join metrics as m using (metric)
 cross join choices as h

@@ -21,28 +21,6 @@ with listed as (
     where leaderboard_place is not null
 ),
 
-in_colour as (
-    select
-        s.study,
-        s.dataset,
-        r.own,
-        bool_or(s.stage = 'rgb') as in_rgb
-    from scores as s
-    inner join report_methods as r using (study, method)
-    where s.stage in ('rgb', 'pixels')
-    group by s.study, s.dataset, s.method, r.own
-),
-
--- Where the stage `rgb` has all the user's methods, it stands for `pixels`.
-repeated as (
-    select
-        study,
-        dataset
-    from in_colour
-    group by all
-    having bool_or(in_rgb) and bool_and(in_rgb or not own)
-),
-
 cells as (
     select
         s.*,
@@ -52,8 +30,6 @@ cells as (
         if(s.competes, l.direction * s.mean, null) as merit
     from compared_scores(null) as s
     inner join listed as l on s.metric = l.metric and list_contains(l.stages, s.stage)
-    left join repeated as r on s.study = r.study and s.dataset = r.dataset
-    where s.stage != 'pixels' or r.dataset is null
 )
 
 select
@@ -69,5 +45,6 @@ select
     mean,
     all_items,
     coalesce(merit = max(merit) over (partition by study, stage, dataset, metric), false) as best,
-    competes
+    competes,
+    n_frames
 from cells

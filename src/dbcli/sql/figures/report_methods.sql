@@ -15,10 +15,11 @@ with listed as (
         m.iterations,
         coalesce(list_position([
             'blur', 'radon', 'tensor', 'fixed', 'random', 'adaptive', 'local', 'fallback',
-            'wiener', 'discrepancy', 'tv', 'placebo'
+            'wiener', 'discrepancy', 'tv', 'sharpen', 'placebo'
         ], m.family), 99) as place
     from studies as s
     cross join method_labels as m
+    anti join taken_labels using (study, method)
     union all by name
     select
         study,

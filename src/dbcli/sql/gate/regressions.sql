@@ -2,30 +2,12 @@
 -- row of `tracker_gaps`.
 --   outcome: `regression`; `lost`, for a recording; `blind`, where no regression could have been
 --     seen; `skipped`, where the data or the study cannot answer the question; else `passed`.
---   loss: The larger of the median's and the mean's loss, in the metric's unit. A gain is negative.
+--   loss: The larger of the effect's and the mean's loss, in the metric's unit. A gain is negative.
 --     Null where it lies in lost runs, which have no such unit.
-with evidence as materialized (
-    select * from endpoint_evidence
-),
-
-asked as (
+with asked as (
     select * from answers -- noqa: AM04
     union all by name
     select * from tracker_gaps
-),
-
--- The placebo shows the noise of the input's few matches. A baseline that has many has more.
-counts as (
-    select
-        v.study,
-        v.dataset as stored_dataset,
-        v.method as baseline,
-        v.metric,
-        greatest(exact_mean(v.value), 0) as mean_count
-    from judged_values as v
-    inner join question_metrics as q using (study, dataset, stage, metric)
-    where q.question = 'matches'
-    group by all
 ),
 
 -- Until the input is measured, its results cannot show that the data allows no answer.
@@ -49,19 +31,19 @@ weighed as (
         l.newly_lost,
         u.stage as unfinished_stage,
         if(l.more_lost, null, greatest(-m.direction * a.effect, -m.direction * a.mean)) as loss,
-        greatest(2 * e.jitter, sqrt(c.mean_count / a.n_items), 0) + 1e-9 as noise,
+        -- The placebo shows the noise of the input's few matches. Larger counts have more.
+        greatest(if(a.scope = 'scenes', 2, 1) * e.noise_floor, e.count_noise, 0) + 1e-9 as noise,
         -- A few ruined scenes do not move a sign test, but they move the mean beyond noise.
-        starts_with(a.reason, 'the losses outweigh') or coalesce(if(
+        a.reason_code = 'losses_outweigh' or coalesce(if(
             a.tracker is null, -m.direction * a.mean > noise, a.mean > 0 and l.apart
         ), false) as outweighed
     from asked as a
     left join unfinished as u using (study, stored_dataset, question)
-    left join counts as c using (study, stored_dataset, baseline, metric)
     left join metrics as m using (metric)
-    left join evidence as e
+    left join endpoint_evidence as e
         on
             a.study = e.study and a.stored_dataset = e.dataset and a.method = e.method
-            and a.baseline = e.baseline and a.metric = e.metric
+            and a.baseline = e.baseline and a.metric = e.metric and is_question_stage(e.stage)
     left join recording_losses as l
         on
             a.study = l.study and a.stored_dataset = l.dataset and a.method = l.method
@@ -88,12 +70,12 @@ select
     mean,
     loss,
     case
-        when metric is null and unfinished_stage is null and not contains(reason, 'has not run')
-            then 'skipped'
+        when metric is null and unfinished_stage is null and reason_code != 'not_run' then 'skipped'
         when verdict is null or not complete then 'blind'
         when newly_lost is not null then 'lost'
-        when contains(reason, 'too few runs') then 'blind'
+        when reason_code = 'too_few_runs' then 'blind'
         when verdict = 'hurts' or outweighed then 'regression'
+        when reason_code = 'too_few_shared' then 'blind'
         else 'passed'
     end as outcome,
     case
@@ -101,7 +83,8 @@ select
             then format('the stage {} has not finished; compute the study again', unfinished_stage)
         when outcome = 'lost' then newly_lost || ' is newly lost'
         when outcome = 'regression' and verdict != 'hurts'
-            then 'the losses outweigh the gains, most on ' || worst_group
+            then reason_words('losses_outweigh', null) || ', most on ' || worst_group
         else reason
-    end as reason
+    end as reason,
+    reason_code
 from weighed

@@ -48,7 +48,8 @@ select distinct
     a.baseline,
     'trajectory' as question,
     r.tracker || '_ate_rmse_m' as metric,
-    if(p.method is null, a.method, a.baseline) || ' has no runs' as reason
+    if(p.method is null, a.method, a.baseline) || ' has no runs' as reason,
+    'no_runs' as reason_code
 from tracked as r
 inner join trackers as t using (study, tracker)
 inner join exposures as x using (dataset)

@@ -1,5 +1,5 @@
 -- The rows of `scores` for these methods, or for all if null, and which can be set side by side.
--- `all_items` says that a method was scored on as many items as any of them, and that all such
+-- `all_items` says that a method was scored on as many frames as any of them, and that all such
 -- methods were scored on the very same ones. `competes` also needs it not to see the reference.
 create macro compared_scores(chosen) as table
     with samples as (
@@ -9,8 +9,8 @@ create macro compared_scores(chosen) as table
             dataset,
             method,
             metric,
-            bit_xor(distinct hash(item_id)) as sample_hash
-        from measurements
+            bit_xor(distinct hash(item_id, n_frames)) as sample_hash
+        from item_values
         where setting = 'primary'
         group by all
     ),
@@ -20,7 +20,7 @@ create macro compared_scores(chosen) as table
             s.*,
             i.sample_hash,
             r.reference_assisted,
-            s.n_items = max(s.n_items) over (partition by s.study, s.stage, s.dataset, s.metric)
+            s.n_frames = max(s.n_frames) over (partition by s.study, s.stage, s.dataset, s.metric)
                 as fullest
         from scores as s
         left join samples as i using (study, stage, dataset, method, metric)
@@ -40,5 +40,6 @@ create macro compared_scores(chosen) as table
         fullest and count(distinct sample_hash) over (
             partition by study, stage, dataset, metric, fullest
         ) <= 1 as all_items,
-        all_items and not reference_assisted as competes
+        all_items and not reference_assisted as competes,
+        n_frames
     from sized

@@ -1,5 +1,5 @@
--- Why a lower ATE shows no better tracking, else null. The arguments list the winner's and the
--- loser's rows of `tracker_recordings`. One recording suffices, or with six or more the median.
+-- The `reason_code` for a lower ATE that shows no better tracking, else null. The arguments list the
+-- winner's and the loser's rows of `tracker_recordings`. See `typical_worst` for several recordings.
 create macro hollow_gain(winners, losers) as
 case
     when
@@ -9,10 +9,10 @@ case
             and 2 * p[1]['rpe_rotation_deg'] < p[1]['still_rotation_deg'],
             0, p[1]['ate_rmse_m'] / p[1]['still_ate_m']
         ))) > 0.9
-        then 'it tracks no better than assuming no motion'
+        then 'no_motion'
     when
         typical_worst(list_transform(
             list_zip(winners, losers), lambda p: p[2]['n_matched'] / p[1]['n_matched']
         )) > 3
-        then 'its ATE rests on under a third as many poses'
+        then 'few_poses'
 end;

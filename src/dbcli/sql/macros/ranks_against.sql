@@ -1,53 +1,59 @@
 -- The rows of `endpoint_ranks` against `blur`, or against one of the user's methods. That method is
 -- then ranked among the others, with an effect of zero.
 create macro ranks_against(chosen) as table
-    with effects_against as materialized (
-        select
-            study,
-            stage,
-            dataset,
-            method,
-            metric,
-            endpoint,
-            endpoint_order,
-            effect,
-            direction * effect as gain
-        from endpoint_evidence
-        where complete and baseline = chosen and method != 'sharp'
+    with compared as materialized (
+        select * from compared_scores(null)
+        where competes
+    ),
+
+    evidence as materialized (
+        select * from endpoint_evidence
+        where complete and baseline = chosen and tracker is null and method != 'sharp'
         qualify stage = min(stage) over (partition by study, dataset, metric)
     ),
 
-    gains as (
-        select * from effects_against -- noqa: AM04
-        union all by name
+    listed as (
         select distinct
             study,
             stage,
             dataset,
-            chosen as method,
+            unnest([method, baseline]) as method,
             metric,
             endpoint,
             endpoint_order,
-            0 as effect,
-            0 as gain
-        from effects_against
-        where chosen != 'blur'
+            direction
+        from evidence
+    ),
+
+    gains as (
+        select
+            l.*,
+            m.mean - b.mean as effect,
+            l.direction * m.mean as merit
+        from listed as l
+        inner join compared as m using (study, stage, dataset, method, metric)
+        left join compared as b
+            on (l.study, l.stage, l.dataset, l.metric, chosen) = (
+                b.study, b.stage, b.dataset, b.metric, b.method
+            )
+        where l.method != 'blur'
     ),
 
     ranked as (
         select
             *,
-            rank() over (partition by study, dataset, metric order by gain desc) as rank,
+            rank() over (partition by study, dataset, metric order by merit desc) as rank,
             count(*) over (partition by study, dataset, metric) as n_methods,
-            count(*) over (partition by study, dataset, metric, gain) - 1 as ties
+            count(*) over (partition by study, dataset, metric, merit) - 1 as ties,
+            max(if(metric = 'psnr', metric, null)) over (partition by study, dataset) as grey_psnr
         from gains
     ),
 
     beside_psnr as (
         select
             *,
-            max(rank) filter (where metric = 'psnr') over (partition by study, dataset, method)
-                as psnr_rank
+            max(rank) filter (where metric = coalesce(grey_psnr, 'psnr_rgb'))
+                over (partition by study, dataset, method) as psnr_rank
         from ranked
     )
 

@@ -1,3 +1,3 @@
 -- The greatest of the recordings' values, or with six recordings or more their median.
 create macro typical_worst(each_recording) as
-if(len(each_recording) >= 6, list_median(each_recording), list_max(each_recording));
+if(len(each_recording) >= least_units(), list_median(each_recording), list_max(each_recording));

@@ -1,4 +1,4 @@
--- One row per sequence, stream, run and detector whose steps are all stored, ready to be scored.
+-- One row per sequence, stream and detector whose steps are all stored, ready to be scored.
 --   steps_digest: Identifies the steps, in order.
 --   item_digest: Identifies the sequence, with its ground truth.
 with stored as (
@@ -20,7 +20,7 @@ complete as (
         sha256(string_agg(p.key::varchar order by p.part)) as steps_digest
     from plan as p
     left join stored as r using (key)
-    where p.stage = 'odometry' and not p.follow_up
+    where p.stage = 'odometry' and p.setting = 'primary' and not p.follow_up
     group by p.study, p.dataset, p.item_id, p.method, p.seed, p.setting, p.measure
     having count(r.key) = count(*)
 )

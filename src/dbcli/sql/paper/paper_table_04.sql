@@ -20,7 +20,7 @@ with cells as (
         by_method['radon' || f.infix || '_l13'] as radon,
         by_method['random_l13'] as random,
         by_method['fallback' || f.infix] as confidence
-    from effects as e
+    from bootstrap_effects as e
     cross join estimator_forms as f
     where
         e.stage = 'restoration' and e.setting = 'primary' and e.baseline = 'blur'

@@ -41,6 +41,6 @@ select
     e.iqr,
     e.improved_items,
     e.improved_groups
-from effects as e
+from bootstrap_effects as e
 inner join named as n using (method, baseline, metric)
 where e.stage = 'restoration' and e.setting = 'primary' and e.metric in ('psnr', 'lpips')

@@ -30,7 +30,7 @@ changes as (
         max(n_items) as n_items,
         max(n_groups) as n_groups,
         map(list(metric), list([mean, ci_low, ci_high])) as change
-    from effects
+    from bootstrap_effects
     inner join psnr_sources using (study)
     where
         setting = 'primary' and baseline = 'blur' and stage in ('features', 'restoration')

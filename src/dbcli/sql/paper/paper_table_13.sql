@@ -15,7 +15,7 @@ with changes as (
         max(n_items) as n_items,
         max(n_groups) as n_groups,
         map(list(metric), list([mean, ci_low, ci_high])) as by_metric
-    from effects
+    from bootstrap_effects
     -- Validation images have the primary setting, and only they do.
     where stage = 'stopping' and setting = 'primary' and baseline = 'blur'
     group by all

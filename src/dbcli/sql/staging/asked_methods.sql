@@ -45,7 +45,7 @@ labelled as (
     semi join methods using (method, dataset)
     where
         (s.definition ->> 'user_methods')::boolean
-        and (j.answers_only is null or s.stage in ('pixels', 'two_view', 'tracking'))
+        and (j.answers_only is null or is_question_stage(s.stage))
 )
 
 select
@@ -76,4 +76,6 @@ select
             || if(has_reference and method != 'sharp', definition ->> '$.measures[*]', [])
     end as measures
 from labelled
-where has_reference or method != 'sharp'
+where
+    (has_reference or method != 'sharp')
+    and not (built_in and (study, method) in (select (t.study, t.method) from taken_labels as t))

@@ -22,7 +22,8 @@ select
     p.seed,
     p.setting,
     f.metric,
-    f.value
+    f.value,
+    p.partner
 from plan as p
 inner join facts as f using (key)
 union all
@@ -37,7 +38,8 @@ select
     f.seed,
     f.setting,
     m.metric,
-    f.value
+    f.value,
+    null::integer as partner
 from by_quantity as f
 inner join metrics as m using (detector, quantity)
 where m.measure = 'matches'

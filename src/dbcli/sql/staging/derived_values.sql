@@ -36,5 +36,5 @@ select
 from plan as p
 inner join trajectory_facts as t using (key)
 inner join metrics as m using (detector)
--- A repeated run is scored only where there is a verdict.
+-- The runs with added noise that a warehouse of format 2 holds until its next `compute`.
 where p.setting != 'primary' and m.quantity = 'ate_rmse_m'

@@ -11,25 +11,27 @@ with families (place, family, family_label, reference_assisted) as (
     (1, 'blur', 'Blur input', false),
     (2, 'sharp', 'Unblurred frames', true),
     (3, 'placebo', 'Placebo', false),
-    (4, 'fixed', 'Fixed', false),
-    (5, 'tensor', 'Structure tensor', false),
-    (6, 'radon', 'Fourier–Radon', false),
-    (7, 'radon_plus90', 'Fourier–Radon +90°', false),
-    (8, 'random', 'Random mean', false),
-    (9, 'true', 'True direction', true),
-    (10, 'adaptive', 'Adaptive', false),
-    (11, 'local', 'Local 2×2', false),
-    (12, 'fallback', 'Confidence fallback', false),
-    (13, 'wiener', 'Wiener', false),
-    (14, 'discrepancy', 'RL + discrepancy', false),
-    (15, 'tv', 'RL-TV + discrepancy', false),
-    (16, 'oracle_candidate', 'Oracle candidate', false),
-    (17, 'oracle_joint', 'Joint oracle (reference-assisted)', true),
-    (18, 'oracle_angle', 'Angle-only oracle (reference-assisted)', true)
+    (4, 'sharpen', 'Unsharp mask', false),
+    (5, 'fixed', 'Fixed', false),
+    (6, 'tensor', 'Structure tensor', false),
+    (7, 'radon', 'Fourier–Radon', false),
+    (8, 'radon_plus90', 'Fourier–Radon +90°', false),
+    (9, 'random', 'Random mean', false),
+    (10, 'true', 'True direction', true),
+    (11, 'adaptive', 'Adaptive', false),
+    (12, 'local', 'Local 2×2', false),
+    (13, 'fallback', 'Confidence fallback', false),
+    (14, 'wiener', 'Wiener', false),
+    (15, 'discrepancy', 'RL + discrepancy', false),
+    (16, 'tv', 'RL-TV + discrepancy', false),
+    (17, 'oracle_candidate', 'Oracle candidate', false),
+    (18, 'oracle_joint', 'Joint oracle (reference-assisted)', true),
+    (19, 'oracle_angle', 'Angle-only oracle (reference-assisted)', true)
 ),
 
 labels as (
     select method from plan
+    anti join taken_labels using (study, method)
     union
     select unnest(['oracle_joint', 'oracle_angle']) as method
 ),

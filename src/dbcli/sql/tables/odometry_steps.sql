@@ -1,4 +1,4 @@
--- One row per step between two frames of a stretch. `stream_steps` says whose it is.
+-- One row per step between two frames of a task. `stream_steps` says whose it is.
 --   step: The later frame's place in the stretch, from 1.
 --   matches: Matches that pass the ratio test and have depth in the earlier frame.
 --   inliers: Matches that RANSAC keeps, also where they are too few for a pose.

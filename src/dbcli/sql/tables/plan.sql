@@ -13,5 +13,6 @@ create table plan (
     unit varchar,
     follow_up boolean,
     key uuid,
-    cost_ms float
+    cost_ms float,
+    partner integer
 );

@@ -26,9 +26,10 @@ streams as (
         a.dataset,
         a.tracker,
         a.method,
-        l.method is null as from_user
+        l.method is null or t.method is not null as from_user
     from asked as a
     left join method_labels as l using (method)
+    left join taken_labels as t using (study, method)
 ),
 
 contrasts_asked as (

@@ -1,6 +1,7 @@
--- One row per data set, user's tracker and contrast: its recordings' changes, counted.
+-- One row per data set, user's tracker and contrast: its recordings' changes, counted as in
+-- `endpoint_counts`. The ATEs are means over the recordings on which both sides have one.
 --   mean: The mean of the recordings' changes.
---   changes: The recordings' changes in rising order, where every recording has one.
+--   gains: The recordings' falls in ATE in rising order, where every recording has one.
 --   n_runs: The fewest distinct runs that either side has on a recording.
 --   least_p: The least p-value that the rank test can give with these numbers of runs.
 --   unpaired: A recording on which one side has no runs, else null.
@@ -11,8 +12,8 @@
 --   more_lost: The method's share of lost runs minus the baseline's, summed over the recordings.
 --   misfit: A recording's `misfit` that is beyond doubt; or a doubtful scale, where fitting it
 --     would put half of the recordings on another side. Else null.
---   own_fault: Why the method cannot be called better, whatever its ATE.
---   other_fault: The same for the baseline.
+--   method_fault: The `reason_code` for which the method cannot be called better, else null.
+--   baseline_fault: The same for the baseline.
 with marked as (
     -- `own.x` is a field of a struct, and names no table.
     -- noqa: disable=RF01,RF03
@@ -27,16 +28,26 @@ with marked as (
 
 select
     study,
+    'tracking' as stage,
     dataset,
     tracker,
     method,
     baseline,
+    tracker || '_ate_rmse_m' as metric,
+    -1 as direction,
     count(*) as n_groups,
+    n_groups as n_items,
+    n_groups as n_units,
+    if(n_groups >= least_units(), 'scenes', 'recordings') as scope,
     count(*) filter (where side > 0) as better_groups,
     count(*) filter (where side < 0) as worse_groups,
+    better_groups as better_units,
+    worse_groups as worse_units,
+    exact_mean(if(change is null, null, other.ate_rmse_m)) as baseline_value,
+    exact_mean(if(change is null, null, own.ate_rmse_m)) as value,
     quantile_cont(change, 0.5) as effect,
     exact_mean(change) as mean,
-    if(count(change) = count(*), list(change order by change), null) as changes,
+    if(count(change) = count(*), list(-change order by -change), null) as gains,
     first(item_id order by side, -excess, -change, item_id) as worst_group,
     min(least(own.n_runs, other.n_runs)) as n_runs,
     2 * exp(sum(
@@ -52,7 +63,7 @@ select
     coalesce(min(suspicion) filter (where scaled_side is null), if(
         2 * count(suspicion) filter (where scaled_side != side) >= count(*), min(suspicion), null
     )) as misfit,
-    hollow_gain(list(own), list(other)) as own_fault,
-    hollow_gain(list(other), list(own)) as other_fault
+    hollow_gain(list(own), list(other)) as method_fault,
+    hollow_gain(list(other), list(own)) as baseline_fault
 from marked
 group by study, dataset, tracker, method, baseline

@@ -5,23 +5,26 @@
 --   tracker: The user's tracker, for the rows that it adds at `trajectory`. Else null.
 --   recovered: The method's effect as a share of `sharp`'s, where `sharp` beats the input.
 --   n_left_out: Frames that equal their reference, or that have no partner with enough true flow.
---   mean: The mean of the groups' changes.
+--   mean: The mean of the scenes' changes. With under six, the mean over all frames.
 --   ci_low: The lower end of the median's interval, from order statistics. Null with few groups.
 --   ci_high: Its upper end.
---   p_value: Exact and two-sided: the sign test's, or with few groups the rank test's of the runs.
+--   p_value: Two-sided: the sign test's of scenes, the sign-flip test's of stretches, or the rank
+--     test's of a tracker's runs.
 --   mde: The least shift of the groups' changes that would get a verdict. Null with few groups.
+--   value: The method's mean over the frames that both sides have.
+--   n_frames: The frames, pairs of frames or steps that both sides have. Null for a user's tracker.
 with evidence as materialized (
     select * from endpoint_evidence
 ),
 
-asked as (
+methods_asked as (
     select
         study,
         dataset,
         method
     from plan
     where
-        stage in ('pixels', 'two_view', 'tracking') and method not in ('blur', 'placebo')
+        is_question_stage(stage) and method not in ('blur', 'placebo')
         and measure not in ('tracker_run', 'tracker_errors')
     union
     select
@@ -32,62 +35,113 @@ asked as (
     inner join study_datasets using (study)
 ),
 
-ceilings as (
-    select * from evidence
-    where method = 'sharp' and complete and coalesce(n_runs >= runs_needed, true)
-)
+asked as (
+    select
+        a.*,
+        c.baseline,
+        q.* exclude (study, dataset)
+    from methods_asked as a
+    inner join judged_contrasts as c using (study, method)
+    inner join question_metrics as q using (study, dataset)
+    where not (a.method = 'sharp' and q.question = 'pixels')
+    union all by name
+    select
+        study,
+        dataset,
+        method,
+        baseline,
+        question,
+        stage,
+        metric,
+        tracker
+    from evidence
+    where tracker is not null
+),
 
-select
-    a.study,
-    coalesce(x.named_as, a.dataset) as dataset,
-    a.method,
-    c.baseline,
-    q.question,
-    e.verdict,
-    e.scope,
-    q.metric,
-    e.effect,
-    e.ci_low,
-    e.ci_high,
-    e.better_groups,
-    e.n_groups,
-    e.worst_group,
-    coalesce(
-        e.reason || if(
-            e.verdict = 'inconclusive' and s.verdict != 'helps',
-            '; even the sharp frames do not beat the input here, so the blur is too mild'
-            || if(e.scope = 'scenes', ' or the groups too few', ''), ''
-        ),
-        q.lack,
+found as (
+    select
+        a.*,
+        e.* exclude (study, dataset, method, baseline, question, stage, metric, tracker),
+        s.verdict = 'helps' and s.quantity is distinct from 'net_anchored' as has_ceiling,
+        s.effect as ceiling,
+        e.verdict = 'inconclusive' and not starts_with(e.reason_code, 'too_few') and s.reason_code in (
+            'worse', 'no_change', 'under_the_floor', 'scenes_disagree', 'stretches_disagree',
+            'recordings_disagree', 'runs_disagree', 'losses_outweigh', 'gains_outweigh'
+        ) as too_mild,
         (
             select min(l.reason) from left_out as l
             where
-                l.study = a.study and l.stage = q.stage and l.dataset = a.dataset
-                and l.method in (a.method, c.baseline)
-        ),
-        'the method or its baseline has no results here'
+                l.study = a.study and l.stage = a.stage and l.dataset = a.dataset
+                and l.method in (a.method, a.baseline)
+        ) as left_out_since,
+        exists (
+            select 1 from sampled_methods as m
+            where
+                m.study = a.study and m.stage = a.stage and m.dataset = a.dataset
+                and m.method in (a.method, a.baseline)
+        ) as is_sampled
+    from asked as a
+    left join evidence as e using (study, dataset, method, baseline, stage, metric)
+    left join evidence as s
+        on (a.study, a.dataset, a.stage, a.metric, 'sharp') = (
+            s.study, s.dataset, s.stage, s.metric, s.method
+        )
+),
+
+coded as (
+    select
+        * exclude (reason_code),
+        coalesce(reason_code, lack_code, case
+            when is_sampled and left_out_since is null then 'too_few_shared'
+            when left_out_since is not null then 'left_out'
+            else 'no_results'
+        end) as code
+    from found
+)
+
+select
+    c.study,
+    coalesce(x.named_as, c.dataset) as dataset,
+    c.method,
+    c.baseline,
+    c.question,
+    c.verdict,
+    c.scope,
+    c.metric,
+    c.effect,
+    c.ci_low,
+    c.ci_high,
+    c.better_groups,
+    c.n_groups,
+    c.worst_group,
+    concat(
+        coalesce(c.reason, c.lack, reason_words(c.code, c.left_out_since)),
+        if(
+            c.too_mild,
+            '; even the sharp frames do not beat the input here, so the blur is too mild'
+            || if(c.scope = 'scenes', ' or the groups too few', ' or the recording too short'), ''
+        )
     ) as reason,
-    e.mean,
-    e.worse_groups,
-    e.n_items,
-    q.n_left_out,
-    e.p_value,
-    if(e.significant, null, e.mde) as mde,
-    if(e.significant, null, e.groups_needed) as groups_needed,
-    if(
-        c.baseline = 'blur' and s.verdict = 'helps' and s.quantity != 'net_anchored',
-        e.effect / s.effect, null
-    ) as recovered,
-    e.complete,
-    null::varchar as tracker,
+    c.mean,
+    c.worse_groups,
+    c.n_items,
+    c.n_left_out,
+    c.p_value,
+    if(c.significant, null, c.mde) as mde,
+    if(c.significant or c.verdict is null, null, c.groups_needed) as groups_needed,
+    if(c.baseline = 'blur' and c.has_ceiling, c.effect / nullif(c.ceiling, 0), null) as recovered,
+    c.complete,
+    c.tracker,
     x.exposure_ms,
-    a.dataset as stored_dataset
-from asked as a
-inner join judged_contrasts as c using (study, method)
-inner join question_metrics as q using (study, dataset)
+    c.dataset as stored_dataset,
+    c.code as reason_code,
+    c.baseline_value,
+    c.value,
+    c.n_units,
+    c.better_units,
+    c.worse_units,
+    c.n_frames,
+    b.n_broken
+from coded as c
 left join exposures as x using (dataset)
-left join evidence as e using (study, dataset, method, baseline, stage, metric)
-left join ceilings as s using (study, dataset, stage, metric)
-where not (a.method = 'sharp' and q.question = 'pixels')
-union all by name
-select * from tracker_answers -- noqa: AM04
+left join broken_counts as b using (study, dataset, method)

@@ -1,8 +1,9 @@
--- One row per stage, contrast and endpoint: its groups' changes, and how many are gains and losses.
---   gains: Each group's change, turned so that more is better, in rising order.
---   mean: The mean of the groups' changes.
+-- One row per stage, contrast and endpoint: its units' changes, and how many are gains and losses.
+--   gains: Each unit's change, turned so that more is better, in rising order.
+--   count_noise: How much a mean count of matches varies by chance: √(count / frames), with the
+--     larger of the two counts. Null for other metrics.
 with changes as materialized (
-    select * from endpoint_groups
+    select * from unit_changes
 ),
 
 placebo as (
@@ -11,47 +12,111 @@ placebo as (
         stage,
         dataset,
         metric,
-        group_id,
-        list_median(seed_changes) as in_group,
-        list_median(flatten(list(seed_changes) over (partition by study, stage, dataset, metric)))
-            as overall
+        unnest(seed_changes) as change,
+        n_frames
     from changes
     where method = 'placebo'
 ),
 
-compared as (
+noise as (
     select
-        c.*,
+        study,
+        stage,
+        dataset,
+        metric,
+        median(abs(change)) as jitter,
+        greatest(exact_mean(abs(change)), 2 * abs(weighted_mean(change, n_frames))) as placebo_floor
+    from placebo
+    group by study, stage, dataset, metric
+),
+
+means as (
+    select
+        study,
+        stage,
+        dataset,
+        method,
+        baseline,
+        metric,
+        scope,
+        list_unique(flatten(list(items))) as n_items,
+        sum(n_frames)::bigint as n_frames,
+        count(stretch) as n_stretches,
+        weighted_mean(change, n_frames) as over_frames,
+        weighted_mean(baseline_value, n_frames) as baseline_value,
+        quantile_cont(change, 0.5) as median_change,
+        exact_mean(change) as over_units
+    from changes
+    group by all
+),
+
+floors as (
+    select
+        m.*,
         e.direction,
-        p.overall,
-        e.direction * c.mean as gain,
-        c.mean as change,
-        count(*) over (partition by c.study, c.stage, c.dataset, c.method, c.baseline, c.metric)
-        >= 6 as enough,
+        n.jitter,
+        if(
+            e.quantity in ('net_matches', 'net_anchored'),
+            sqrt(greatest(m.baseline_value, m.baseline_value + m.over_frames, 0) / m.n_frames), null
+        ) as count_noise,
+        case
+            when m.scope = 'scenes' then n.jitter
+            -- Noise costs a clean input far more PSNR than a blurred one, so it is no yardstick.
+            when starts_with(e.quantity, 'psnr') then 0.05
+            else greatest(n.placebo_floor, if(m.baseline = 'blur', null, count_noise))
+        end as noise_floor,
         -- Without a placebo, only a rounding error is a tie.
-        coalesce(if(enough, p.overall, p.in_group), 0) + 1e-12 as tie
-    from changes as c
+        coalesce(noise_floor, 0) + 1e-12 as tie
+    from means as m
     inner join endpoints as e using (metric)
-    left join placebo as p using (study, stage, dataset, metric, group_id)
+    left join noise as n using (study, stage, dataset, metric)
+),
+
+by_group as (
+    select
+        study,
+        stage,
+        dataset,
+        method,
+        baseline,
+        metric,
+        c.group_id,
+        f.tie,
+        f.direction * weighted_mean(c.change, c.n_frames) as gain,
+        list(f.direction * c.change) as gains
+    from changes as c
+    inner join floors as f using (study, stage, dataset, method, baseline, metric)
+    group by study, stage, dataset, method, baseline, metric, c.group_id, f.tie, f.direction
+),
+
+sides as (
+    select
+        * exclude (group_id, tie, gain, gains),
+        count(*) as n_groups,
+        count(*) filter (where gain > tie) as better_groups,
+        count(*) filter (where gain < -tie) as worse_groups,
+        first(group_id order by gain, group_id) as worst_group,
+        list_sort(flatten(list(gains))) as gains
+    from by_group
+    group by all
 )
 
 select
-    study,
-    stage,
-    dataset,
-    method,
-    baseline,
-    metric,
-    direction,
-    if(enough, 'scenes', 'recordings') as scope,
-    sum(n_items)::bigint as n_items,
-    count(*) as n_groups,
-    list(gain order by gain) as gains,
-    quantile_cont(change, 0.5) as effect,
-    exact_mean(change) as mean,
-    count(*) filter (where gain > tie) as better_groups,
-    count(*) filter (where gain < -tie) as worse_groups,
-    first(group_id order by gain, group_id) as worst_group,
-    max(overall) as jitter
-from compared
-group by all
+    s.*, -- noqa: AM04
+    f.direction,
+    f.scope,
+    f.n_items,
+    f.n_frames,
+    len(s.gains) as n_units,
+    f.n_stretches,
+    if(f.scope = 'scenes', f.median_change, f.over_frames) as effect,
+    if(f.scope = 'scenes', f.over_units, f.over_frames) as mean,
+    f.baseline_value,
+    f.baseline_value + f.over_frames as value,
+    len(list_filter(s.gains, lambda gain: gain > f.tie)) as better_units,
+    len(list_filter(s.gains, lambda gain: gain < -f.tie)) as worse_units,
+    f.jitter,
+    f.noise_floor,
+    f.count_noise
+from sides as s
+inner join floors as f using (study, stage, dataset, method, baseline, metric)

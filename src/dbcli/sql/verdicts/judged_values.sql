@@ -1,7 +1,6 @@
 -- One row per value that a verdict rests on. A frame whose input equals its reference is left out
 -- of the question `pixels`. Where an output could not be aligned, its plain PSNR stands in, and
 -- where the input could not be, every output's does.
---   run: The repeated run, from 1. Null for the output as it is.
 with measured as (
     select * from cell_values -- noqa: AM04
     union all by name
@@ -11,24 +10,21 @@ with measured as (
 in_scope as (
     select
         v.*,
-        e.question,
-        setting_value(v.setting, 'run')::integer as run
+        e.question
     from measured as v
     left join endpoints as e using (metric)
     where
         v.stage in ('pixels', 'two_view', 'tracking', 'restoration', 'features', 'odometry')
-        and (v.setting = 'primary' or starts_with(v.setting, 'run='))
-        and (e.metric is not null or v.metric = 'alignment_success')
+        and v.setting = 'primary' and (e.metric is not null or v.metric = 'alignment_success')
 ),
 
 marked as (
     select
         *,
-        bool_or(
-            method = 'blur' and run is null and metric in ('psnr', 'psnr_rgb') and value >= 100
-        ) over (partition by study, stage, dataset, item_id, part) as identical,
+        bool_or(method = 'blur' and metric in ('psnr', 'psnr_rgb') and value >= 100)
+            over (partition by study, stage, dataset, item_id, part) as identical,
         bool_or(metric = 'alignment_success' and value = 0)
-            over (partition by study, stage, dataset, item_id, part, method, seed, run)
+            over (partition by study, stage, dataset, item_id, part, method, seed)
         or bool_or(metric = 'alignment_success' and value = 0 and method = 'blur')
             over (partition by study, stage, dataset, item_id, part) as unaligned
     from in_scope
@@ -41,9 +37,9 @@ select
     group_id,
     item_id,
     part,
+    partner,
     method,
     seed,
-    run,
     unnest(if(unaligned and metric = 'psnr_rgb', [metric, 'psnr_aligned'], [metric])) as metric,
     value
 from marked

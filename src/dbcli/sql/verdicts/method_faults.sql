@@ -1,5 +1,6 @@
 -- One row per data set, method and question at which the method cannot help, whatever it gains.
---   fault: Why not.
+--   question: Null where it holds for every question.
+--   fault: The `reason_code`: `broken_frames`, `drift` or `no_motion`.
 with by_group as (
     select
         v.study,
@@ -23,12 +24,20 @@ select
     method,
     detector,
     if(detector is null, 'matches', 'trajectory') as question,
-    if(
-        detector is null,
-        'its output lies more than 3 px from its input',
-        'it tracks no better than assuming no motion'
-    ) as fault
+    if(detector is null, 'drift', 'no_motion') as fault
 from by_group
 group by study, dataset, method, detector
 -- Noise on a frozen picture moves the estimate a little, and sometimes the right way.
-having max(drift_px) > 3 or if(count(*) >= 6, median(above_still), min(above_still)) <= 0.01
+having
+    max(drift_px) > 3
+    or if(count(*) >= least_units(), median(above_still), min(above_still)) <= 0.01
+union all
+select
+    study,
+    dataset,
+    method,
+    null as detector,
+    null as question,
+    'broken_frames' as fault
+from broken_counts
+where 100 * n_broken > n_checked

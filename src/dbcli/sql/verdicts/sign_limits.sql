@@ -3,9 +3,9 @@
 --   critical: That many. A number of groups with which the test cannot reject has no row.
 --   power: The study's power.
 with sizes as (
-    select unnest(range(6, 100) || range(100, 1001, 10)) as n_groups
+    select unnest(range(least_units(), 100) || range(100, 1001, 10)) as n_groups
     union
-    select unnest(range(6, max(n_groups) + 1)) as n_groups from datasets
+    select unnest(range(least_units(), max(n_groups) + 1)) as n_groups from datasets
 ),
 
 counts as (

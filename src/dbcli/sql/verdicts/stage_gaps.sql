@@ -1,7 +1,6 @@
 -- One row per stage and data set: what its verdicts still lack.
 --   methods: The methods with missing results.
 --   unreadable: Whether a sequence could not be read, which every method then lacks.
---   untested: Whether the repeated runs still await their test.
 with missing as (
     select
         study,
@@ -9,7 +8,7 @@ with missing as (
         dataset,
         list(distinct method) as methods
     from pending
-    where measure != 'pictures' and (setting = 'primary' or starts_with(setting, 'run='))
+    where measure != 'pictures' and setting = 'primary'
     group by all
 )
 
@@ -21,7 +20,6 @@ select
     dataset in (
         select q.dataset from sequences as q
         where q.problem is not null
-    ) as unreadable,
-    e.analysed_digest is null as untested
+    ) as unreadable
 from enrolments as e
 left join missing as m using (study, stage, dataset)

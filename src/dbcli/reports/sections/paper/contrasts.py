@@ -1,4 +1,4 @@
-"""Figures 3, 5 and 7: rows of `effects` as means with their intervals."""
+"""Figures 3, 5 and 7: rows of `bootstrap_effects` as means with their intervals."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -46,7 +46,8 @@ def boundaries(source: Source) -> Iterator[Figure]:
         "Figure 5. The convolution's boundary",
         f"Mean changes from the blurred input, {_INTERVALS}. PSNR is of grey intensities. The "
         f"interior leaves out a border of {source.settings.pixels.border_px} px.",
-        "from effects\nwhere study = $study and stage = 'boundary' and baseline = 'blur'\n"
+        "from bootstrap_effects\n"
+        "where study = $study and stage = 'boundary' and baseline = 'blur'\n"
         "    and metric in ('psnr', 'psnr_interior', 'border_rmse')\n"
         "order by dataset, metric = 'border_rmse', metric, method, setting",
         placing,
@@ -60,7 +61,8 @@ def feature_contrasts(source: Source) -> Iterator[Figure]:
         "Figure 7. Feature contrasts",
         f"Mean changes in q_norm, {_INTERVALS} ({source.matching}). A row is against the blurred "
         "input unless it names another method.",
-        "from effects\nwhere study = $study and stage = 'features' and setting = 'primary'\n"
+        "from bootstrap_effects\n"
+        "where study = $study and stage = 'features' and setting = 'primary'\n"
         "    and metric in (select metric from metrics where quantity = 'q_norm')\n"
         "order by dataset, metric, method, baseline",
         lambda row: ("Δq_norm", source.metrics[row["metric"]]["detector"].upper()),

@@ -11,7 +11,7 @@ select
     e.ci_low,
     e.ci_high,
     list(g.mean order by g.group_id) as group_means
-from effects as e
+from bootstrap_effects as e
 inner join group_effects as g using (study, stage, dataset, method, baseline, setting, metric)
 where
     e.stage = 'restoration' and e.setting = 'primary' and e.baseline != 'blur'

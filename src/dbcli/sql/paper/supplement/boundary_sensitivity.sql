@@ -17,6 +17,6 @@ select
     e.iqr,
     e.improved_items,
     e.improved_groups
-from effects as e
+from bootstrap_effects as e
 inner join stages as s using (study, stage)
 where e.stage = 'boundary' and regexp_full_match(e.setting, 'primary|boundary=\w+')

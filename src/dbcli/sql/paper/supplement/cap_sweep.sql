@@ -13,7 +13,7 @@ select
     e.mean,
     e.ci_low,
     e.ci_high
-from effects as e
+from bootstrap_effects as e
 inner join cap_cells as c using (study, dataset, method, setting)
 where
     e.stage = 'orb_cap' and e.baseline = 'blur'

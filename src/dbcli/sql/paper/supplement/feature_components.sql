@@ -15,6 +15,6 @@ select
     iqr,
     improved_items,
     improved_groups
-from effects
+from bootstrap_effects
 inner join metrics using (metric)
 where stage = 'features' and setting = 'primary' and measure = 'matches'

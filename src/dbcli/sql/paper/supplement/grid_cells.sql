@@ -18,7 +18,7 @@ select
     e.mean,
     e.ci_low,
     e.ci_high
-from effects as e
+from bootstrap_effects as e
 inner join studies as s using (study)
 inner join metrics as m using (metric)
 where

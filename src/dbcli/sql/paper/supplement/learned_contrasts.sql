@@ -14,7 +14,7 @@ select
     e.ci_high,
     e.improved_items,
     m.note
-from effects as e
+from bootstrap_effects as e
 inner join supplied_methods as m using (study, dataset, method)
 inner join metrics as d using (metric)
 where

@@ -18,7 +18,7 @@ select
     e.iqr,
     e.improved_items,
     e.improved_groups
-from effects as e
+from bootstrap_effects as e
 inner join method_labels as m using (method)
 where
     e.stage = 'length' and e.setting = 'primary' and e.baseline = 'blur'

@@ -22,7 +22,7 @@ select
     e.p_value as sign_flip_p,
     i.loo_low,
     i.loo_high
-from effects as e
+from bootstrap_effects as e
 left join intervals as i using (study, stage, dataset, method, baseline, setting, metric)
 left join sequence_tests as t using (study, stage, dataset, method, baseline, setting, metric)
 inner join metrics as m using (metric)

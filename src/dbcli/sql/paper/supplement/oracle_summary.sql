@@ -16,5 +16,5 @@ select
     iqr,
     improved_items,
     improved_groups
-from effects
+from bootstrap_effects
 where stage = 'oracle' and setting = 'primary' and metric = 'psnr'

@@ -17,7 +17,7 @@ select
     improved_groups,
     p_value,
     note
-from effects
+from bootstrap_effects
 where
     stage = 'restoration' and setting = 'primary'
     and improved_items is not null and metric != 'restore_ms'

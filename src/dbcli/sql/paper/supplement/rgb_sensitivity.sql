@@ -14,5 +14,5 @@ select
     iqr,
     improved_items,
     improved_groups
-from effects
+from bootstrap_effects
 where stage = 'rgb' and setting = 'primary'

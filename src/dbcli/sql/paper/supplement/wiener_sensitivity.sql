@@ -18,7 +18,7 @@ select
     e.iqr,
     e.improved_items,
     e.improved_groups
-from effects as e
+from bootstrap_effects as e
 inner join studies as s using (study)
 where
     e.stage = 'wiener' and e.baseline = 'blur'

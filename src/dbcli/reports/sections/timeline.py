@@ -1,0 +1,98 @@
+"""Each recording over time, and pictures of the input's worst stretches."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from dbcli.reports import diagnosis
+from dbcli.reports.cells import number
+from dbcli.reports.content import Block, Figure, Fold, Remarks, Section, file_stem
+from dbcli.reports.drawing.canvas import drawn
+from dbcli.reports.drawing.frames import with_close_up
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.drawing.timeline import MOST_METHODS, timeline
+from dbcli.reports.marks import Strip
+from dbcli.reports.source import Source
+
+_SQL = """from stretch_timeline
+where study = $study and dataset = $dataset and item_id = $item
+order by method, stretch"""
+_PICTURED = """from pictured_frames
+where study = $study and dataset = $dataset and method = 'blur'
+order by item_id, part"""
+
+
+def section(source: Source) -> Section:
+    blocks: list[Block] = []
+    for dataset in diagnosis.diagnosed(source):
+        said = list(diagnosis.sentences(source, dataset))
+        plots = list(_timelines(source, dataset))
+        if said:
+            blocks.append(Remarks(said))
+        if plots:
+            blocks += [plots[0], *_worst(source, dataset)]
+            blocks += [Fold(plot.title, [plot]) for plot in plots[1:]]
+    intro = (
+        "Where in a recording the blur lies, and what the matches do there. Texture and speed "
+        "change both as well, so this describes the recording and proves no cause."
+    )
+    return Section("timeline", "Where is the trouble?", blocks, intro)
+
+
+def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
+    worst = source.query(diagnosis.WORST, dataset=dataset).rows
+    recordings = source.query(diagnosis.DIAGNOSES, dataset=dataset).rows
+    for recording in recordings[: diagnosis.MOST_RECORDINGS]:
+        item = recording["item_id"]
+        result = source.query(_SQL, dataset=dataset, item=item)
+        if len(result.distinct("stretch")) < 2:
+            continue
+        by_method = result.by("method")
+        users = [method for method in source.in_order(by_method) if source.is_own(method)]
+        shown = {method: source.label(method) for method in users[:MOST_METHODS]}
+        marked = [row for row in worst if (row["choice"], row["item_id"]) == ("worst", item)]
+        caption = (
+            "Each value is the mean over one stretch. The shaded stretches are the input's worst. "
+            "Blur is scikit-image's blur_effect. Matches are correct minus wrong ones, and are "
+            "missing where the view hardly moves or the two frames cannot be related. A step is "
+            "lost where the built-in tracker scores 0. Without that tracker, a step is a matched "
+            "pair of frames, and is lost with no flow or under "
+            f"{source.settings.odometry.min_inliers} correct matches."
+        )
+        if len(users) > len(shown):
+            caption += f" The view timeline also has your other {len(users) - len(shown)} methods."
+        yield drawn(
+            file_stem("timeline", dataset, item),
+            f"Timeline of {diagnosis.place(source, recording)}",
+            caption,
+            result.sql,
+            source.caveat,
+            partial(timeline, by_method=by_method, labels=shown, marked=marked),
+        )
+
+
+def _worst(source: Source, dataset: str) -> Iterator[Figure]:
+    result, stored = (
+        source.query(diagnosis.WORST, dataset=dataset),
+        source.pictures("two_view", dataset),
+    )
+    zooms = source.query(_PICTURED, dataset=dataset).distinct("zoom")
+    panels = [
+        with_close_up(
+            picture,
+            f"{row['choice'].capitalize()}: {diagnosis.span(source, row)}",
+            f"{diagnosis.matches(row)}, blur {number(row['blur_effect'], '.2f')}",
+        )
+        for row in result.rows
+        for zoom in zooms
+        if (picture := stored.get((row["item_id"], row["part"], "blur", zoom)))
+    ]
+    if panels:
+        yield plate(
+            file_stem("stretches", dataset),
+            f"The input's worst stretches on {source.dataset_label(dataset)}, and its best",
+            "The moving stretches with the fewest matches, and the one with the most. Each shows "
+            "its most blurred frame, with the yellow box enlarged.",
+            result.sql,
+            source.caveat,
+            [Strip(panels)],
+        )

@@ -1,0 +1,28 @@
+-- One row per recording, seed and contrast in which only one side is among `sampled_methods`: the
+-- mean difference over the frames, pairs of frames or steps that both sides have.
+with frames as (
+    select
+        v.*,
+        s.method is not null as sampled
+    from cell_values as v
+    semi join sampled_methods using (study, stage, dataset)
+    left join sampled_methods as s using (study, stage, dataset, method)
+    where v.part is not null
+)
+
+select
+    m.study,
+    m.stage,
+    m.dataset,
+    m.item_id,
+    m.method,
+    b.method as baseline,
+    m.seed,
+    b.seed as baseline_seed,
+    m.setting,
+    m.metric,
+    exact_mean(m.value - b.value) as difference
+from frames as m
+inner join frames as b using (study, stage, dataset, item_id, part, setting, metric)
+where m.sampled != b.sampled and m.partner is not distinct from b.partner
+group by all

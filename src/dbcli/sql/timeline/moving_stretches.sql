@@ -1,0 +1,39 @@
+-- One row per stretch of an input in which most of the view moves, or which has no flow at all. Only
+-- moving points count as matches, so a nearly still stretch has few however sharp it is.
+--   start_s: The time of its first frame, from the start of the recording.
+--   end_s: The time of its last.
+--   blur_effect: How blurred it looks, from 0 for sharp to 1.
+--   net_matches: Its correct minus wrong matches. A pair that has no flow counts as 0.
+--   most_blurred: The frame with the highest `blur_effect`.
+with gaps as (
+    select
+        study,
+        dataset,
+        item_id,
+        max(partner - part) as gap
+    from stretches
+    group by all
+),
+
+frames as (
+    select
+        t.*,
+        t.motion_px * g.gap > 8 or (t.motion_px is null and t.lost_pair) as moves
+    from timeline as t
+    inner join gaps as g using (study, dataset, item_id)
+    where t.method = 'blur'
+)
+
+select
+    study,
+    dataset,
+    item_id,
+    stretch,
+    min(time_s) as start_s,
+    max(time_s) as end_s,
+    exact_mean(blur_effect) as blur_effect,
+    exact_mean(if(moves, coalesce(net_matches, 0), null)) as net_matches,
+    first(frame order by blur_effect desc nulls last, frame asc) as most_blurred
+from frames
+group by all
+having 2 * count(*) filter (where moves) >= count(lost_pair) and bool_or(moves)
