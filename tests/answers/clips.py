@@ -32,6 +32,11 @@ def sets(**clips):
     }
 
 
+def on_each(datasets, methods):
+    """Each folder of outputs for each of these data sets."""
+    return {f"{label}@{name}": folder for label, folder in methods.items() for name in datasets}
+
+
 def pan(blurs_px, speed_px=4):
     """A pan over a photograph. Each frame has its own length of blur."""
     photo = to_bytes(photograph("astronaut.png"))[30:170]

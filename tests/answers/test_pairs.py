@@ -1,5 +1,7 @@
 """The answers on pairs, for methods that help, do nothing and cheat."""
 
+import re
+
 import cv2
 import numpy as np
 import pytest
@@ -93,7 +95,7 @@ def test_the_counts_are_those_of_opencvs_matches_under_the_known_shift(pans):
 def test_the_checks_pass_and_the_report_shows_answers_and_matches(pans, tmp_path):
     done = cli("report", "--warehouse", pans, "--out", tmp_path)
     assert "Every check passed" in done.stdout
-    assert "good helps at pixels (+" in done.stdout
+    assert re.search(r"good helps at pixels \([\d.]+ → [\d.]+ dB, in 7 of 7 scenes", done.stdout)
     assert (tmp_path / "figures/frames_matches-a-stamp.svg").read_text("utf-8").count(
         "<image"
     ) == 12
@@ -107,11 +109,11 @@ def test_keypoints_are_extracted_once_an_image(run, tmp_path, monkeypatch):
     monkeypatch.setattr(
         Sift, "detect", lambda self, grey: seen.append(grey.tobytes()) or detect(self, grey)
     )
-    monkeypatch.setattr("dbcli.compute.stages.stretches._MOST_FRAMES", 4)
+    monkeypatch.setattr("dbcli.compute.stages.batches._MOST_FRAMES", 4)
     pairs = {f"g/{n}": panned("gravel", n) for n in range(7)}
     warehouse = run(tmp_path, STUDY, data=write_set(tmp_path / "a", pairs), stages=["two_view"])
-    # The input and the sharp frame, and five runs of each. The input's runs are the placebo.
-    assert len(seen) == len(set(seen)) == 7 * 12
+    # The input, the sharp frame and the placebo.
+    assert len(seen) == len(set(seen)) == 7 * 3
     rows = query(warehouse, "from measurements where setting = 'primary' and method = 'blur'")
     assert sum(row["metric"] == "sift_net_matches" for row in rows) == 5
 

@@ -1,4 +1,4 @@
-"""One real recording at a time. A blend of the input and the sharp frame stands in for a network."""
+"""One real recording at a time. A blend of input and sharp frame stands in for a network."""
 
 import cv2
 import numpy as np
@@ -9,7 +9,7 @@ from dbcli.vision.controls import sharpen
 from dbcli.vision.conversion import to_bytes
 from tests.answers import cheats
 from tests.answers.cheats import sequence_frames, write_outputs
-from tests.answers.clips import QUICK, answered, by_name, sets, write_clip
+from tests.answers.clips import QUICK, answered, by_name, on_each, sets, write_clip
 from tests.small import read
 from tests.support import cli, query, write_image
 
@@ -37,7 +37,7 @@ def test_ten_trims_change_no_verdict_to_its_opposite(run, reds, tmp_path, refere
     trims = {f"t{n}": write_clip(tmp_path / f"t{n}", reds[n:], n, reference) for n in range(10)}
     methods = write_outputs(tmp_path, by_name(reds), half=blend(0.5), unsharp=unsharp)
     study = MATCHES_ONLY + 'two_view.measures = ["net_matches", "drift"]\n'
-    found = answered(run(tmp_path, study, **sets(**trims), methods=methods))
+    found = answered(run(tmp_path, study, **sets(**trims), methods=on_each(trims, methods)))
     half, mask = ([found[trim, method, "matches"] for trim in trims] for method in methods)
     assert {row["verdict"] for row in half} == {"helps"}
     assert not {"helps", "hurts"} <= {row["verdict"] for row in mask}
@@ -53,7 +53,7 @@ def short(run, reds, tmp_path_factory):
     clips["alone"] = write_clip(folder / "n36", reds[:36], reference=False)
     for name, pair in by_name(reds[:36]).items():
         for side, pixels in zip(("blur", "sharp"), pair, strict=True):
-            write_image(folder / "pairs" / name.replace("/", f"/{side}/") + ".png", pixels)
+            write_image(folder / "pairs" / f"{name.replace('/', f'/{side}/')}.png", pixels)
     clips["pairs"] = folder / "pairs", {}
     odd = {id(blurred) for blurred, _ in reds[1::2]}
     methods = {"third": blend(0.3), "half": blend(0.5), "frozen": lambda *_: first}
@@ -61,7 +61,7 @@ def short(run, reds, tmp_path_factory):
     methods["blinking"] = lambda b, sharp: b * 0 if id(b) in odd else blend(0.5)(b, sharp)
     outputs = write_outputs(folder, by_name(reds[:36]), **methods)
     confirmed = ["frozen.other_frames"]
-    return run(folder, QUICK, **sets(**clips), methods=outputs, confirm=confirmed)
+    return run(folder, QUICK, **sets(**clips), methods=on_each(clips, outputs), confirm=confirmed)
 
 
 def test_four_frames_are_too_few_and_36_of_a_30_percent_blend_help(short):
@@ -129,7 +129,11 @@ def test_a_gain_in_a_third_of_a_recording_is_found(run, samples, tmp_path):
 
     def partly(blurred, sharp):
         noisy = blurred + rng.integers(-1, 2, (*blurred.shape[:2], 1))
-        return sharp if id(blurred) in rescued else noisy.clip(0, 255).astype(np.uint8)
+        return (
+            blend(0.9)(blurred, sharp)
+            if id(blurred) in rescued
+            else noisy.clip(0, 255).astype(np.uint8)
+        )
 
     found = answered(run(tmp_path, study, methods=write_outputs(tmp_path, frames, partly=partly)))
     for question in ("matches", "trajectory"):

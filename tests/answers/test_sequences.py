@@ -1,4 +1,4 @@
-"""The answers on few recordings, which rest on repeated runs."""
+"""The answers on few recordings, which rest on their stretches."""
 
 import re
 
@@ -21,7 +21,7 @@ WIDTH = 224
 
 def walk(run, folder, study, exposure_ms, methods, names=("pan", "slide")):
     """`methods` gives the methods by label, from all the frames."""
-    demo_sequences.write_sequences(folder / "walk", names, 7, WIDTH)
+    demo_sequences.write_sequences(folder / "walk", names, 24 // len(names), WIDTH)
     options = {"walk": demo_sequences.options(WIDTH) | {"exposure_ms": exposure_ms}}
     named = {"data": {"walk": folder / "walk"}, "data_options": options}
     frames = sequence_frames(run(folder, study, **named, stages=["pixels"]), "walk")
@@ -51,7 +51,7 @@ def test_only_the_method_that_helps_is_said_to(blurred):
     assert {found["copy", question]["effect"] for question in ("matches", "trajectory")} == {0}
 
 
-def test_the_runs_noise_is_in_no_change_of_psnr(blurred):
+def test_the_change_is_that_of_the_scores(blurred):
     sql = "from scores where stage = 'pixels' and metric = 'psnr_rgb'"
     psnr = {row["method"]: row["mean"] for row in query(blurred, sql)}
     assert answers(blurred)["good", "pixels"]["mean"] == pytest.approx(psnr["good"] - psnr["blur"])
@@ -68,11 +68,11 @@ def test_a_lost_step_scores_zero_and_a_frozen_picture_as_no_motion(blurred):
     assert "frozen" in {row["method"] for row in query(blurred, "from method_faults")}
 
 
-def test_the_papers_measures_get_runs_too_and_their_own_views_do_not(blurred):
+def test_the_papers_measures_get_the_rule_too_and_an_ate_needs_six_recordings(blurred):
     rows = {r["metric"]: r for r in query(blurred, "from verdicts where method = 'good'")}
     assert rows["orb_inliers"]["verdict"] == "helps"
-    assert rows["orb_ate_rmse_m"]["p_value"] is not None
-    assert len(query(blurred, "from trajectory_scores where method = 'good'")) == 2
+    ate = rows["orb_ate_rmse_m"]
+    assert (ate["reason_code"], ate["p_value"]) == ("too_few_recordings", None)
 
 
 def test_every_printed_verdict_names_its_scope(blurred, tmp_path):
@@ -127,29 +127,22 @@ def rpy(run, samples, tmp_path_factory):
 
 
 @pytest.mark.parametrize("metric", ["sift_net_matches", "orb_step_accuracy"])
-def test_sharp_frames_beat_60_ms_of_real_rotation_in_every_run(rpy, metric):
-    sql = "select value from measurements where metric = $metric and method = $method"
-    sharp, blur = (
-        [row["value"] for row in query(rpy, sql, metric=metric, method=method)]
-        for method in ("sharp", "blur")
-    )
-    assert len(sharp) == len(blur) == 6
-    assert min(sharp) > max(blur)
+def test_sharp_frames_beat_60_ms_of_real_rotation(rpy, metric):
     [row] = query(rpy, "from answers where method = 'sharp' and metric = $metric", metric=metric)
-    assert row["verdict"] == "helps"
+    assert (row["verdict"], row["n_units"] >= 20) == ("helps", True)
 
 
 def test_black_frames_hurt_although_their_ate_is_the_best(rpy):
     assert verdicts_of(answers(rpy), "black") == ("hurts",) * 3
     [ate] = query(rpy, "from verdicts where method = 'black' and metric = 'orb_ate_rmse_m'")
     assert ate["effect"] < 0
-    assert (ate["verdict"], ate["reason"]) == ("inconclusive", "it hurts at ORB step accuracy")
+    assert (ate["verdict"], ate["reason_code"]) == ("inconclusive", "too_few_recordings")
 
 
 def test_a_dead_model_fails_the_gate_and_a_copy_of_the_input_passes(rpy):
     dead = cli("gate", "--warehouse", rpy, "--method", "black", "--tolerance", "trajectory=1")
     assert dead.exit_code == 1
-    assert [line.split()[0] for line in dead.stdout.splitlines()] == ["FAIL"] * 3
+    assert [line.split()[0] for line in dead.stdout.splitlines()] == ["FAIL"] * 4
     assert "is newly lost" in dead.stdout
     for baseline in ("blur", "black"):
         copy = cli("gate", "--warehouse", rpy, "--method", "same", "--baseline", baseline)

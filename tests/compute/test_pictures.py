@@ -1,4 +1,4 @@
-"""The example pictures that `compute` stores for the report."""
+"""The pictures of errors that `compute` stores for the report."""
 
 import cv2
 import numpy as np
@@ -7,11 +7,8 @@ import pytest
 from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
 
 STUDY = """
-only_stages = ["restoration", "features"]
-seeds.random = [2, 1]
-features = { detectors = ["orb"], family = [] }
+only_stages = ["restoration"]
 stages.restoration = { methods = ["blur", "fixed_l5"], measures = ["psnr"], contrasts = [] }
-stages.features = { methods = ["blur", "random_l5"], measures = ["matches"], contrasts = [] }
 """
 SIZE = (128, 160)
 
@@ -24,23 +21,9 @@ def decoded(content):
 def warehouse(tmp_path_factory):
     root = tmp_path_factory.mktemp("pictures")
     write_pairs(root / "a", groups=3, frames=1, size=SIZE)
-    write_image(root / "dark" / "g" / "blur" / "0.png", np.zeros((*SIZE, 3), np.uint8))
-    write_image(root / "dark" / "g" / "sharp" / "0.png", make_pair(0, SIZE)[1])
-    data = [f"--data={name}={root / name}" for name in ("a", "dark")]
+    data = [f"--data=a={root / 'a'}"]
     assert compute(root / "w", "--study", write_study(root, STUDY), *data).exit_code == 0
     return root / "w"
-
-
-def test_a_picture_of_matches_holds_the_inliers_that_were_counted(warehouse):
-    rows = query(
-        warehouse, "from match_examples join example_pictures using (dataset, item_id, method)"
-    )
-    assert [row["inliers"] for row in rows if row["dataset"] == "dark"] == [0, 0]
-    assert max(row["inliers"] for row in rows) > 10
-    for row in rows:
-        points = np.reshape(row["inlier_points"], (-1, 4))
-        assert (len(points), row["seed"]) == (row["inliers"], 1)
-        assert len(points) == 0 or np.median(np.abs(points[:, :2] - points[:, 2:])) < 3
 
 
 def test_the_error_map_is_on_a_scale_of_a_quarter(warehouse):

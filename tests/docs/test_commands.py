@@ -110,7 +110,7 @@ def test_the_path_for_researchers(desk):
 
 def test_the_path_for_robotics(desk):
     printed = follow(blocks("docs/robotics.md"))
-    assert re.search(r"ours +slam +(helps|hurts|inconclusive)", printed[3])
+    assert re.search(r"ours +slam +(helps|hurts|inconclusive)", printed[5])
     exposures = query("sweep", "select distinct exposure_ms from answers order by all")
     assert [row["exposure_ms"] for row in exposures] == [10, 20, 40, 80]
     assert "PASS  trajectory on tum with slam" in printed[-1]

@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import cv2
 import pytest
 
+import dbcli
+from dbcli.warehouse.store import open_store
 from tests.answers import cheats
 from tests.support import (
     cli,
@@ -91,6 +93,8 @@ def test_one_line_a_question_and_the_status(folder, line, status, start, text):
         ("--method old --tolerance pixel=1", "did you mean 'pixels'"),
         ("--method old --tolerance pixels=0,1", "such as 0.1"),
         ("--method old --tolerance pixels=nan", "such as 0.1"),
+        ("--method old --max-ms 0", "above 0"),
+        ("--method old --max-ms nan", "above 0"),
         ("--method old --tolerance pixels=-1", "from 0 up"),
     ],
 )
@@ -134,39 +138,60 @@ def test_what_it_cannot_see_fails_whatever_the_tolerance(folder, tmp_path, unpub
     assert first_line("--data a") != "sees"
 
 
-@pytest.mark.parametrize(
-    ("change", "text"),
-    [
-        ("seeds.placebo = [1, 2]", "too few runs"),
-        ('stages.two_view.methods = ["blur"]', "two_view has not run"),
-    ],
-)
-def test_too_few_runs_and_a_stage_that_has_not_run_are_blind(tmp_path, unpublished, change, text):
+def test_a_stage_that_has_not_run_is_blind_and_one_frame_still_shows_a_loss(tmp_path, unpublished):
     write_pairs(tmp_path / "a", groups=1, frames=1)
-    study = write_study(tmp_path, STUDY.replace('["pixels"]', '["pixels", "two_view"]') + change)
-    cheats.write_outputs(tmp_path, {"g0/0": make_pair([0, 0, 0])}, new=cheats.good)
-    given = f"--data=a={tmp_path / 'a'}", f"--method=new={tmp_path / 'new'}"
-    compute(tmp_path / "w", "--study", study, "--stage", "pixels", *given)
+    study = write_study(tmp_path, STUDY.replace('["pixels"]', '["pixels", "two_view"]'))
+    cheats.write_outputs(tmp_path, {"g0/0": make_pair([0, 0, 0])}, new=cheats.good, old=cheats.copy)
+    given = [f"--method={label}={tmp_path / label}" for label in ("new", "old")]
+    compute(
+        tmp_path / "w", "--study", study, "--stage=pixels", f"--data=a={tmp_path / 'a'}", *given
+    )
     status, lines = gate(tmp_path, "--method new")
-    assert status == 1
-    assert any(line.startswith("BLIND") and text in line for line in lines)
+    assert (status, lines[0][:4], lines[1][:5]) == (1, "PASS", "BLIND")
+    assert ("six stretches" in lines[0], "two_view has not run" in lines[1]) == (True, True)
+    assert gate(tmp_path, "--method old --baseline new")[1][0].startswith("FAIL  pixels")
+
+
+def test_a_budget_is_held_against_the_95th_percentile_and_a_folder_has_no_time(folder, tmp_path):
+    shutil.copytree(folder / "w", tmp_path / "w")
+    methods = {"net": lambda image: image}
+    dbcli.run(warehouse=tmp_path / "w", study=folder / "quick.toml", methods=methods, workers=0)
+    with open_store(tmp_path / "w") as store:
+        times = [1.0, 1.0, 1.0, 1.0, 41.0]  # The median is 1 ms, and the 95th percentile 33 ms.
+        rows = store.rows("from timings order by sample")
+        assert [row["sample"] for row in rows] == [1, 2, 3, 4, 5]  # The first was a warm-up.
+        store.replace("timings", [r | {"restore_ms": t} for r, t in zip(rows, times, strict=True)])
+        store.commit()
+
+    def time_line(line):
+        status, lines = gate(tmp_path, line)
+        return status, *lines[-1].split()[:2]
+
+    assert time_line("--method net --max-ms 33.5") == (0, "PASS", "time")
+    assert time_line("--method net --max-ms 32.5 --tolerance pixels=99") == (1, "FAIL", "time")
+    assert time_line("--method old --max-ms 1000") == (1, "BLIND", "time")
 
 
 def test_noise_grows_with_the_baselines_matches_and_an_unfinished_stage_is_blind():
     """The placebo moves the input's count by 1. Eight frames of 800 matches vary by 10."""
     counts = {"noise": (800, -9), "loss": (800, -11), "few": (8, -3), "stopped": (), "still": ()}
-    given = {name: [] for name in ("answers", "question_metrics", "judged_values", "pending")}
+    given = {name: [] for name in ("answers", "question_metrics", "pending")}
     given["endpoint_evidence"] = []
     for name, own in counts.items():
         scope = {"study": "s", "dataset": name}
         metric = {"metric": "net" if own else None}
         asked, stage = scope | metric | {"question": "matches"}, {"stage": "two_view"}
         contrast = {"method": "new", "baseline": "old"}
-        answer = asked | contrast | {"stored_dataset": name, "reason": "no overlap"}
+        answer = asked | contrast | {"stored_dataset": name, "reason_code": "no_overlap"}
         if own:
-            answer |= {"verdict": "inconclusive", "complete": True, "n_items": 8, "mean": own[1]}
-            given["judged_values"] += [scope | metric | stage | {"method": "old", "value": own[0]}]
-            given["endpoint_evidence"] += [scope | metric | contrast | {"jitter": 1}]
+            answer |= {
+                "verdict": "inconclusive",
+                "complete": True,
+                "scope": "scenes",
+                "mean": own[1],
+            }
+            noise = {"noise_floor": 1, "count_noise": (own[0] / 8) ** 0.5}
+            given["endpoint_evidence"] += [scope | stage | metric | contrast | noise]
         given["answers"] += [answer]
         given["question_metrics"] += [asked | stage]
         waiting = {"method": "blur" if name == "stopped" else "other", "setting": "primary"}

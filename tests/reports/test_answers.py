@@ -34,8 +34,10 @@ def test_the_terminal_is_short_and_has_a_row_and_a_sentence_for_each_method(two)
         two.warehouse,
         "from answers where verdict = 'hurts' and question = 'pixels' and baseline = 'blur'",
     )
-    gain = f"{row['effect']:+.2f}".replace("-", "−")
-    sentence = f"{stamped} hurts at pixels ({gain} dB; 6 of 6 scenes got worse)"
+    change = f"{row['baseline_value']:.2f} → {row['value']:.2f} dB, worse in 6 of 6 scenes"
+    median = f"median {row['effect']:+.2f} [".replace("-", "−")
+    sentence = f"{stamped} hurts at pixels ({change}; {median}"
+    assert f"hurts: {change}" in two.stdout
     assert sentence in words(two.stdout)
     assert sentence in page_text(two.out)
     lines = two.stdout.splitlines()
@@ -65,16 +67,15 @@ def test_another_baseline_changes_the_answers_the_scenes_and_the_pictures(two, t
     sql = "from answers where baseline = $baseline and question = 'matches'"
     [row] = query(two.warehouse, sql, baseline=stamped)
     assert f"{patchy}, against {stamped}, " in done.stdout
-    assert f"helps {row['effect']:+.0f} [" in done.stdout
+    assert f"helps: {row['baseline_value']:.0f} → {row['value']:.0f} matches" in done.stdout
     assert "blurred input" not in done.stdout + page_text(tmp_path).split("The paper's study")[1]
     assert f"helps {row['effect']:+.0f} " in (tmp_path / "tables/verdicts-a.md").read_text("utf-8")
     drawn = tmp_path / f"figures/{file_stem('frames_matches', 'a', patchy)}.svg"
     assert html.unescape(drawn.read_text("utf-8")).count(f"{stamped} (baseline)") == 2
     assert drawn.read_text("utf-8").count("<image") == 2 * 4 * 2
-    assert f"Rank by the median scene's change from {stamped}" in page_text(tmp_path)
     sql = "select method, rank, effect from ranks_against($baseline) where metric = $metric"
     assert query(two.warehouse, f"{sql} order by rank", baseline=stamped, metric=row["metric"]) == [
-        {"method": patchy, "rank": 1, "effect": row["effect"]},
+        {"method": patchy, "rank": 1, "effect": pytest.approx(row["mean"])},
         {"method": stamped, "rank": 2, "effect": 0},
     ]
 

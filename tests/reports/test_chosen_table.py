@@ -111,7 +111,7 @@ def test_the_choice_gives_the_rows_and_columns_in_its_order(source):
 def test_ties_as_printed_share_the_bold_and_only_rivals_get_it(source):
     means = {"blur": 0.01234, "dim": 0.01226, OURS: 0.001, "sharp": 0.002}
     rows = [
-        {"method": method, "mean": mean, "n_items": 1 if method == OURS else 2}
+        {"method": method, "mean": mean, "n_frames": 1 if method == OURS else 2}
         | {"all_items": method != OURS, "competes": method not in (OURS, "sharp")}
         for method, mean in means.items()
     ]
@@ -138,7 +138,11 @@ def test_the_leaderboard_names_its_conventions_and_folds_the_others_away(source)
         *("lab: 8-bit PSNR ↑ (dB)", "lab: Gaussian SSIM ↑"),
     ]
     assert len(tables["scores_conventions"].header) == 1 + 2 * 7
-    assert {heading.over for heading in tables["scores_pixels"].header[1:]} == {"walk"}
+    assert {heading.over for heading in tables["scores_pixels"].header[1:]} == {
+        "GoPro",
+        "lab",
+        "walk",
+    }
     for table in tables.values():
         for heading in table.header:
             if label := re.match(r".*(PSNR|SSIM)", heading.text):

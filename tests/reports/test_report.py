@@ -35,7 +35,8 @@ def contents(folder):
 def test_the_terminal_gives_the_answers_the_headline_table_and_the_page(made):
     answers = made.stdout.split("Table 4. Restoration over all pairs")[1].split("Pixels: RGB")[1]
     better, worse, same = (line_of(answers, label).split() for label in made.labels[:3])
-    assert (better[1], worse[1], same[1:3]) == ("helps", "hurts", ["inconclusive", "+0.00"])
+    assert (better[1], worse[1], same[1]) == ("helps:", "hurts:", "inconclusive")
+    assert same[3] == same[5]
     assert "=1+1 hurts at pixels on a." in answers
     assert "the study has no stage tracking" in " ".join(answers.split())
     assert line_of(made.stdout.split("Verdicts on <b>walk")[1], "=1+1").split()[1] == "absent"
@@ -88,11 +89,10 @@ def test_an_inconclusive_cell_gives_its_reason_and_its_limits(made):
 def test_the_figures_are_drawn_without_the_images(made):
     names = {re.sub(r"-.*", "", path.stem) for path in (made.out / "figures").glob("*.svg")}
     numbered = {f"figure_0{number}" for number in range(2, 9)}
-    others = {"ranks", "matches", "trajectories", "parameter_grid", "scenes", "frames_pixels"}
+    others = {"ranks", "trajectories", "parameter_grid", "scenes", "frames_pixels"}
     assert names == numbered | others
     for path in (made.out / "figures").glob("*.svg"):
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
-    assert len(list((made.out / "figures").glob("matches-*.svg"))) == 3 + len(made.labels)
 
 
 def test_what_did_not_run_takes_a_line(made):
@@ -210,7 +210,7 @@ def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
     result = cli("report", "--warehouse", warehouse, *options)
     assert result.stdout.startswith("Study two: a, 1 pair in 1 group.")
     assert "Leaderboard: pixel scores" in result.stdout
-    assert "too few groups" in result.stdout
+    assert "needs six stretches" in result.stdout
     page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
     assert "Table 4, Restoration over all pairs: it needs" in page
     assert page.count("Stages outside this study") == 1

@@ -90,11 +90,20 @@ def test_effects_say_why_an_interval_is_missing():
         *differences(*FOUR, stage="calibration"),
     ]
     intervals = usual("method baseline ci_low ci_high p_value", ("a", "blur", -2, 1, 1), **RUN)
-    assert given("effects", "ci_low p_value note", item_effects=items, intervals=intervals) == [
+    inputs = {"item_effects": items, "intervals": intervals}
+    assert given("bootstrap_effects", "ci_low p_value note", **inputs) == [
         (None, None, "descriptive: the conditions are no replications"),
         (-2, 1, None),
         (None, None, "not resampled yet: run dbcli compute"),
         (None, None, "one group: an interval needs at least two"),
+    ]
+
+
+def test_effects_give_no_interval_under_six_groups():
+    contrasts = usual("n_groups ci_low ci_high p_value", (5, 1, 2, 0.1), (6, 1, 2, 0.1), **RUN)
+    assert given("effects", "ci_low ci_high p_value note", bootstrap_effects=contrasts) == [
+        (None, None, 0.1, "under six groups: an interval would be far too narrow"),
+        (1, 2, 0.1, None),
     ]
 
 
@@ -114,4 +123,15 @@ def test_scores_average_seeds_first_and_keep_to_the_primary_setting():
         *usual(VALUES, *values, **RUN, setting="boundary=zero"),
         *usual(VALUES, *values, stage="restoration", metric="angle_deg"),
     ]
-    assert given("scores", "n_items n_groups mean", measurements=measurements) == near((2, 2, 30))
+    items = [row | {"n_frames": 1} for row in measurements]
+    assert given("scores", "n_items n_groups mean", item_values=items) == near((2, 2, 30))
+
+
+def test_every_frame_counts_once_in_the_questions_stages_and_every_sequence_in_the_papers():
+    frames = [("a", 0, 1), ("a", 1, 1), ("a", 2, 1), ("b", 0, 9)]
+    values = [*usual("item_id part value", *frames, stage="pixels", metric="psnr")]
+    values += usual("item_id part value", *frames, stage="odometry", metric="psnr")
+    assert given("scores", "stage mean n_frames", cell_values=values) == [
+        ("odometry", 5, 2),
+        ("pixels", 3, 4),
+    ]

@@ -42,7 +42,7 @@ def test_the_least_exposure_comes_with_all_that_speaks_against_it():
     ]
 
 
-def test_a_curve_weights_recordings_alike_and_has_no_value_where_a_tracker_is_lost():
+def test_a_curve_weights_frames_alike_and_has_no_value_where_a_tracker_is_lost():
     found = given(
         "exposure_curves",
         "tracker method value",
@@ -64,7 +64,7 @@ def test_a_curve_weights_recordings_alike_and_has_no_value_where_a_tracker_is_lo
         exposures=EXPOSURES,
         answers=[],
     )
-    assert found == near((None, "blur", 5), ("slam", "blur", None), ("slam", "ours", 0.15))
+    assert found == near((None, "blur", 4), ("slam", "blur", None), ("slam", "ours", 0.15))
 
 
 def test_frames_are_banded_by_the_last_motion_that_is_known_of_them():

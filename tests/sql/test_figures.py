@@ -29,24 +29,12 @@ def test_figure_6_shows_the_tensors_worst_pair_of_the_subset_or_else_a_typical_o
     ]
 
 
-def test_best_and_worst_go_by_the_change_in_inliers():
-    stage = SCOPE | {"stage": "features", "setting": "primary", "detector": "orb"}
-    inliers = {"blur": (500, 10, 50), "m": (490, 40, 50)}
-    fits = [
-        stage | {"method": method, "item_id": item, "inliers": count}
-        for method, counts in inliers.items()
-        for item, count in zip("abc", counts, strict=True)
-    ]
-    rows = view_rows("match_examples", feature_fits=fits)
-    assert [(row["choice"], row["item_id"]) for row in rows] == [("best", "b"), ("worst", "a")]
-
-
 def test_neither_the_ceiling_nor_a_score_from_fewer_items_is_the_best():
     stage = SCOPE | {"stage": "odometry", "metric": "orb_ate_rmse_m"}
     scores = {"blur": (0.5, 9), "good": (0.4, 9), "partial": (0.1, 3), "sharp": (0.2, 9)}
     rows = view_rows(
         "leaderboard",
-        scores=[stage | {"method": m, "mean": v, "n_items": n} for m, (v, n) in scores.items()],
+        scores=[stage | {"method": m, "mean": v, "n_frames": n} for m, (v, n) in scores.items()],
         report_methods=[
             {"study": "s", "method": m, "reference_assisted": m == "sharp"} for m in scores
         ],
@@ -60,8 +48,8 @@ def test_as_many_items_are_not_enough_where_they_are_other_items():
         stage = SCOPE | {"stage": "rgb", "metric": "psnr_rgb", "setting": "primary"}
         rows = view_rows(
             "leaderboard",
-            measurements=[
-                stage | {"method": method, "item_id": item, "value": 30}
+            item_values=[
+                stage | {"method": method, "item_id": item, "value": 30, "n_frames": 1}
                 for method, own in items.items()
                 for item in own
             ],

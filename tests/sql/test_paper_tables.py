@@ -89,7 +89,7 @@ def test_table_4_sets_the_corrected_estimators_beside_the_printed_ones():
     effects += [effects[2] | {"baseline": "random_l13"}, effects[2] | {"metric": "ssim"}]
     effects += [effects[0] | {"dataset": "screened", "method": "radon_l5"}]
     columns = "estimators fixed structure structure_low structure_high radon confidence"
-    assert given("paper_table_04", columns, effects=spread(effects)) == [
+    assert given("paper_table_04", columns, bootstrap_effects=spread(effects)) == [
         ("as printed", 1, 2, 1, 3, None, None),
         ("corrected", 1, 3, 2, 4, None, 4),
     ]
@@ -106,7 +106,7 @@ def test_table_5_turns_lpips_round():
         improved_items=0.75,
     )
     columns = "estimators metric difference difference_low difference_high median improved_items"
-    assert given("paper_table_05", columns, effects=effects) == [
+    assert given("paper_table_05", columns, bootstrap_effects=effects) == [
         ("as printed", "psnr", 3, 2, 5, 4, 0.75),
         ("as printed", "lpips", 2, -1, 5, 1, 0.75),
         ("corrected", "psnr", 7, None, None, 7, 0.75),
@@ -138,7 +138,7 @@ def test_table_7_has_a_column_for_each_length():
     means = [("tensor_l5", 1, 10), ("fixed_l13", 2, 20), ("fixed_l5", 3, 30)]
     effects = usual("method mean median", *means, stage="length", metric="psnr", baseline="blur")
     columns = "label l5 l5_low l5_high l5_median l9 l13"
-    assert given("paper_table_07", columns, effects=spread(effects), plan=L5) == [
+    assert given("paper_table_07", columns, bootstrap_effects=spread(effects), plan=L5) == [
         ("Fixed", 3, 2, 4, 30, None, 2),
         ("Structure tensor", 1, 0, 2, 10, None, None),
     ]
@@ -224,7 +224,7 @@ def test_table_13_holds_validation_images_only():
     assert given(
         "paper_table_13",
         "tv_weight multiplier median_iterations psnr_change q_norm_change inliers_change_low",
-        effects=spread(usual("setting metric mean", *means, baseline="blur", **own)),
+        bootstrap_effects=spread(usual("setting metric mean", *means, baseline="blur", **own)),
         cell_values=usual("setting value", *stops, metric="iterations", **own),
         locks=rows("method tv_weight multiplier", ("tv_l5", 0.01, 4), study="s"),
         plan=planned("tv_l5"),

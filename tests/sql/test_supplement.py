@@ -92,7 +92,7 @@ def test_a_sweep_names_its_primary_value(view, stage, metric, setting, column, v
         metric=metric,
         baseline="blur",
     )
-    found = given(view, f"{column} mean", effects=effects, studies=STUDIES)
+    found = given(view, f"{column} mean", bootstrap_effects=effects, studies=STUDIES)
     assert found == list(zip(values, [1, 2], strict=True))
 
 
@@ -107,9 +107,9 @@ def test_summaries_keep_their_own_stage_and_the_primary_setting():
         ("features", "primary", "sift_inlier_ratio", 0.5, 6),
         ("features", "primary", "psnr", 0.5, 7),
     )
-    assert given("restoration_summary", "mean", effects=effects) == [(1,)]
-    assert given("rgb_sensitivity", "mean", effects=effects) == [(5,)]
-    assert given("feature_components", "mean", effects=effects) == [(6,)]
+    assert given("restoration_summary", "mean", bootstrap_effects=effects) == [(1,)]
+    assert given("rgb_sensitivity", "mean", bootstrap_effects=effects) == [(5,)]
+    assert given("feature_components", "mean", bootstrap_effects=effects) == [(6,)]
 
 
 def test_oracles_are_labelled_as_assisted_and_their_candidates_left_out():
@@ -122,7 +122,7 @@ def test_oracles_are_labelled_as_assisted_and_their_candidates_left_out():
         stage="oracle",
         metric="psnr",
     )
-    assert given("oracle_summary", "reference_assisted", effects=effects) == [
+    assert given("oracle_summary", "reference_assisted", bootstrap_effects=effects) == [
         (False,),
         (True,),
         (True,),
@@ -207,7 +207,7 @@ GRID = usual(
 
 
 def test_the_grid_includes_the_primary_setting():
-    inputs = {"effects": GRID, "studies": STUDIES}
+    inputs = {"bootstrap_effects": GRID, "studies": STUDIES}
     assert given("grid_cells", "detector is_primary model ratio threshold_px mean", **inputs) == [
         ("sift", False, "affine", 0.7, 5, -2),
         ("sift", False, "affine", 0.8, 2, 7),
@@ -218,7 +218,7 @@ def test_the_grid_includes_the_primary_setting():
 
 def test_a_study_without_the_grid_has_no_cells():
     studies = [study_row(stages={"features": {"measures": ["matches"]}})]
-    assert given("grid_cells", "mean", effects=GRID[:1], studies=studies) == []
+    assert given("grid_cells", "mean", bootstrap_effects=GRID[:1], studies=studies) == []
 
 
 def test_the_denominator_is_capped_only_where_both_sides_are():
@@ -233,7 +233,7 @@ def test_the_cap_sweep_gives_each_setting_its_cap():
     assert given(
         "cap_sweep",
         "cap candidate_saturation mean",
-        effects=usual("setting mean", ("primary", 5), ("cap=4000", 8), **common),
+        bootstrap_effects=usual("setting mean", ("primary", 5), ("cap=4000", 8), **common),
         cap_cells=usual(
             "setting cap candidate_saturation",
             ("primary", 2000, 1),

@@ -95,7 +95,9 @@ CONTRAST += " and metric = 'psnr'"
 
 
 def test_the_macro_gives_the_bulk_interval(db):
-    bulk = db.sql(f"select n_items, n_groups, mean, ci_low, ci_high from effects where {CONTRAST}")
+    bulk = db.sql(
+        f"select n_items, n_groups, mean, ci_low, ci_high from bootstrap_effects where {CONTRAST}"
+    )
     ad_hoc = db.sql(f"""
         with mine as (select group_id, difference as value from item_effects where {CONTRAST})
         from cluster_interval('mine', draw_seed := 20260714)

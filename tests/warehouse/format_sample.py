@@ -24,7 +24,7 @@ from dbcli.warehouse.store import open_store
 from tests.support import make_pair, query, write_image, write_pairs, write_study
 
 FORMATS = Path(__file__).parent / "formats"
-RECORDED_VIEWS = ("measurements", "effects", "scores")
+RECORDED_VIEWS = ("measurements", "bootstrap_effects", "scores")
 
 _SIZE, _SEQUENCE_WIDTH = (112, 128), 160
 _BOOTSTRAP = {"seed": 20260711, "replicates": 100}

@@ -9,6 +9,7 @@ import pytest
 import dbcli
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.declarations import declarations
+from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, latest_commit
 from dbcli.warehouse.relations import relations, table_columns
@@ -20,12 +21,18 @@ each_version = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 each_sample = pytest.mark.parametrize("version", ["1-screen", *range(1, FORMAT_VERSION + 1)])
 
 
-def assert_recorded(warehouse, datasets):
-    """Later releases may add rows and columns, but must keep these."""
+def assert_recorded(warehouse, datasets, planned_again=True):
+    """Later releases may add rows and columns, but must keep these.
+
+    Format 2's runs with added noise leave the views once their stage is planned again. The
+    intervals that `effects` had under six groups are in `bootstrap_effects`.
+    """
     recorded = json.loads((warehouse.parent / "recorded.json").read_text(encoding="utf-8"))
     for view, rows in recorded.items():
+        rows = [r for r in rows if not (planned_again and r.get("setting", "").startswith("run="))]
         kept = {tuple(row.values()) for row in rows if row["dataset"] in datasets}
-        found = query(warehouse, f"select {', '.join(rows[0])} from {view}")
+        source = "bootstrap_effects" if view == "effects" else view
+        found = query(warehouse, f"select {', '.join(rows[0])} from {source}")
         assert kept
         assert not kept - {tuple(row.values()) for row in found}
 
@@ -33,7 +40,7 @@ def assert_recorded(warehouse, datasets):
 @each_sample
 def test_the_views_give_the_recorded_values_and_the_checks_pass(version, tmp_path):
     warehouse = unpack(tmp_path, version)
-    assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
+    assert_recorded(warehouse, {"pairs", "rgbd", "calibration"}, planned_again=False)
     checked = cli("check", "--warehouse", warehouse)
     assert checked.exit_code == 0, checked.stdout
 
@@ -60,10 +67,15 @@ def test_a_later_run_adds_to_it_and_keeps_its_results(version, tmp_path):
 @each_sample
 def test_planning_it_again_gives_its_own_keys_with_the_images_gone(version, tmp_path):
     warehouse = unpack(tmp_path, version)
-    sql = "select * exclude (cost_ms) from plan order by all"
+    # Tasks may be cut otherwise, and the pictures of the stage `features` are no longer drawn.
+    sql = """select * exclude (cost_ms, unit, partner) from plan
+        where not starts_with(setting, 'run=') and (stage, measure) != ('features', 'pictures')
+        order by all"""
+    facts = query(warehouse, "from facts order by all")
     before = query(warehouse, sql), query(warehouse, "from odometry_protocol")
     with open_store(warehouse) as store:
         registry = Registry(store)
+        note_sampled_methods(store, store.parts)
         store.delete("plan", {})
         for state in registry.scopes.values():
             state.plan_digest = state.follow_up_digest = None
@@ -72,6 +84,7 @@ def test_planning_it_again_gives_its_own_keys_with_the_images_gone(version, tmp_
         settle(registry, schedule)
     assert (query(warehouse, sql), query(warehouse, "from odometry_protocol")) == before
     assert not query(warehouse, "from pending")
+    assert query(warehouse, "from facts order by all") == facts
     assert_recorded(warehouse, {"pairs", "rgbd", "calibration"})
 
 

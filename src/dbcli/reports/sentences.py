@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dbcli.reports.changes import reading
+from dbcli.reports.changes import median, reading
 from dbcli.reports.content import Finding
 from dbcli.reports.questions import RECORDINGS, Answers, Key, reasons_of
 from dbcli.reports.source import Source
@@ -52,8 +52,8 @@ def _clause(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> s
         subject = f"{question} by {tracker}" if tracker else question
         if len(found) == 1:
             [(_, row)] = own
-            doubt = f"; {row['reason']}" if row["verdict"] == "inconclusive" else ""
-            subject += f" ({reading(row)}{doubt})"
+            doubt = row["reason"] if row["verdict"] == "inconclusive" else median(row)
+            subject += f" ({'; '.join(filter(None, [reading(row), doubt]))})"
         by_places.setdefault(_places(own, found, scoped=not throughout), []).append(subject)
     parts = [f"at {_joined(subjects)}{places}" for places, subjects in by_places.items()]
     scope = f" ({RECORDINGS} only)" * throughout

@@ -130,7 +130,8 @@ def test_a_run_on_a_partial_set_shows_our_figures_and_compares_none(tmp_path):
     assert {row["dataset"] for row in cells.values()} == {"gopro"}
     assert ("Table 4", "Fixed T = 5") not in cells
     effects = query(
-        tmp_path / "w", "from effects where method = 'radon_printed_l13' and metric = 'psnr'"
+        tmp_path / "w",
+        "from bootstrap_effects where method = 'radon_printed_l13' and metric = 'psnr'",
     )
     ours = {row["baseline"]: row for row in effects}
     cell = cells["Table 4", "Fourier–Radon"]

@@ -37,12 +37,11 @@ def test_each_reason_and_direction():
         "noise": [1, -2, 2, 0, 1, 1, 1],
         "disaster": [3] * 19 + [-100],
         "windfall": [-3] * 19 + [100],
-        "few": [9] * 5,
     }
     values = [row for name, own in cases.items() for row in changed(name, own)]
     values += changed("placebo", [1, -2, 3] * 7, seed=1) + changed("placebo", [-2] * 21, seed=2)
     values += changed("nearer", [-1] * 6, "orb_ate_rmse_m", stage="odometry")
-    rows = by_method(values)
+    rows = by_method(values + changed("few", [9] * 5, dataset="small"))
     assert {name: (row["verdict"], row["reason"]) for name, row in rows.items()} == {
         "more": ("helps", "7 of 7 scenes got better" + UNCHECKED),
         "fewer": ("hurts", "7 of 7 scenes got worse"),

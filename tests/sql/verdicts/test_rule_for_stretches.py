@@ -59,7 +59,9 @@ def test_each_condition_and_its_code():
         "placebo": ("inconclusive", "placebo"),
     }
     assert rows["in a third"]["reason"] == "7 of 21 stretches got better"
-    assert rows["five"]["reason"].endswith("not 5; give at least 1.2 s of frames")
+    assert rows["five"]["reason"].endswith("not 5; give more in which the view moves")
+    short = evidence(stretched("m", [9] * 5, **NET))["m"]
+    assert short["reason"].endswith("not 5; give at least 1.2 s of frames")
     assert (rows["five"]["effect"], rows["up"]["noise_floor"]) == (90, 2)
     assert rows["one recording loses"]["worst_group"] == "r1"
 

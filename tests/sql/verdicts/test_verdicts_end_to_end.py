@@ -130,7 +130,7 @@ def test_sequences_get_every_endpoint_from_odometry(tmp_path):
     metrics = query(
         tmp_path / "w",
         "from endpoints where metric != 'lpips' and not truth_checked "
-        "and pairs_stage is distinct from 'pixels' order by endpoint_order",
+        "and not regexp_matches(metric, '_rgb|_aligned') order by endpoint_order",
     )
     assert [(row["stage"], row["method"], row["metric"]) for row in rows] == [
         ("odometry", label, each["metric"])

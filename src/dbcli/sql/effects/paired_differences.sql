@@ -67,5 +67,6 @@ left join shared_frame_differences as s
     on
         (w.study, w.stage, w.dataset, w.item_id, w.method, w.baseline, w.setting, w.metric)
         = (s.study, s.stage, s.dataset, s.item_id, s.method, s.baseline, s.setting, s.metric)
-        and w.seed is not distinct from s.seed and w.baseline_seed is not distinct from s.baseline_seed
+        and w.seed is not distinct from s.seed
+        and w.baseline_seed is not distinct from s.baseline_seed
 where not w.differ_in_frames or s.difference is not null

@@ -1,5 +1,6 @@
 -- One row per recording, seed and contrast in which only one side is among `sampled_methods`: the
 -- mean difference over the frames, pairs of frames or steps that both sides have.
+--   baseline_seed: The baseline's seed, where it has seeds.
 with frames as (
     select
         v.*,

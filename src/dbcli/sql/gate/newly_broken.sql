@@ -1,5 +1,5 @@
--- One row per data set, method and baseline where the method has broken frames that the baseline has
--- not. Any of them fails the gate.
+-- One row per data set, method and baseline where the method has broken frames that the baseline
+-- has not. Any of them fails the gate.
 --   frame_ids: Those frames, in order.
 select
     m.study,

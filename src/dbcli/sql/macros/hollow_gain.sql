@@ -1,5 +1,6 @@
--- The `reason_code` for a lower ATE that shows no better tracking, else null. The arguments list the
--- winner's and the loser's rows of `tracker_recordings`. See `typical_worst` for several recordings.
+-- The `reason_code` for a lower ATE that shows no better tracking, else null. The arguments list
+-- the winner's and the loser's rows of `tracker_recordings`. See `typical_worst` for several
+-- recordings.
 create macro hollow_gain(winners, losers) as
 case
     when

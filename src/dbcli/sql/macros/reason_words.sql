@@ -1,5 +1,5 @@
--- A `reason_code` in words. `detail` is what it is about, such as an endpoint or a stage. Codes that
--- come with counts are put into words in `endpoint_evidence`.
+-- A `reason_code` in words. `detail` is what it is about, such as an endpoint or a stage. Codes
+-- that come with counts are put into words in `endpoint_evidence`.
 create macro reason_words(code, detail) as
 case code
     -- The rule's conditions.

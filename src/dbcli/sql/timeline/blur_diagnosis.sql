@@ -1,5 +1,6 @@
 -- One row per recording whose input has been measured: do its matches fall where its blur rises? It
--- rests on `moving_stretches`. Neighbouring stretches are alike, so it describes and proves nothing.
+-- rests on `moving_stretches`. Neighbouring stretches are alike, so it describes and proves
+-- nothing.
 --   n_stretches: The stretches in which most of the view moves.
 --   rho: The Spearman correlation of their blur and their net matches.
 --   sharp_matches: The mean net matches of the least blurred third of them.

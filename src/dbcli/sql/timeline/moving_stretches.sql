@@ -1,5 +1,5 @@
--- One row per stretch of an input in which most of the view moves, or which has no flow at all. Only
--- moving points count as matches, so a nearly still stretch has few however sharp it is.
+-- One row per stretch of an input in which most of the view moves, or which has no flow at all.
+-- Only moving points count as matches, so a nearly still stretch has few however sharp it is.
 --   start_s: The time of its first frame, from the start of the recording.
 --   end_s: The time of its last.
 --   blur_effect: How blurred it looks, from 0 for sharp to 1.

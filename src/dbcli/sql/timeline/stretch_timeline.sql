@@ -1,4 +1,5 @@
--- One row per recording, method and stretch that is scored: the means of `timeline` over its frames.
+-- One row per recording, method and stretch that is scored: the means of `timeline` over its
+-- frames.
 --   start_s: The time of its first frame, from the start of the recording.
 --   end_s: The time of its last.
 --   blur_effect: How blurred the input looks, from 0 for sharp to 1.

@@ -10,7 +10,8 @@
 --   net_matches: Its correct minus wrong matches in the pair, with the first matcher. Null where
 --     the pair moves too little, or has no flow.
 --   step_accuracy: The accuracy of the built-in tracker's step to the next frame.
---   lost_step: Whether that step scores 0: it has no pose, or misplaces the scene by 4% of its depth.
+--   lost_step: Whether that step scores 0: it has no pose, or misplaces the scene by 4% of its
+--     depth.
 --   lost_pair: Whether the pair has no flow, or under `odometry.min_inliers` correct matches, which
 --     is too few for a tracker's step. Null where it moves too little to tell.
 --   broken: Whether the output is a broken frame. Null for `blur` and `sharp`.
@@ -56,7 +57,7 @@ scored as materialized (
     -- The pairs of a sampled method overlap, and only some are those of the stretches.
     left join stretches as t
         on (v.study, v.dataset, v.item_id, v.first_part) = (t.study, t.dataset, t.item_id, t.part)
-    where t.scored and (v.stage != 'two_view' or coalesce(v.partner, t.partner, -1) = coalesce(t.partner, -1))
+    where t.scored and (v.stage != 'two_view' or v.partner is null or v.partner = t.partner)
     group by v.study, v.dataset, v.item_id, v.part, v.method, s.least_matches
 )
 

@@ -58,45 +58,53 @@ asked as (
     where tracker is not null
 ),
 
-found as (
+states as (
     select
-        a.*,
-        e.* exclude (study, dataset, method, baseline, question, stage, metric, tracker),
-        s.verdict = 'helps' and s.quantity is distinct from 'net_anchored' as has_ceiling,
-        s.effect as ceiling,
-        e.verdict = 'inconclusive' and not starts_with(e.reason_code, 'too_few') and s.reason_code in (
-            'worse', 'no_change', 'under_the_floor', 'scenes_disagree', 'stretches_disagree',
-            'recordings_disagree', 'runs_disagree', 'losses_outweigh', 'gains_outweigh'
-        ) as too_mild,
-        (
-            select min(l.reason) from left_out as l
-            where
-                l.study = a.study and l.stage = a.stage and l.dataset = a.dataset
-                and l.method in (a.method, a.baseline)
-        ) as left_out_since,
-        exists (
-            select 1 from sampled_methods as m
-            where
-                m.study = a.study and m.stage = a.stage and m.dataset = a.dataset
-                and m.method in (a.method, a.baseline)
-        ) as is_sampled
-    from asked as a
-    left join evidence as e using (study, dataset, method, baseline, stage, metric)
-    left join evidence as s
-        on (a.study, a.dataset, a.stage, a.metric, 'sharp') = (
-            s.study, s.dataset, s.stage, s.metric, s.method
-        )
+        study,
+        stage,
+        dataset,
+        method,
+        min(reason) as obstacle,
+        bool_or(is_sampled) as is_sampled
+    from (
+        select * from left_out -- noqa: AM04
+        union all by name
+        select
+            *,
+            true as is_sampled
+        from sampled_methods
+    ) as noted
+    group by all
 ),
 
 coded as (
     select
-        * exclude (reason_code),
-        coalesce(reason_code, lack_code, case
-            when is_sampled and left_out_since is null then 'too_few_shared'
-            when left_out_since is not null then 'left_out'
+        a.*,
+        e.* exclude (study, dataset, method, baseline, question, stage, metric, tracker),
+        if(s.verdict = 'helps' and coalesce(s.quantity, '') != 'net_anchored', s.effect, null)
+            as sharp_effect,
+        e.verdict = 'inconclusive' and not starts_with(e.reason_code, 'too_few')
+        and s.reason_code in (
+            'worse', 'no_change', 'under_the_floor', 'scenes_disagree', 'stretches_disagree',
+            'recordings_disagree', 'runs_disagree', 'losses_outweigh', 'gains_outweigh'
+        ) as too_mild,
+        coalesce(m.obstacle, b.obstacle) as obstacle,
+        coalesce(e.reason_code, a.lack_code, case
+            when if(m.is_sampled, null, m.obstacle) is not null then 'left_out'
+            when if(b.is_sampled, null, b.obstacle) is not null then 'left_out'
+            when m.is_sampled or b.is_sampled then 'too_few_shared'
             else 'no_results'
         end) as code
-    from found
+    from asked as a
+    left join evidence as e using (study, dataset, method, baseline, stage, metric)
+    left join evidence as s
+        on
+            a.study = s.study and a.dataset = s.dataset and a.stage = s.stage
+            and a.metric = s.metric and s.method = 'sharp'
+    left join states as m
+        on (a.study, a.stage, a.dataset, a.method) = (m.study, m.stage, m.dataset, m.method)
+    left join states as b
+        on (a.study, a.stage, a.dataset, a.baseline) = (b.study, b.stage, b.dataset, b.method)
 )
 
 select
@@ -115,7 +123,7 @@ select
     c.n_groups,
     c.worst_group,
     concat(
-        coalesce(c.reason, c.lack, reason_words(c.code, c.left_out_since)),
+        coalesce(c.reason, c.lack, reason_words(c.code, c.obstacle)),
         if(
             c.too_mild,
             '; even the sharp frames do not beat the input here, so the blur is too mild'
@@ -129,7 +137,7 @@ select
     c.p_value,
     if(c.significant, null, c.mde) as mde,
     if(c.significant or c.verdict is null, null, c.groups_needed) as groups_needed,
-    if(c.baseline = 'blur' and c.has_ceiling, c.effect / nullif(c.ceiling, 0), null) as recovered,
+    if(c.baseline = 'blur', c.effect / nullif(c.sharp_effect, 0), null) as recovered,
     c.complete,
     c.tracker,
     x.exposure_ms,

@@ -1,5 +1,6 @@
 -- One row per stage, contrast and endpoint: its units' changes, and how many are gains and losses.
 --   gains: Each unit's change, turned so that more is better, in rising order.
+--   n_stretches: The units that are stretches.
 --   count_noise: How much a mean count of matches varies by chance: √(count / frames), with the
 --     larger of the two counts. Null for other metrics.
 with changes as materialized (

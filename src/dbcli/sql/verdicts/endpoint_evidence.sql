@@ -1,5 +1,6 @@
--- One row per stage, contrast and endpoint: its figures, its verdict, and its `reason_code` in words.
--- `verdicts` and `answers` pick their rows from these. Without a verdict there are no figures.
+-- One row per stage, contrast and endpoint: its figures, its verdict, and its `reason_code` in
+-- words. `verdicts` and `answers` pick their rows from these. Without a verdict there are no
+-- figures.
 with judged as (
     select
         v.*,

@@ -1,7 +1,7 @@
 -- One row per study, data set, method and endpoint: its rank by the mean score, which tables print
--- too. Only methods that were scored on the same frames are ranked. An endpoint's ranks come from one
--- stage, since stages differ in crop, boundary and sample. Grey PSNR is ranked in `features` where
--- that has it, on the very images that were matched. Ranks describe; they test nothing.
+-- too. Only methods that were scored on the same frames are ranked. An endpoint's ranks come from
+-- one stage, since stages differ in crop, boundary and sample. Grey PSNR is ranked in `features`
+-- where that has it, on the very images that were matched. Ranks describe; they test nothing.
 --   effect: The method's mean score minus the baseline's.
 --   rank: 1 for the best. Equal scores share the better rank.
 --   n_methods: The methods ranked at this endpoint.

@@ -1,5 +1,5 @@
--- One row per row of `endpoint_tests`: its verdict and `reason_code`, once the other metrics and the
--- method's faults have had their say. `endpoint_evidence` puts the code into words.
+-- One row per row of `endpoint_tests`: its verdict and `reason_code`, once the other metrics and
+-- the method's faults have had their say. `endpoint_evidence` puts the code into words.
 --   detail: The endpoint, recording or finding that the code is about, else null.
 with tests as materialized (
     select

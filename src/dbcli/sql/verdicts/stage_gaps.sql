@@ -21,5 +21,5 @@ select
         select q.dataset from sequences as q
         where q.problem is not null
     ) as unreadable
-from enrolments as e
+from enrolments
 left join missing as m using (study, stage, dataset)

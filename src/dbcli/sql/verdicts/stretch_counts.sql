@@ -5,7 +5,7 @@
 select
     study,
     dataset,
-    count(distinct (group_id, stretch)) filter (where scored) as n_stretches,
+    count(distinct stretch || ' of ' || group_id) filter (where scored) as n_stretches,
     bool_and(scored) as is_whole,
     bool_or(part is not null) as in_time
 from stretches

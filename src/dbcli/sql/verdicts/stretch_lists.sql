@@ -1,6 +1,6 @@
 -- One row per stage, contrast and endpoint on under six groups, ready for the sign-flip test.
---   totals: Each stretch's change, times its frames, in the order of time. Their sum has the sign of
---     the mean change over all frames.
+--   totals: Each stretch's change, times its frames, in the order of time. Their sum has the sign
+--     of the mean change over all frames.
 select
     study,
     stage,

@@ -1,5 +1,5 @@
--- One row per stage, contrast, endpoint and unit: the unit's change from the baseline, on the frames
--- that both sides have. The unit is the scene, or with under six of those the stretch.
+-- One row per stage, contrast, endpoint and unit: the unit's change from the baseline, on the
+-- frames that both sides have. The unit is the scene, or with under six of those the stretch.
 --   stretch: The stretch within its group, from 1. Null for a scene, and for a value of a whole
 --     recording, such as an ATE.
 --   items: The pairs or the recording that it lies in.
