@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from skimage.metrics import peak_signal_noise_ratio
 
+from dbcli.compute.engine.plan import Planner
+from dbcli.compute.stages.two_view import TwoViewStage
 from dbcli.vision.controls import sharpen
 from dbcli.vision.conversion import to_bytes
 from tests.answers import cheats
@@ -33,12 +35,18 @@ def reds(samples):
 
 
 @pytest.mark.parametrize("reference", [True, False])
-def test_ten_trims_change_no_verdict_to_its_opposite(run, reds, tmp_path, reference):
-    trims = {f"t{n}": write_clip(tmp_path / f"t{n}", reds[n:], n, reference) for n in range(10)}
-    methods = write_outputs(tmp_path, by_name(reds), half=blend(0.5), unsharp=unsharp)
+def test_ten_trims_change_no_verdict_to_its_opposite(run, reds, tmp_path, reference, monkeypatch):
+    monkeypatch.setattr(TwoViewStage, "follow_up", Planner.follow_up)  # It draws the pictures.
     study = MATCHES_ONLY + 'two_view.measures = ["net_matches", "drift"]\n'
-    found = answered(run(tmp_path, study, **sets(**trims), methods=on_each(trims, methods)))
-    half, mask = ([found[trim, method, "matches"] for trim in trims] for method in methods)
+    methods = write_outputs(tmp_path, by_name(reds), half=blend(0.5), unsharp=unsharp)
+    clip, half, mask = write_clip(tmp_path, reds, reference=reference), [], []
+    for trim in range(10):
+        found = answered(run(tmp_path, study, **sets(clip=clip), methods=methods))
+        assert len(query(tmp_path / "w", "from stretches")) == 72 - trim
+        half.append(found["clip", "half", "matches"])
+        mask.append(found["clip", "unsharp", "matches"])
+        for file in tmp_path.glob(f"**/{trim:04}.png"):
+            file.unlink()
     assert {row["verdict"] for row in half} == {"helps"}
     assert not {"helps", "hurts"} <= {row["verdict"] for row in mask}
     # On a few sampled pairs, the mask's change ran over 35 matches and through zero.

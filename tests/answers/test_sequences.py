@@ -21,7 +21,7 @@ WIDTH = 224
 
 def walk(run, folder, study, exposure_ms, methods, names=("pan", "slide")):
     """`methods` gives the methods by label, from all the frames."""
-    demo_sequences.write_sequences(folder / "walk", names, 24 // len(names), WIDTH)
+    demo_sequences.write_sequences(folder / "walk", names, 32 // len(names), WIDTH)
     options = {"walk": demo_sequences.options(WIDTH) | {"exposure_ms": exposure_ms}}
     named = {"data": {"walk": folder / "walk"}, "data_options": options}
     frames = sequence_frames(run(folder, study, **named, stages=["pixels"]), "walk")
@@ -121,7 +121,7 @@ def rpy(run, samples, tmp_path_factory):
         folder,
         study.replace('measures = ["matches"]', 'measures = ["estimates"]'),
         data={"tum": samples / "tum_long"},
-        data_options={"tum": {"exposure_ms": 60}},
+        data_options={"tum": {"exposure_ms": 60, "share": 0.4}},
         methods={name: f"{folder / name}.py:restore" for name in ("black", "same")},
     )
 
@@ -129,7 +129,7 @@ def rpy(run, samples, tmp_path_factory):
 @pytest.mark.parametrize("metric", ["sift_net_matches", "orb_step_accuracy"])
 def test_sharp_frames_beat_60_ms_of_real_rotation(rpy, metric):
     [row] = query(rpy, "from answers where method = 'sharp' and metric = $metric", metric=metric)
-    assert (row["verdict"], row["n_units"] >= 20) == ("helps", True)
+    assert (row["verdict"], row["n_units"] >= 8) == ("helps", True)
 
 
 def test_black_frames_hurt_although_their_ate_is_the_best(rpy):

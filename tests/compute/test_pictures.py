@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
+from tests.support import compute, make_pair, query, write_pairs, write_study
 
 STUDY = """
 only_stages = ["restoration"]

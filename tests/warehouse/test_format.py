@@ -107,7 +107,7 @@ def test_the_built_in_screen_takes_up_the_three_questions_without_replace(tmp_pa
     # The stage `pixels` gets its values from `rgb`, so it has verdicts without the files.
     sql = (
         "select * exclude (endpoint_order, p_adjusted) from verdicts "
-        "where stage != 'pixels' order by all"
+        "where stage != 'pixels' and scope = 'scenes' order by all"
     )
     verdicts = query(warehouse, sql)
     assert "helps" in {row["verdict"] for row in verdicts}

@@ -84,9 +84,13 @@ def test_its_next_run_scores_the_missing_frames_and_keeps_every_value(warehouse,
     assert query(warehouse, sql)[0]["mean"] == pytest.approx(gone["effect"])
     few = found["long", "gone", "pixels"]
     assert (few["n_frames"], few["reason_code"]) == (5, "too_few_shared")
+    assert found["short", "gone", "matches"]["reason_code"] == "too_few_stretches"
 
-    gate = cli("gate", "--warehouse", warehouse, "--method", "good", "--baseline", "gone")
-    assert (gate.exit_code, "BLIND pixels on long" in gate.stdout) == (1, True)
+    for method, baseline in (("good", "gone"), ("gone", "good")):
+        sides = "--method", method, "--baseline", baseline, "--tolerance", "pixels=99"
+        gate = cli("gate", "--warehouse", warehouse, "--data", "long", *sides)
+        assert (gate.exit_code, "BLIND pixels on long" in gate.stdout) == (1, True)
+    assert "SKIP  broken frames on long" in gate.stdout
     assert cli("check", "--warehouse", warehouse).exit_code == 0
     assert cli("report", "--warehouse", warehouse, "--out", tmp_path / "r").exit_code == 0
     assert "Nothing to compute" in compute(warehouse).output

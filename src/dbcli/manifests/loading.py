@@ -42,14 +42,9 @@ class StudyFile:
     #: What the file's relative paths start from.
     folder: Path
 
-    @property
-    def follows_screen(self) -> bool:
-        """Whether it leaves the choice of its stages to `screen`, to which a run may add."""
-        return self.preamble.extends == "screen" and not self.preamble.only_stages
-
 
 def load_study(name_or_file: str | Path, named_stages: Collection[str] = ()) -> StudyFile:
-    """A study that `follows_screen` also gets the paper's stages among `named_stages`."""
+    """A study without `only_stages` of its own also gets the paper's among `named_stages`."""
     if name_or_file in BUILT_IN:
         document = {"extends": str(name_or_file)}
         return _resolve(document, f"the study {name_or_file}", Path.cwd(), named_stages)

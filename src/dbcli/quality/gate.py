@@ -49,8 +49,10 @@ def run_gate(
     ]
     if all(result.status == "skipped" for result in results):
         results = [CheckResult(each.name, "error", each.detail) for each in results]
+    judged = [row for row in rows if row["verdict"] and not row["tracker"] and method != "sharp"]
+    unchecked = {row["stored_dataset"] for row in judged if row["n_broken"] is None}
     for row in {row["stored_dataset"]: row | {"tracker": None} for row in rows}.values():
-        if found := _broken_frames(warehouse, row):
+        if found := _broken_frames(warehouse, row, row["stored_dataset"] in unchecked):
             results.append(CheckResult(_name("broken frames", row, sweeps), *found))
         if max_ms is not None:
             found = _outdated(row, changed) or _time(warehouse, row, max_ms)
@@ -130,18 +132,14 @@ def _outdated(row: Row, changed: Sequence[Stale]) -> tuple[Status, str] | None:
     return None
 
 
-def _broken_frames(warehouse: Snapshot, row: Row) -> tuple[Status, str] | None:
+def _broken_frames(warehouse: Snapshot, row: Row, unchecked: bool) -> tuple[Status, str] | None:
     """None where the method has no broken frame that its baseline has not."""
     subject = {"study": row["study"], "dataset": row["stored_dataset"], "method": row["method"]}
     sql = f"select frame_ids from newly_broken where {_OF_METHOD} and baseline = $baseline"
     for frames in warehouse.column(sql, **subject, baseline=row["baseline"]):
         return "failed", f"{count(len(frames), 'frame')}: {listing(frames, 5, as_given=True)}"
-    sql = (
-        "from sampled_methods anti join broken_counts using (study, dataset, method) "
-        f"where {_OF_METHOD}"
-    )
-    if warehouse.rows(sql, **subject):
-        return "skipped", f"an earlier release scored {row['method']}; name it again to check them"
+    if unchecked:
+        return "skipped", f"those of {row['method']} have not been checked; compute it again"
     return None
 
 
@@ -152,7 +150,7 @@ def _time(warehouse: Snapshot, row: Row, max_ms: float) -> tuple[Status, str]:
         over = timed["restore_p95_ms"] > max_ms
         return "failed" if over else "passed", (
             f"{timed['restore_p95_ms']:,.1f} ms at the 95th percentile of "
-            f"{count(timed['n_frames'], 'frame')} on {timed['device']}, "
+            f"{count(timed['n_frames'], 'frame')} (device: {timed['device']}), "
             f"{'over' if over else 'within'} the budget of {max_ms:g} ms"
         )
     return "error", (

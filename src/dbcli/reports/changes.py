@@ -17,7 +17,7 @@ def change(row: Row) -> str:
     if before is None or after is None:
         return ""
     counts = row["quantity"] in ("net_matches", "net_anchored")
-    usual = 0 if counts and abs(after - before) >= 10 else _usual_decimals(row)
+    usual = 0 if counts and abs(before) >= 100 else _usual_decimals(row)
     spec = f".{decimals(usual, after - before)}f"
     text = f"{number(before, spec)} → {number(after, spec)} {unit(row)}"
     # Decibels are a ratio already, and a share of next to nothing would be huge and mean nothing.
@@ -35,6 +35,10 @@ def tally(row: Row) -> str:
         units = count(row["n_units"], "recording")
     else:
         units = f"{row['n_units']:,} {'stretch' if row['n_units'] == 1 else 'stretches'}"
+    # A verdict on scenes weighs them alike, and the two means weigh their frames.
+    decided = row["verdict"] != "inconclusive" and row["mean"] is not None
+    if decided and (row["value"] - row["baseline_value"]) * row["mean"] < -1e-12:
+        units += ", but the larger scenes go the other way"
     if row["verdict"] == "hurts":
         return f"worse in {row['worse_units']:,} of {units}"
     side = "" if row["verdict"] == "helps" else "better "

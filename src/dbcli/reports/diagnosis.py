@@ -36,13 +36,15 @@ def sentences(source: Source, dataset: str) -> Iterator[str]:
             f"On {place(source, row)}, {_FINDINGS[row['finding']]}: {sharp} in the sharpest third "
             f"of {row['n_stretches']:,} moving stretches, and {blurred} in the most blurred{rho}."
         )
-    if len(rows) == 1 and not told:
+    # A set of many short recordings is there to judge methods, and needs no word on this.
+    wanted = len(rows) == 1 or not any(row["own"] for row in source.methods.values())
+    if rows and wanted and not told:
         yield (
-            f"On {place(source, rows[0])}, the view moves in only {rows[0]['n_stretches']} of the "
-            "six stretches that it takes to tell whether matches fall where blur rises."
+            "To tell whether matches fall where blur rises, a recording needs six stretches in "
+            f"which the view moves, and {place(source, rows[0])} has {rows[0]['n_stretches']}."
         )
     worst = [row for row in source.query(WORST, dataset=dataset).rows if row["choice"] == "worst"]
-    if worst and (told or len(rows) == 1):
+    if worst and (told or wanted):
         named = (f"{span(source, row)} ({matches(row)})" for row in worst)
         yield f"The input's worst stretches on {source.dataset_label(dataset)}: {', '.join(named)}."
 

@@ -244,18 +244,11 @@ class Source(Snapshot):
 
     def _scored_frames(self, dataset: str | None) -> str:
         """Which frames of recordings the three questions have scored."""
-        parts = self.query("from stretch_counts where study = $study and not is_whole")
-        sampled = self.query(
-            "select distinct dataset, method from sampled_methods where study = $study order by all"
-        )
+        parts = self.query("from stretch_counts where study = $study and n_scored < n_stretches")
+        sampled = self.query("from partly_scored_methods where study = $study order by all").rows
         partial = [name for name in parts.distinct("dataset") if dataset in (None, name)]
         words = "an even share of each recording" if partial else "each whole recording"
-        methods = {
-            row["method"]
-            for row in sampled.rows
-            if dataset in (None, row["dataset"])
-            and self.datasets[row["dataset"]]["kind"] != "pairs"
-        }
+        methods = {row["method"] for row in sampled if dataset in (None, row["dataset"])}
         return f"{words} (a sample for {listing(map(self.label, methods))})" if methods else words
 
     def exposure(self, datasets: Collection[str] | None = None) -> str:

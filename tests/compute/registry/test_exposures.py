@@ -228,7 +228,7 @@ def test_the_report_plots_the_sweep_and_the_checks_pass(swept, tmp_path):
     for name in ("scores", "verdicts-walk_40ms", "answers-walk_40ms"):
         text = (tmp_path / f"tables/{name}.md").read_text("utf-8")
         assert not any(each in text for each in ("walk_40ms", "its interval", "q_distinct"))
-    assert "means of repeated runs" in text
+    assert "of 1 stretch" in text
 
 
 def test_the_curves_follow_the_baseline(swept, monkeypatch):
@@ -282,7 +282,7 @@ def test_forget_takes_one_exposure_or_all(copy):
 def test_a_video_is_plotted_against_its_own_motion(tmp_path, unpublished):
     """A photograph that slides by 3 px a frame, and then by 6."""
     photo = np.rint(photograph("astronaut.png") * 255).astype(np.uint8)
-    for frame, left in enumerate([0, 3, 6, 9, 12, 15, 18, 24, 30, 36, 42, 48, 54]):
+    for frame, left in enumerate([*range(0, 54, 3), *range(54, 162, 6)]):
         write_image(tmp_path / "pan" / f"{frame:02d}.png", photo[20:150, 130 + left :][:, :160])
     text = """
 extends = "screen"
@@ -295,5 +295,5 @@ data.pan = { path = "pan", fps = 10 }
     with closing(Source.open(tmp_path / "w", None)) as source:
         bands = source.query("from motion_curves order by band").rows
         [figure] = exposure.section(source).blocks
-    assert [row["length_px"] for row in bands] == pytest.approx([3, 6], abs=0.05)
+    assert [row["length_px"] for row in bands] == pytest.approx([3, 3, 3, 6, 6, 6], abs=0.05)
     assert b"Motion (px per frame)" in figure.files["svg"]

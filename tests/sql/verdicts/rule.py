@@ -44,7 +44,7 @@ def judge(values, view="verdicts", frames_in_a_stretch=1, **inputs):
             insert into judged_contrasts
             select distinct study, method, 'blur' from given where method != 'blur';
             insert into stretches by name
-            select distinct study, dataset, group_id, item_id, part, true as scored,
+            select distinct study, dataset, group_id, item_id, part, true as scored, 3 as gap,
                 1 + coalesce(part::integer, 0) // {frames_in_a_stretch} as stretch
             from given
         """)

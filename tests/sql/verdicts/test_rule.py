@@ -11,7 +11,7 @@ from tests.sql.verdicts.rule import SCOPE, by_method, changed, judge
 from tests.support import key, view_rows
 
 UNCHECKED = ", with no truth to check it"
-FEW = "a verdict needs six stretches with a score, not 5; give six scenes, or 36 pairs"
+FEW = "a verdict needs six stretches with a score, not 5; give six scenes, or 36 pairs in a row"
 
 
 def test_p_values_and_intervals_are_scipys():

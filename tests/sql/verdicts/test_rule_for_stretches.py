@@ -59,9 +59,11 @@ def test_each_condition_and_its_code():
         "placebo": ("inconclusive", "placebo"),
     }
     assert rows["in a third"]["reason"] == "7 of 21 stretches got better"
-    assert rows["five"]["reason"].endswith("not 5; give more in which the view moves")
+    assert rows["five"]["reason"].endswith(
+        "not 5; the others move too little, or equal their reference"
+    )
     short = evidence(stretched("m", [9] * 5, **NET))["m"]
-    assert short["reason"].endswith("not 5; give at least 1.2 s of frames")
+    assert short["reason"].endswith("not 5; give 36 frames in a row")
     assert (rows["five"]["effect"], rows["up"]["noise_floor"]) == (90, 2)
     assert rows["one recording loses"]["worst_group"] == "r1"
 
@@ -102,7 +104,7 @@ def test_every_frame_counts_once_and_stretches_are_never_scenes():
     assert (row["scope"], row["effect"]) == ("recordings", pytest.approx(np.mean(frames)))
     row = evidence(stretched("m", *[[1, 2, 6]] * 6, **NET))["m"]
     assert (row["scope"], row["n_units"], row["effect"]) == ("scenes", 6, 3)
-    assert evidence(changed("m", [9] * 5, **NET))["m"]["reason"].endswith("six scenes, or 36 pairs")
+    assert evidence(changed("m", [9] * 5, **NET))["m"]["reason"].endswith("36 pairs in a row")
 
 
 SYMMETRIC = {

@@ -96,9 +96,9 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         )
     file = _study_file(registry, request.study or "paper", request.stages)
     study = file.study
-    if file.follows_screen:
+    if file.preamble.extends == "screen":
         contrasted = [label for contrast in request.contrasts for label in contrast]
-        study = with_the_papers_parts(registry, study, contrasted, request.replace)
+        study = with_the_papers_parts(registry, file, contrasted, request.replace)
     for stage in set(request.stages) - set(study.stages):
         raise UserError(
             f"The study {study.name} has no stage '{stage}'; choose from {listing(study.stages)}."

@@ -71,6 +71,7 @@ def _rows(registry: Registry, study: str, dataset: str, clips: Sequence[Clip]) -
                 "stretch": stretch,
                 "partner": partner if in_time else None,
                 "scored": stretch in chosen,
+                "gap": gap,
             }
 
 

@@ -11,7 +11,7 @@ from dbcli.compute.trackers import tracker_kinds
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.manifests.labels import is_built_in, is_papers_method
-from dbcli.manifests.loading import load_study
+from dbcli.manifests.loading import StudyFile, load_study
 from dbcli.manifests.study import Study
 from dbcli.messages import listing, say, suggestion
 
@@ -40,16 +40,17 @@ def register_study(registry: Registry, study: Study, replace: bool) -> None:
 
 
 def with_the_papers_parts(
-    registry: Registry, study: Study, named: Sequence[str], replace: bool
+    registry: Registry, file: StudyFile, named: Sequence[str], replace: bool
 ) -> Study:
     """`screen` with the built-in methods among `named`, and with all that it has here already.
 
     Only `replace` takes a stage or a method away from it. A list of the user's own is left alone.
     """
+    study, usual = file.study, load_study("screen").study.stages
     known = registry.store.rows("from studies where study = $name", name=study.name)
     earlier = registry.study(study.name).stages if known and not replace else {}
-    stages, usual = earlier | study.stages, load_study("screen").study.stages
-    for name in (name for name in usual if stages[name].methods == usual[name].methods):
+    stages = ({} if file.preamble.only_stages else earlier) | study.stages
+    for name in [n for n in usual if n in stages and stages[n].methods == usual[n].methods]:
         kept = earlier[name].methods if name in earlier else ()
         added = [
             label for label in named if is_papers_method(label, study.deconvolution.support_px)

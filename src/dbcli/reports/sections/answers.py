@@ -133,4 +133,4 @@ def _unscored_stretches(source: Source, answers: Answers, question: str) -> int:
     scored = max((row["n_units"] for row in rows if row["scope"] == "recordings"), default=0)
     sql = "from stretch_counts where study = $study and dataset = $dataset"
     cut = source.query(sql, dataset=answers.dataset).rows
-    return cut[0]["n_stretches"] - scored if scored and cut else 0
+    return cut[0]["n_scored"] - scored if scored and cut else 0

@@ -4,11 +4,9 @@
 with measured as not materialized ( -- Named once, so that a connection binds it once.
     select
         v.*,
-        -- The stage `tracking` had every step, and pairs were never sampled.
-        s.method is not null and v.stage != 'tracking'
-        and v.dataset in (select q.dataset from sequences as q) as in_sample
+        s.method is not null as in_sample
     from measurements as v
-    left join sampled_methods as s using (study, stage, dataset, method)
+    left join partly_scored_methods as s using (study, stage, dataset, method)
     where v.metric != 'angle_deg'
 ),
 

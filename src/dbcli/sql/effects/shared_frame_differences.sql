@@ -1,13 +1,13 @@
--- One row per recording, seed and contrast in which only one side is among `sampled_methods`: the
--- mean difference over the frames, pairs of frames or steps that both sides have.
+-- One row per recording, seed and contrast in which only one side is among `partly_scored_methods`:
+-- the mean difference over the frames, pairs of frames or steps that both sides have.
 --   baseline_seed: The baseline's seed, where it has seeds.
 with frames as (
     select
         v.*,
         s.method is not null as sampled
     from cell_values as v
-    semi join sampled_methods using (study, stage, dataset)
-    left join sampled_methods as s using (study, stage, dataset, method)
+    semi join partly_scored_methods using (study, stage, dataset)
+    left join partly_scored_methods as s using (study, stage, dataset, method)
     where v.part is not null
 )
 

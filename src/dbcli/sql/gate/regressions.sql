@@ -73,9 +73,8 @@ select
         when metric is null and unfinished_stage is null and reason_code != 'not_run' then 'skipped'
         when verdict is null or not complete then 'blind'
         when newly_lost is not null then 'lost'
-        when reason_code = 'too_few_runs' then 'blind'
+        when reason_code in ('too_few_runs', 'too_few_shared') then 'blind'
         when verdict = 'hurts' or outweighed then 'regression'
-        when reason_code = 'too_few_shared' then 'blind'
         else 'passed'
     end as outcome,
     case
@@ -86,5 +85,6 @@ select
             then reason_words('losses_outweigh', null) || ', most on ' || worst_group
         else reason
     end as reason,
-    reason_code
+    reason_code,
+    n_broken
 from weighed

@@ -63,3 +63,4 @@ select
     ) as method_order
 from parts as p
 inner join families as f using (family)
+where p.family != 'sharpen' or p.method = 'sharpen' -- A label such as `sharpen_t2` is a user's.

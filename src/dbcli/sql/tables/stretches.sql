@@ -3,6 +3,7 @@
 --   partner: The later frame of the recording that it is matched with. Null for a frame that is
 --     itself such a partner, one that is left over, and a pair.
 --   scored: False for a stretch that the data option `share` leaves out.
+--   gap: The recording's gap, in frames: half of a stretch.
 create table stretches (
     study varchar,
     dataset varchar,
@@ -11,5 +12,6 @@ create table stretches (
     part integer,
     stretch integer,
     partner integer,
-    scored boolean
+    scored boolean,
+    gap integer
 );

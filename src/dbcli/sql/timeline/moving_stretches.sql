@@ -5,22 +5,13 @@
 --   blur_effect: How blurred it looks, from 0 for sharp to 1.
 --   net_matches: Its correct minus wrong matches. A pair that has no flow counts as 0.
 --   most_blurred: The frame with the highest `blur_effect`.
-with gaps as (
-    select
-        study,
-        dataset,
-        item_id,
-        max(partner - part) as gap
-    from stretches
-    group by all
-),
-
-frames as (
+with frames as (
     select
         t.*,
         t.motion_px * g.gap > 8 or (t.motion_px is null and t.lost_pair) as moves
     from timeline as t
-    inner join gaps as g using (study, dataset, item_id)
+    inner join stretches as g
+        on (t.study, t.dataset, t.item_id, t.frame) = (g.study, g.dataset, g.item_id, g.part)
     where t.method = 'blur'
 )
 

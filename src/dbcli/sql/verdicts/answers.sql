@@ -72,7 +72,7 @@ states as (
         select
             *,
             true as is_sampled
-        from sampled_methods
+        from partly_scored_methods
     ) as noted
     group by all
 ),

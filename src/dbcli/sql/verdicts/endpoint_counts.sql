@@ -40,7 +40,7 @@ means as (
         baseline,
         metric,
         scope,
-        list_unique(flatten(list(items))) as n_items,
+        list_unique(flatten(list(items)))::bigint as n_items,
         sum(n_frames)::bigint as n_frames,
         count(stretch) as n_stretches,
         weighted_mean(change, n_frames) as over_frames,

@@ -3,11 +3,9 @@
 -- figures.
 with judged as (
     select
-        v.*,
-        if(v.scope = 'recordings' and v.tracker is null, 'stretches', v.scope) as units,
-        coalesce((s.config ->> '$.two_view.gap_s')::double, 0.2) as gap_s
-    from endpoint_verdicts as v
-    inner join studies as s using (study)
+        *,
+        if(scope = 'recordings' and tracker is null, 'stretches', scope) as units
+    from endpoint_verdicts
 )
 
 select
@@ -52,11 +50,13 @@ select
                 then
                     format('a verdict needs six stretches with a score, not {}; ', v.n_units)
                     || case
-                        when not z.is_whole then 'raise the option share'
-                        when z.n_stretches >= least_units() then 'give more in which the view moves'
-                        when z.in_time
-                            then format('give at least {:g} s of frames', least_units() * v.gap_s)
-                        else format('give six scenes, or {:g} pairs', least_units() * 30 * v.gap_s)
+                        when z.n_stretches < least_units()
+                            then format(
+                                if(z.in_time, 'give {} frames', 'give six scenes, or {} pairs')
+                                || ' in a row', least_units() * z.stretch_frames
+                            )
+                        when z.n_scored < z.n_stretches then 'raise the option share'
+                        else 'the others move too little, or equal their reference'
                     end
             when 'too_few_runs'
                 then format(

@@ -8,7 +8,7 @@ select
     baseline,
     metric,
     group_id,
-    list_unique(flatten(list(items))) as n_items,
+    list_unique(flatten(list(items)))::bigint as n_items,
     weighted_mean(change, n_frames) as mean
 from unit_changes
 group by all

@@ -57,16 +57,17 @@ tested as (
             coalesce(list_has_any(g.methods, [c.method, c.baseline, 'placebo']), false),
             c.n_pending > 0 or r.p_value is null
         ) as incomplete,
-        (m.method is null) != (b.method is null) as one_is_sampled
+        coalesce(m.method, b.method) is not null and z.n_scored >= least_units() as lacks_frames
     from counted as c
     inner join studies as s using (study)
     left join limits as l using (study, n_groups)
     left join needs as n using (study, n_groups, better_groups, worse_groups)
     left join stretch_tests as f using (study, stage, dataset, method, baseline, metric)
     left join tracker_tests as r using (study, stage, dataset, method, baseline, tracker)
+    left join stretch_counts as z using (study, dataset)
     left join stage_gaps as g using (study, stage, dataset)
-    left join sampled_methods as m using (study, stage, dataset, method)
-    left join sampled_methods as b
+    left join partly_scored_methods as m using (study, stage, dataset, method)
+    left join partly_scored_methods as b
         on (c.study, c.stage, c.dataset, c.baseline) = (b.study, b.stage, b.dataset, b.method)
 ),
 
@@ -85,7 +86,7 @@ doubted as (
             when 'stretches'
                 then case
                     when n_stretches = 0 then 'too_few_recordings'
-                    when n_units < least_units() and one_is_sampled then 'too_few_shared'
+                    when n_units < least_units() and lacks_frames then 'too_few_shared'
                     when n_units < least_units() then 'too_few_stretches'
                     when abs(mean) <= coalesce(noise_floor, 0) + 1e-12 then 'under_the_floor'
                     when round(chance, 12) > alpha then 'stretches_disagree'
@@ -137,7 +138,7 @@ select
     count_noise,
     groups_needed,
     newly_lost,
-    if(tested_on = 'runs', n_runs, null) as n_runs,
+    if(tested_on = 'runs', n_runs::integer, null) as n_runs,
     if(tested_on = 'runs', runs_needed(n_groups, alpha), null) as runs_needed,
     if(n_stretches = 0 and tested_on = 'stretches', null, chance) as p_value,
     unmet is null and chance is not null as significant,

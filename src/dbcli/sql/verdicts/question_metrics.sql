@@ -73,7 +73,7 @@ unmet as (
         dataset,
         min(reason) as reason
     from left_out
-    where measure != 'relative_pose'
+    where measure != 'relative_pose' and coalesce(method, 'blur') = 'blur'
     group by all
 ),
 
