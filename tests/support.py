@@ -50,7 +50,7 @@ def values(warehouse):
     """Every measurement and effect but timings, to compare two warehouses."""
     return [
         query(warehouse, f"from {view} where not ends_with(metric, '_ms') order by all")
-        for view in ("measurements", "effects")
+        for view in ("measurements", "bootstrap_effects")
     ]
 
 

@@ -88,7 +88,7 @@ def test_terminal_page_table_and_ranks_give_the_same_figures(flight, tmp_path):
     page, table = ((tmp_path / name).read_text("utf-8") for name in ("index.html", "t.tex"))
     row = answered(flight)["with", "good", "matches"]
     before, after = row["baseline_value"], row["value"]
-    change = f"{before:.0f} → {after:.0f} matches (+{after / before - 1:.0%})"
+    change = f"{before:.1f} → {after:.1f} matches (+{after / before - 1:.0%})"
     assert f"helps: {change}, in {row['better_units']} of 8 stretches" in printed
     assert change in page
     assert f"{before:.1f}" in table

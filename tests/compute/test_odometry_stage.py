@@ -105,14 +105,16 @@ def test_short_stretches_an_interruption_and_a_move_change_nothing(
     assert protocols[0] == protocols[1]
 
 
-def test_values_stay_while_runs_that_the_study_has_gained_are_pending(
+def test_values_stay_while_a_method_that_the_study_has_gained_is_pending(
     whole, data, study, tmp_path, monkeypatch
 ):
     warehouse = shutil.copytree(whole, tmp_path / "w")
-    (gained := tmp_path / study.name).write_text(f"{study.read_text()}\nrepeat = true")
+    (gained := tmp_path / study.name).write_text(
+        study.read_text().replace('"fixed_l5"', '"fixed_l5", "fixed_l7"')
+    )
     monkeypatch.setattr("dbcli.compute.pipeline.Runner.run", Mock(side_effect=KeyboardInterrupt))
     assert compute_sequences(warehouse, gained, data).exit_code == 130
-    assert query(warehouse, "from pending where method = 'fixed_l5'")
+    assert query(warehouse, "from pending where method = 'fixed_l7'")
     primary = "from measurements where setting = 'primary' order by all"
     assert query(warehouse, primary) == query(whole, primary)
 

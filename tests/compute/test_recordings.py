@@ -28,7 +28,6 @@ only_stages = ["pixels", "two_view", "tracking", "odometry"]
 seeds = { placebo = [1] }
 two_view = { gap_s = 0.1 }
 features = { detectors = ["orb"] }
-odometry = { score_every = 2 }
 [stages]
 pixels = { methods = ["blur", "placebo"], repeat = false }
 two_view = { methods = ["blur", "sharp", "placebo", "fixed_l5"], repeat = false }
@@ -155,7 +154,7 @@ def test_a_sharp_reference_gets_the_pixels_answer(tmp_path, unanalysed):
     run(tmp_path, f"--data=own={frames}", f"--data-option=own.reference={video}")
     errors = [np.mean((a / 255 - b / 255) ** 2) for a, b in zip(blurred, sharp, strict=True)]
     [row] = query(tmp_path / "w", "from measurements where method = 'blur' and metric = 'psnr_rgb'")
-    assert row["value"] == pytest.approx(np.mean(-10 * np.log10(errors[::2])), abs=1e-4)
+    assert row["value"] == pytest.approx(np.mean(-10 * np.log10(errors)), abs=1e-4)
     assert query(tmp_path / "w", "from measurements where method = 'sharp'")
     assert not query(tmp_path / "w", "from check_plan_covers_study")
 

@@ -207,7 +207,7 @@ def test_one_group_gives_no_interval_and_repeated_frames_do_not_narrow_one(moved
         wanted = {"dataset": dataset, "method": "fixed_l5", "baseline": "blur", "metric": "psnr"}
         return next(row for row in rows if wanted.items() <= row.items())
 
-    effects = query(moved / "w", "from effects")
+    effects = query(moved / "w", "from bootstrap_effects")
     once, twice = psnr_effect(finished.values[1], "mine"), psnr_effect(effects, "mine")
     assert twice["n_items"] == 2 * once["n_items"]
     assert (twice["ci_low"], twice["ci_high"]) == pytest.approx((once["ci_low"], once["ci_high"]))

@@ -28,7 +28,7 @@ def page_text(out):
     return words(html.unescape(re.sub("<[^>]*>", "", (out / "index.html").read_text("utf-8"))))
 
 
-def test_the_terminal_is_short_and_has_a_row_and_a_sentence_for_each_method(two):
+def test_the_terminal_is_short_and_has_a_line_for_each_answer_and_a_sentence(two):
     patchy, stamped = two.labels
     [row] = query(
         two.warehouse,
@@ -41,7 +41,7 @@ def test_the_terminal_is_short_and_has_a_row_and_a_sentence_for_each_method(two)
     assert sentence in words(two.stdout)
     assert sentence in page_text(two.out)
     lines = two.stdout.splitlines()
-    assert [sum(line.startswith(label) for line in lines) for label in two.labels] == [2, 2]
+    assert [sum(line.startswith(label) for line in lines) for label in two.labels] == [3, 3]
     assert len(lines) <= 24
     assert f"against {patchy}" not in two.stdout
     assert "the data has no poses" in two.stdout
@@ -67,7 +67,7 @@ def test_another_baseline_changes_the_answers_the_scenes_and_the_pictures(two, t
     sql = "from answers where baseline = $baseline and question = 'matches'"
     [row] = query(two.warehouse, sql, baseline=stamped)
     assert f"{patchy}, against {stamped}, " in done.stdout
-    assert f"helps: {row['baseline_value']:.0f} → {row['value']:.0f} matches" in done.stdout
+    assert f"helps: {row['baseline_value']:.1f} → {row['value']:.1f} matches" in done.stdout
     assert "blurred input" not in done.stdout + page_text(tmp_path).split("The paper's study")[1]
     assert f"helps {row['effect']:+.0f} " in (tmp_path / "tables/verdicts-a.md").read_text("utf-8")
     drawn = tmp_path / f"figures/{file_stem('frames_matches', 'a', patchy)}.svg"

@@ -33,10 +33,10 @@ def contents(folder):
 
 
 def test_the_terminal_gives_the_answers_the_headline_table_and_the_page(made):
-    answers = made.stdout.split("Table 4. Restoration over all pairs")[1].split("Pixels: RGB")[1]
+    answers = made.stdout.split("Table 4. Restoration over all pairs")[1].split("Question")[1]
     better, worse, same = (line_of(answers, label).split() for label in made.labels[:3])
-    assert (better[1], worse[1], same[1]) == ("helps:", "hurts:", "inconclusive")
-    assert same[3] == same[5]
+    assert (better[2], worse[2], same[2]) == ("helps:", "hurts:", "inconclusive")
+    assert same[4] == same[6]
     assert "=1+1 hurts at pixels on a." in answers
     assert "the study has no stage tracking" in " ".join(answers.split())
     assert line_of(made.stdout.split("Verdicts on <b>walk")[1], "=1+1").split()[1] == "absent"

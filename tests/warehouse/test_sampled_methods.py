@@ -63,6 +63,7 @@ def test_its_next_run_scores_the_missing_frames_and_keeps_every_value(warehouse,
 
     done = compute(warehouse, "--study", "screen")
     assert done.exit_code == 0, done.stderr
+    assert "This replaces" not in done.stderr
     after = {tuple(row.values()) for row in query(warehouse, "from facts")}
     assert {tuple(row.values()) for row in facts} < after
     now = [row | {"partner": None} for row in query(warehouse, VALUES, method="gone")]
@@ -84,7 +85,9 @@ def test_its_next_run_scores_the_missing_frames_and_keeps_every_value(warehouse,
     assert query(warehouse, sql)[0]["mean"] == pytest.approx(gone["effect"])
     few = found["long", "gone", "pixels"]
     assert (few["n_frames"], few["reason_code"]) == (5, "too_few_shared")
-    assert found["short", "gone", "matches"]["reason_code"] == "too_few_stretches"
+    # Its gap is shortened, so none of the pairs is one that was matched before.
+    none = found["short", "gone", "matches"]
+    assert (none["verdict"], none["reason_code"]) == (None, "too_few_shared")
 
     for method, baseline in (("good", "gone"), ("gone", "good")):
         sides = "--method", method, "--baseline", baseline, "--tolerance", "pixels=99"

@@ -6,8 +6,8 @@ from dbcli.warehouse.reader import Row
 
 _UNITS = {
     "net_matches": "matches",
-    "net_anchored": "anchored matches",
-    "step_accuracy": "step accuracy",
+    "net_anchored": "anchored",
+    "step_accuracy": "accuracy",
 }
 
 

@@ -33,8 +33,10 @@ def sentences(source: Source, dataset: str) -> Iterator[str]:
         sharp, blurred = (number(row[k], ",.0f") for k in ("sharp_matches", "blurred_matches"))
         rho = "" if row["rho"] is None else f" (rank correlation {number(row['rho'], '+.2f')})"
         yield (
-            f"On {place(source, row)}, {_FINDINGS[row['finding']]}: {sharp} in the sharpest third "
-            f"of {row['n_stretches']:,} moving stretches, and {blurred} in the most blurred{rho}."
+            f"On {place(source, row)}, {_FINDINGS[row['finding']]}{rho}. The sharpest third of "
+            f"{row['n_stretches']:,} moving stretches has {sharp} matches at a blur of "
+            f"{row['least_blur']:.2f}, and the most blurred has {blurred} at "
+            f"{row['most_blur']:.2f}."
         )
     # A set of many short recordings is there to judge methods, and needs no word on this.
     wanted = len(rows) == 1 or not any(row["own"] for row in source.methods.values())

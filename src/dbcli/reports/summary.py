@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from dbcli.messages import count
 from dbcli.reports import diagnosis
 from dbcli.reports.changes import effect, reading
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
 from dbcli.reports.forms.bands import in_bands, naming_columns
-from dbcli.reports.questions import RECORDINGS, Answers, all_answers, lettered, unanswered
+from dbcli.reports.questions import (
+    RECORDINGS,
+    Answers,
+    all_answers,
+    lettered,
+    reasons_of,
+    unanswered,
+)
 from dbcli.reports.sections import broken
 from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
 from dbcli.reports.sentences import findings, rule
@@ -18,26 +26,39 @@ from dbcli.warehouse.reader import Row
 _WIDTH = 118
 
 
+class _Line(NamedTuple):
+    answers: Answers
+    method: str
+    #: Its row of the view `answers`.
+    row: Row
+
+
 def summary(source: Source) -> list[Excerpt]:
     found = all_answers(source)
-    by_name: dict[str, list[Answers]] = {}
-    for answers in (each for each in found if each.answered):
-        by_name.setdefault(answers.name, []).append(answers)
-    letters = lettered([row for own in by_name.values() for each in own for row in each.cells])
-    excerpts = [excerpt for own in by_name.values() for excerpt in _answers(own, letters)]
+    answered = [each for each in found if each.answered]
+    lines = [
+        _Line(answers, method, row)
+        for answers in answered
+        for method, cells in answers.rows.items()
+        for key, column in answers.columns.items()
+        if column.metric and (row := cells.get(key))
+    ]
+    letters = lettered([line.row for line in lines])
+    excerpts = [_answers(lines, letters)] if lines else []
     notes = unanswered(found)
     if excerpts:
         terms = {c.metric: c.explanation for each in found for c in each.columns.values()}
         change = f"Each answer goes from the mean of {source.baseline_name} to the method's."
+        reasons = (f"({letter}) {reason}." for reason, letter in letters.items())
         notes += [
             " ".join([change, *rule(source, found)]),
             " ".join(f"{term}: {meaning}." for term, meaning in terms.items() if meaning),
-            " ".join(f"({letter}) {reason}." for reason, letter in letters.items()),
+            " ".join([*reasons, *_open_questions(answered)]),
         ]
     warnings = [line for each in found for line in broken.sentences(source, each)]
     trouble = [s for name in diagnosis.diagnosed(source) for s in diagnosis.sentences(source, name)]
     said = [str(each) for each in findings(source, found)]
-    paragraphs = (Excerpt("", [], [], lines) for lines in (notes, trouble, said, warnings) if lines)
+    paragraphs = (Excerpt("", [], [], each) for each in (notes, trouble, said, warnings) if each)
     return [*excerpts, *paragraphs]
 
 
@@ -49,32 +70,43 @@ def details(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
     return [*excerpts, *(_headline(headline) if headline else ())]
 
 
-def _answers(exposures: Sequence[Answers], letters: dict[str, str]) -> list[Excerpt]:
-    """One data set's. Each exposure adds a row for each method."""
-    columns = {k: c for each in exposures for k, c in each.columns.items()}
-    columns |= {k: c for each in exposures for k, c in each.columns.items() if c.metric}
-    mixed = any(each.on_scenes for each in exposures)
+def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
+    """The data set has a column only where there are several, or several exposures."""
+    on_scenes = any(line.answers.on_scenes for line in lines)
+    header = ["Data set", "Method", "Question", "Answer" if on_scenes else f"Answer {RECORDINGS}"]
     rows = [
         [
-            ("sharp (no blur)" if method == "sharp" else method)
-            + ("" if answers.exposure_ms is None else f", {answers.exposure_ms:g} ms"),
-            *(_answer(answers.rows[method].get(key), letters) for key in columns),
+            answers.place,
+            "sharp (no blur)" if method == "sharp" else method,
+            row["question"] + (f" by {row['tracker']}" if row["tracker"] else ""),
+            _answer(row, letters),
         ]
-        for method in dict.fromkeys(method for each in exposures for method in each.rows)
-        for answers in exposures
-        if method in answers.rows
+        for answers, method, row in lines
     ]
-    name = exposures[0].name + f", {RECORDINGS}" * (not mixed)
-    return _banded([name, *(column.heading for column in columns.values())], rows, 1)
+    first = 0 if len({line.answers.dataset for line in lines}) > 1 else 1
+    if first:
+        header[first] = f"Method on {lines[0].answers.place}"
+    return Excerpt("", header[first:], [row[first:] for row in rows])
 
 
-def _answer(row: Row | None, letters: dict[str, str]) -> str:
-    if row is None:
-        return "n/a"
+def _answer(row: Row, letters: dict[str, str]) -> str:
     if row["verdict"] in ("helps", "hurts"):
         return f"{row['verdict']}: {reading(row)}"
     letter = f"({letters[row['reason']]})"
     return f"inconclusive {letter}: {reading(row)}" if row["verdict"] else f"no answer {letter}"
+
+
+def _open_questions(answered: Sequence[Answers]) -> list[str]:
+    """Why a question has no answer for any method. Data sets with one reason share a sentence."""
+    names: dict[tuple[str, str], dict[str, None]] = {}
+    for answers in answered:
+        for key in (key for key, column in answers.columns.items() if not column.metric):
+            if rows := [cells[key] for cells in answers.rows.values() if key in cells]:
+                names.setdefault((key[0], reasons_of(rows)), {})[answers.name] = None
+    return [
+        f"No answer at {question} on {', '.join(places)}: {why}."
+        for (question, why), places in names.items()
+    ]
 
 
 def _cell(row: Row) -> str:

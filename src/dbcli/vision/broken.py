@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import skimage
 
 from dbcli.arrays import Image
 from dbcli.vision.conversion import to_grey
@@ -20,13 +19,15 @@ def changed_cells(output: Image, blurred: Image) -> float | None:
     The output is first given the input's histogram, so that brightness and contrast do not count.
     None for an input with hardly any range.
     """
+    from skimage.exposure import match_histograms  # A run with nothing to do never needs it.
+
     before, after = _thumbnail(blurred), _thumbnail(output)
     if (span := np.ptp(before)) < _LEAST_RANGE:
         return None
     # One grey level would be matched to the input's brightest, and so pass on a white wall.
     if np.ptp(after) < 1e-4:
         return 1.0
-    matched = skimage.exposure.match_histograms(after, before)
+    matched = match_histograms(after, before)
     return float(np.mean(np.abs(matched - before) > _CHANGE * span))
 
 

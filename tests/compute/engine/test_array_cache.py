@@ -84,14 +84,14 @@ def test_one_more_method_extracts_only_its_own_keypoints(tmp_path, monkeypatch, 
         assert compute(tmp_path / warehouse, "--study", study, *arguments).exit_code == 0
         return calls.count("detect"), calls.count("true_motion")
 
-    # The input, the reference, the placebo and radon_l5, for both stages together.
-    assert run("w", f"--data=a={tmp_path / 'a'}") == (4 * 12, 6)
+    # The input, the reference, the placebo, sharpen and radon_l5, for both stages together.
+    assert run("w", f"--data=a={tmp_path / 'a'}") == (5 * 12, 6)
     shutil.copytree(tmp_path / "w", tmp_path / "bare", ignore=shutil.ignore_patterns("cache"))
     monkeypatch.setattr("dbcli.compute.pipeline.audit", lambda *_: None)
     read = ImageFile.read
     monkeypatch.setattr(ImageFile, "read", lambda f, r: calls.append(f.path.parent.name) or read(f))
     assert run("w", f"--method=ours={folder}") == (12, 0)
-    assert (calls.count("sharp"), calls.count("blur")) == (12, 0)
+    assert (calls.count("sharp"), calls.count("blur")) == (12, 12)  # Each is decoded once.
     assert run("bare", f"--method=ours={folder}") == (24, 6)
     sql = "from measurements where method = 'ours' order by all"
     assert query(tmp_path / "w", sql) == query(tmp_path / "bare", sql)

@@ -1,7 +1,6 @@
 """How blurred a frame looks, with no reference. `two_view` measures it on a recording's input."""
 
 import numpy as np
-import skimage
 
 from dbcli.compute.measures import Measure, Metric, Result, Sample
 from dbcli.digests import keyed
@@ -27,6 +26,8 @@ class BlurEffect(Measure):
         return False
 
     def score(self, sample: Sample) -> Result:
+        from skimage.measure import blur_effect  # A run with nothing to do never needs it.
+
         with np.errstate(invalid="ignore"):
-            value = skimage.measure.blur_effect(sample.image) if np.ptp(sample.image) else np.nan
+            value = blur_effect(sample.image) if np.ptp(sample.image) else np.nan
         return {"blur_effect": value if np.isfinite(value) else None}

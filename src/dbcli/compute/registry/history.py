@@ -26,6 +26,11 @@ _OWNERS = ("study", "dataset", "method", "baseline", "matcher", "tracker", "reso
 _DIGESTED = ("studies", "datasets", "methods", "matchers", "trackers", "resources")
 #: Code or weights that were named without `@`, and so are one model on every data set.
 _GENERAL_MODELS = "(from methods where kind != 'folder' and pinned is not true)"
+#: The runs with added noise, and a recording's sampled pairs. An upgrade is no replacement.
+_OF_FORMAT_2 = (
+    "starts_with(setting, 'run=') or (part is not null and partner is null "
+    "and measure in ('net_matches', 'relative_pose', 'motion'))"
+)
 _PART_OF = {"method_files": "methods", "stage_contrasts": "studies", "tracker_files": "trackers"}
 
 
@@ -46,7 +51,8 @@ def note_replacement(registry: Registry) -> None:
         )
     }
     [gone] = store.column(
-        f"with old as (from {_at(before, 'plan')} semi join results using (key)), "
+        f"with old as (from {_at(before, 'plan')} semi join results using (key) "
+        f"where not ({_OF_FORMAT_2})), "
         "dropped as (from old anti join plan using (key)) "
         # Later rounds are planned afresh, so they count only where their first round goes.
         "select count(distinct key) from dropped semi join (from dropped where not follow_up) "

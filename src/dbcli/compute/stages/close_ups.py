@@ -14,6 +14,7 @@ from dbcli.compute.methods.variants import ForFrame, Variant
 from dbcli.compute.stages.pictures import jpeg
 from dbcli.digests import keyed
 from dbcli.ingest.clips import Frame
+from dbcli.vision.likeness import smooth
 
 _SIDE_PX = 400
 
@@ -45,10 +46,14 @@ def both(variants: Sequence[Variant]) -> ForFrame:
 class CloseUp(Measure):
     #: Which of `both` outputs it shows. None for the input, which brings the reference along.
     side: int | None
+    #: For the input alone, which differs from nothing: it shows the part with the strongest edges.
+    on_edges: bool = False
     needs = frozenset()
 
     def score(self, sample: Sample) -> Result:
-        scene, box = sample.scene, sample.memo("box", lambda: most_different(*sample.image))
+        scene = sample.scene
+        compared = (scene.input, smooth(scene.input, 8)) if self.on_edges else sample.image
+        box = sample.memo("box", lambda: most_different(*compared))
         shown = scene.input if self.side is None else sample.image[self.side]
         row = {"width": shown.shape[1], "height": shown.shape[0], "detail_box": list(box)}
         files = {"image": jpeg(shown, 75, _SIDE_PX), "detail": _close_up(shown, box)}

@@ -70,7 +70,7 @@ def _cells(
     outputs, colour = both([variants[label] for label in pair]), replace(context.view, colour=True)
     sides = {label: side for side, label in enumerate(pair)} | {"blur": None}
     for label, side in sides.items():
-        named = NamedMeasure("pictures", row["zoom"], CloseUp(side))
+        named = NamedMeasure("pictures", row["zoom"], CloseUp(side, row["method"] == "blur"))
         cells = Cells(context, [Variant(label, None, outputs)], [named], view=colour)
         yield from cells.on(frame, row["part"])
     if matching:

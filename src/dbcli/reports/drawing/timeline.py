@@ -46,7 +46,11 @@ def timeline(
             _curve(axes, by_method[method], column, styles[method])
         for row in marked:
             axes.axvspan(row["start_s"], row["end_s"], color=SOFT, alpha=0.15, linewidth=0)
-        if column != "blur_effect":
+        if column == "blur_effect":  # A steady blur should look steady.
+            low, high = axes.get_ylim()
+            margin = max(0.1 - (high - low), 0) / 2
+            axes.set_ylim(low - margin, high + margin)
+        else:
             axes.axhline(0, color=SOFT, linewidth=0.6)
         axes.set_ylabel(title)
         axes.locator_params(axis="y", nbins=3)

@@ -89,7 +89,7 @@ def _cell(row: Row | None, letters: dict[str, str]) -> Cell:
     if row["verdict"] is None:
         return Cell(f"no answer{letter}", tone="missing")
     faults = count(row["n_broken"], "broken frame") if row["n_broken"] else ""
-    notes = filter(None, (change(row), tally(row), median(row), faults))
+    notes = filter(None, (tally(row), change(row), median(row), faults))
     return Cell(stated(row) + letter, tuple(notes), row["verdict"])
 
 

@@ -91,7 +91,7 @@ def _worst(source: Source, dataset: str) -> Iterator[Figure]:
             file_stem("stretches", dataset),
             f"The input's worst stretches on {source.dataset_label(dataset)}, and its best",
             "The moving stretches with the fewest matches, and the one with the most. Each shows "
-            "its most blurred frame, with the yellow box enlarged.",
+            "its most blurred frame, with the part that has the strongest edges enlarged.",
             result.sql,
             source.caveat,
             [Strip(panels)],

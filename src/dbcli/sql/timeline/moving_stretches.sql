@@ -1,5 +1,8 @@
--- One row per stretch of an input in which most of the view moves, or which has no flow at all.
--- Only moving points count as matches, so a nearly still stretch has few however sharp it is.
+-- One row per stretch of an input that moves enough for its matches to be compared with the
+-- others', or that has no flow at all. Only moving points count as matches, so a nearly still
+-- stretch has few however sharp it is. A pair moves enough where most of the view moves by over 8
+-- px, or where it has half of the recording's median motion, as is usual when a drone films a
+-- distant scene.
 --   start_s: The time of its first frame, from the start of the recording.
 --   end_s: The time of its last.
 --   blur_effect: How blurred it looks, from 0 for sharp to 1.
@@ -8,7 +11,11 @@
 with frames as (
     select
         t.*,
-        t.motion_px * g.gap > 8 or (t.motion_px is null and t.lost_pair) as moves
+        median(t.motion_px) filter (where t.net_matches is not null)
+            over (partition by t.study, t.dataset, t.item_id) as usual_px,
+        if(
+            t.net_matches is null, t.lost_pair, t.motion_px * g.gap > 8 or 2 * t.motion_px >= usual_px
+        ) as moves
     from timeline as t
     inner join stretches as g
         on (t.study, t.dataset, t.item_id, t.frame) = (g.study, g.dataset, g.item_id, g.part)
