@@ -14,7 +14,8 @@ with frames as (
         median(t.motion_px) filter (where t.net_matches is not null)
             over (partition by t.study, t.dataset, t.item_id) as usual_px,
         if(
-            t.net_matches is null, t.lost_pair, t.motion_px * g.gap > 8 or 2 * t.motion_px >= usual_px
+            t.net_matches is null, t.lost_pair,
+            t.motion_px * g.gap > 8 or 2 * t.motion_px >= usual_px
         ) as moves
     from timeline as t
     inner join stretches as g
