@@ -28,8 +28,8 @@ _DIGESTED = ("studies", "datasets", "methods", "matchers", "trackers", "resource
 _GENERAL_MODELS = "(from methods where kind != 'folder' and pinned is not true)"
 #: The runs with added noise, and a recording's sampled pairs. An upgrade is no replacement.
 _OF_FORMAT_2 = (
-    "starts_with(setting, 'run=') or (part is not null and partner is null "
-    "and measure in ('net_matches', 'relative_pose', 'motion'))"
+    "starts_with(setting, 'run=') or (measure in ('net_matches', 'relative_pose', 'motion') "
+    "and (ends_with(unit, '/two_view') or ends_with(unit, '/sample')))"
 )
 _PART_OF = {"method_files": "methods", "stage_contrasts": "studies", "tracker_files": "trackers"}
 
