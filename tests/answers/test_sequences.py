@@ -21,7 +21,7 @@ WIDTH = 224
 
 def walk(run, folder, study, exposure_ms, methods, names=("pan", "slide")):
     """`methods` gives the methods by label, from all the frames."""
-    demo_sequences.write_sequences(folder / "walk", names, 32 // len(names), WIDTH)
+    demo_sequences.write_sequences(folder / "walk", names, 32, WIDTH)
     options = {"walk": demo_sequences.options(WIDTH) | {"exposure_ms": exposure_ms}}
     named = {"data": {"walk": folder / "walk"}, "data_options": options}
     frames = sequence_frames(run(folder, study, **named, stages=["pixels"]), "walk")

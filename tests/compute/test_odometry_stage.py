@@ -106,12 +106,10 @@ def test_short_stretches_an_interruption_and_a_move_change_nothing(
 
 
 def test_values_stay_while_a_method_that_the_study_has_gained_is_pending(
-    whole, data, study, tmp_path, monkeypatch
+    whole, data, tmp_path, monkeypatch
 ):
     warehouse = shutil.copytree(whole, tmp_path / "w")
-    (gained := tmp_path / study.name).write_text(
-        study.read_text().replace('"fixed_l5"', '"fixed_l5", "fixed_l7"')
-    )
+    gained = odometry_study(tmp_path, (*METHODS, "fixed_l7"), more="odometry = { score_every = 2 }")
     monkeypatch.setattr("dbcli.compute.pipeline.Runner.run", Mock(side_effect=KeyboardInterrupt))
     assert compute_sequences(warehouse, gained, data).exit_code == 130
     assert query(warehouse, "from pending where method = 'fixed_l7'")
