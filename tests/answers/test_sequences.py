@@ -44,8 +44,7 @@ def test_only_the_method_that_helps_is_said_to(blurred):
     assert verdicts_of(found, "good") == ("helps",) * 3
     assert verdicts_of(found, "copy") == ("inconclusive",) * 3
     assert verdicts_of(found, "black") == ("hurts",) * 3
-    # The frozen picture is one recording's first sharp frame, which gives it a perfect PSNR.
-    assert verdicts_of(found, "frozen") == ("inconclusive", "hurts", "hurts")
+    assert verdicts_of(found, "frozen") == ("hurts",) * 3
     assert "helps" not in verdicts_of(found, "stamp")
     assert {(row["scope"], row["ci_low"]) for row in found.values()} == {("recordings", None)}
     assert {found["copy", question]["effect"] for question in ("matches", "trajectory")} == {0}
