@@ -133,6 +133,4 @@ def test_screen_stores_the_same_values(tmp_path, samples):
     saved = np.rint(output.clip(0, 1) * 255).astype(np.uint8)
     expected = conventions(saved[4:-4, 4:-4], REFERENCE[4:-4, 4:-4])
     assert {name: stored[name] for name in expected} == pytest.approx(expected, abs=1e-4)
-    repeated = {row["metric"] for row in rows if row["setting"] != "primary"}
-    assert "psnr_rgb" in repeated
-    assert not repeated & {*expected, "lpips_rgb"}
+    assert {row["setting"] for row in rows} == {"primary"}
