@@ -118,7 +118,7 @@ def _scan(path: Path) -> dict[str, Any]:
         for packet in file.demux():
             if (start := packet.dts if packet.pts is None else packet.pts) is not None:
                 end_s = max(end_s, float((start + (packet.duration or 0)) * packet.time_base))
-            if packet.stream.index != stream.index:
+            if packet.stream_index != stream.index:
                 continue
             n_packets += bool(packet.size)
             for frame in stream.decode(packet):
@@ -178,7 +178,7 @@ def _open(path: Path) -> tuple["InputContainer", "VideoStream"]:
     import av
 
     options = {"format_whitelist": _FORMATS}
-    file = av.open(str(path), container_options=options, metadata_errors="ignore")
+    file = av.open(str(path), container_options=options)
     try:
         stream = _stream(file, path)
         refuse_too_large(stream.width, stream.height, path)
