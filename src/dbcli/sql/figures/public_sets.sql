@@ -2,13 +2,13 @@
 -- its papers report. docs/pixel-metrics.md names the script behind each.
 with customs (public_set, pattern, psnr_metric, ssim_metric) as (
     values
-    ('GoPro', 'go_?pro', 'psnr_8bit', 'ssim_matlab'),
-    ('HIDE', 'hide', 'psnr_8bit', 'ssim_matlab'),
-    ('RealBlur', 'realblur[jr]?', 'psnr_aligned', 'ssim_aligned'),
-    ('RSBlur', 'rs_?blur', 'psnr_aligned', 'ssim_aligned'),
-    ('REDS', 'reds', 'psnr_8bit', 'ssim_gaussian'),
-    ('DPDD', 'dpdd', 'psnr_rgb', 'ssim_rgb'),
-    ('LOL', 'lol(v[12])?', 'psnr_rgb', 'ssim_gaussian')
+        ('GoPro', 'go_?pro', 'psnr_8bit', 'ssim_matlab'),
+        ('HIDE', 'hide', 'psnr_8bit', 'ssim_matlab'),
+        ('RealBlur', 'realblur[jr]?', 'psnr_aligned', 'ssim_aligned'),
+        ('RSBlur', 'rs_?blur', 'psnr_aligned', 'ssim_aligned'),
+        ('REDS', 'reds', 'psnr_8bit', 'ssim_gaussian'),
+        ('DPDD', 'dpdd', 'psnr_rgb', 'ssim_rgb'),
+        ('LOL', 'lol(v[12])?', 'psnr_rgb', 'ssim_gaussian')
 ),
 
 -- The layout counts first, then the name, and then the data's folder, or the one above a split's.

@@ -7,42 +7,42 @@
 --   uncertainty: How uncertainty and multiplicity are treated. Null where it did not run.
 with tiers (place, stage, tier, sample, inferential_unit, endpoint, uncertainty) as (
     values
-    (
-        1, 'restoration', 'Restoration',
-        '{ran.restoration.n_items} pairs in {ran.restoration.n_groups} groups',
-        'Sequence or scene', 'ΔPSNR and direct contrasts',
-        'Cluster bootstrap; sign flips ({ran.restoration.sign_flips})'
-    ),
-    (
-        2, 'calibration', 'Coordinate calibration',
-        '{ran.calibration.n_items} correlated synthetic conditions',
-        'Condition (descriptive)', 'Axial angular error', 'Convention check; no interval'
-    ),
-    (
-        3, 'features', 'Feature sensitivity',
-        '{ran.features.n_items} pairs in {ran.features.n_groups} groups',
-        'Sequence or scene', 'q_norm; raw inliers and geometry states',
-        'Cluster bootstrap; Benjamini–Hochberg for {n_family} declared contrasts; '
-        || 'all others exploratory'
-    ),
-    (
-        4, 'stopping', 'Stopping and RL-TV',
-        '{found.n_calibration} calibration + {found.n_validation} validation images',
-        'Disjoint sequences or scenes', 'q_norm and ΔPSNR at locked settings',
-        'Internal calibration and validation only'
-    ),
-    (
-        5, 'odometry', 'Task sensitivity', '{ran.odometry.n_items} RGB-D sequences',
-        'Sequence', 'ATE RMSE',
-        'Bootstrap; wild bootstrap; leave-one-out; sign flips ({ran.odometry.sign_flips})'
-    ),
-    (
-        6, 'distortion', 'Distortion and precision',
-        '{ran.distortion.n_items} pairs in {ran.distortion.n_groups} groups',
-        'Sequence or scene', 'Distortion against the reference; precision of ORB q_norm',
-        '{stages.distortion.bootstrap.replicates} cluster-bootstrap replicates for correlations; '
-        || 'group t intervals; MDE at power {statistics.power}'
-    )
+        (
+            1, 'restoration', 'Restoration',
+            '{ran.restoration.n_items} pairs in {ran.restoration.n_groups} groups',
+            'Sequence or scene', 'ΔPSNR and direct contrasts',
+            'Cluster bootstrap; sign flips ({ran.restoration.sign_flips})'
+        ),
+        (
+            2, 'calibration', 'Coordinate calibration',
+            '{ran.calibration.n_items} correlated synthetic conditions',
+            'Condition (descriptive)', 'Axial angular error', 'Convention check; no interval'
+        ),
+        (
+            3, 'features', 'Feature sensitivity',
+            '{ran.features.n_items} pairs in {ran.features.n_groups} groups',
+            'Sequence or scene', 'q_norm; raw inliers and geometry states',
+            'Cluster bootstrap; Benjamini–Hochberg for {n_family} declared contrasts; '
+            || 'all others exploratory'
+        ),
+        (
+            4, 'stopping', 'Stopping and RL-TV',
+            '{found.n_calibration} calibration + {found.n_validation} validation images',
+            'Disjoint sequences or scenes', 'q_norm and ΔPSNR at locked settings',
+            'Internal calibration and validation only'
+        ),
+        (
+            5, 'odometry', 'Task sensitivity', '{ran.odometry.n_items} RGB-D sequences',
+            'Sequence', 'ATE RMSE',
+            'Bootstrap; wild bootstrap; leave-one-out; sign flips ({ran.odometry.sign_flips})'
+        ),
+        (
+            6, 'distortion', 'Distortion and precision',
+            '{ran.distortion.n_items} pairs in {ran.distortion.n_groups} groups',
+            'Sequence or scene', 'Distortion against the reference; precision of ORB q_norm',
+            '{stages.distortion.bootstrap.replicates} cluster-bootstrap replicates for correlations; '
+            || 'group t intervals; MDE at power {statistics.power}'
+        )
 ),
 
 family_sizes as (

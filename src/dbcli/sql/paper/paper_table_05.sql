@@ -9,9 +9,9 @@
 --   improved_groups: The proportion of groups on whose mean `method` is the better.
 with wanted (place, family, against, metric, orientation, label) as (
     values
-    (1, 'tensor', 'random', 'psnr', 1, 'Structure tensor minus random mean (dB)'),
-    (2, 'radon', 'tensor', 'psnr', 1, 'Fourier–Radon minus structure tensor (dB)'),
-    (3, 'tensor', 'random', 'lpips', -1, 'Random mean minus structure tensor (LPIPS)')
+        (1, 'tensor', 'random', 'psnr', 1, 'Structure tensor minus random mean (dB)'),
+        (2, 'radon', 'tensor', 'psnr', 1, 'Fourier–Radon minus structure tensor (dB)'),
+        (3, 'tensor', 'random', 'lpips', -1, 'Random mean minus structure tensor (LPIPS)')
 ),
 
 named as (
