@@ -15,7 +15,7 @@ import click
 from benchmarks.timing import Comparison, seconds
 from benchmarks.waiting import write_scenes
 from dbcli.compute import pipeline
-from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.engine.restored import RestoredFolder
 from dbcli.ingest.images import decode_rgb
 
 #: Two cores measure frames of this height faster than the stand-in gives them.
@@ -30,8 +30,8 @@ def restore(image):
 
 
 def _pace(root: Path, method: str, **options: str) -> float:
-    """Seconds a frame, from the first output that reaches the main process to the last."""
-    arrivals, put = [], ImageCache.put
+    """Seconds a frame, from the first output that is written to the last."""
+    arrivals, put = [], RestoredFolder.add
 
     def noted(*args):
         arrivals.append(time.perf_counter())
@@ -39,7 +39,7 @@ def _pace(root: Path, method: str, **options: str) -> float:
 
     with (
         TemporaryDirectory() as warehouse,
-        patch.object(ImageCache, "put", noted),
+        patch.object(RestoredFolder, "add", noted),
         patch.object(pipeline, "settle"),
         patch.object(pipeline, "publish"),
     ):
@@ -96,7 +96,8 @@ def _bare_loop(path: Path, files: list[Path], precision: str, device) -> float:
     """Seconds a frame, from decoded tensors in memory to outputs in memory, after a warm-up."""
     import torch
 
-    from dbcli.compute.methods.models import devices, networks
+    from dbcli.compute.engine import devices
+    from dbcli.compute.methods.models import networks
 
     model = networks.build(path).to(device).model
     images = (torch.from_numpy(decode_rgb(file.read_bytes(), file)) for file in files)

@@ -24,6 +24,12 @@ def pytest_terminal_summary(terminalreporter, config):
         (cache.mkdir("skipped") / "tests.txt").write_text("\n".join(skipped), encoding="utf-8")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def trust_folder(tmp_path_factory):
+    """The code that tests name is not recorded in the user's home."""
+    os.environ["DBCLI_TRUST_FOLDER"] = str(tmp_path_factory.mktemp("trusted"))
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The folder of real samples, which the repository does not hold."""

@@ -2,7 +2,8 @@
 
 import difflib
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 
 
 def say(text: str) -> None:
@@ -19,6 +20,20 @@ def listing(names: Iterable[object], most: int = 20, *, as_given: bool = False) 
     ordered = list(map(str, names)) if as_given else sorted(map(str, names))
     more = f" and {len(ordered) - most:,} more" if len(ordered) > most else ""
     return ", ".join(ordered[:most]) + more
+
+
+def telling_names(files: Sequence[PurePath]) -> list[str]:
+    """Each file's name, with as few of its folders as tell it from the others."""
+
+    def name(file: PurePath) -> str:
+        length = 2 if file.stem == "__init__" else 1
+        while any(
+            other != file and other.parts[-length:] == file.parts[-length:] for other in files
+        ):
+            length += 1
+        return "/".join(file.parts[-length:])
+
+    return list(map(name, files))
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -183,8 +183,8 @@ from pathlib import Path
 calls = []
 
 def restore(image):
-    calls.append(1)  # The first four are probes.
-    if len(calls) == 5 and (marker := Path(__file__).with_name("fail")).exists():
+    calls.append(1)  # The first five are probes.
+    if len(calls) == 6 and (marker := Path(__file__).with_name("fail")).exists():
         marker.unlink()
         raise RuntimeError("the device is busy")
     return image

@@ -11,7 +11,7 @@ from dbcli.compute.methods.models import loaded
 from dbcli.compute.methods.records import PROBE_FRAMES
 from tests.support import query
 
-PROBING = PROBE_FRAMES + 1
+PROBING = PROBE_FRAMES + 2
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import dbcli
-from dbcli.compute.engine import turns, writer
+from dbcli.compute.engine import restoring, writer
 from dbcli.warehouse.commits import latest_commit
 from tests.faults.runs import wait_until
 from tests.small import psnr_of, scores, write
@@ -30,9 +30,9 @@ def stored(method):
     return len(query("w", sql, method=method)) if latest_commit(Path("w")).number else 0
 
 
-@pytest.mark.parametrize("call", [1, 6], ids=["on a probe frame", "later"])
+@pytest.mark.parametrize("call", [1, 7], ids=["on a probe frame", "later"])
 def test_a_hanging_method_is_named_while_the_others_finish(small, monkeypatch, capsys, call):
-    monkeypatch.setattr(turns, "PATIENCE_S", 1.5)
+    monkeypatch.setattr(restoring, "PATIENCE_S", 1.5)
     monkeypatch.setattr(writer, "COMMIT_EVERY_S", 0)
     write("good.py", GOOD)
     write("slow.py", HANGING.format(call))
@@ -51,9 +51,9 @@ def test_a_hanging_method_is_named_while_the_others_finish(small, monkeypatch, c
 
 
 def test_a_method_that_never_returns_is_ended(small, monkeypatch):
-    monkeypatch.setattr("dbcli.compute.methods.models.hosts._LATER_LIMIT_S", 0.5)
-    monkeypatch.setattr("dbcli.compute.methods.models.hosts._SLOWER", 0)
-    write("slow.py", HANGING.format(6))
+    monkeypatch.setattr("dbcli.compute.usercode.hosts._LATER_LIMIT_S", 0.5)
+    monkeypatch.setattr("dbcli.compute.usercode.hosts._SLOWER", 0)
+    write("slow.py", HANGING.format(7))
     done = small("--data a=a --method asleep=slow.py:f")
     assert (done.exit_code, "asleep hung on a/g0/1" in done.stderr) == (2, True)
     assert (stored("blur"), stored("asleep")) == (6, 1)

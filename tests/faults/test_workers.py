@@ -8,7 +8,8 @@ from concurrent.futures import Future
 import psutil
 import pytest
 
-from dbcli.compute.engine.processes import InProcess, Processes, WorkerDiedError
+from dbcli.compute.engine.calls import InProcess
+from dbcli.compute.engine.processes import Processes, WorkerDiedError
 from tests.faults.runs import alive, descendants, wait_until
 from tests.support import compute, query, values
 

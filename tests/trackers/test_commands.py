@@ -11,7 +11,6 @@ import time
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -19,7 +18,6 @@ import psutil
 import pytest
 
 import dbcli
-from dbcli.compute.engine import image_cache, runner
 from dbcli.compute.registry.commands import command_row
 from dbcli.compute.trackers.sequence_files import unbroken
 from dbcli.errors import UserError
@@ -192,28 +190,21 @@ def test_a_trackers_life(data, tmp_path, unanalysed, monkeypatch):
     assert "--replace" in again(f"--trajectories={LABEL}={tmp_path}")[0]
 
 
-def test_a_model_restores_a_frame_once_for_all_runs_and_waits_on_disk(
-    data, tmp_path, unanalysed, monkeypatch
-):
-    monkeypatch.setattr(runner, "MOST_HELD_FRAMES", 3)
+def test_a_model_restores_a_frame_once_for_all_runs(data, tmp_path, unanalysed):
     request = {"warehouse": tmp_path / "w", "study": tracking_study(tmp_path, runs=3), "workers": 0}
     request |= {"data": {"walk": data}, "data_options": {"walk": OPTIONS}}
-    command, spooled = scripted(tmp_path, "track") + " {method} x{name}", []
+    command = scripted(tmp_path, "track") + " {method} x{name}"
     calls = []
 
     def dark(image):
         calls.append(1)
         return image * 0.9
 
-    keep = image_cache.Spool.__setitem__
-    with patch.object(
-        image_cache.Spool, "__setitem__", lambda *given: (keep(*given), spooled.append(1))
-    ):
-        dbcli.run(**request | {"warehouse": tmp_path / "plain"}, methods={"$(x); y": dark})
-        without = len(calls)
-        summary = dbcli.run(**request, methods={"$(x); y": dark}, trackers={"t": command})
+    dbcli.run(**request | {"warehouse": tmp_path / "plain"}, methods={"$(x); y": dark})
+    without = len(calls)
+    summary = dbcli.run(**request, methods={"$(x); y": dark}, trackers={"t": command})
     assert not summary.failures
-    assert (len(calls), len(spooled)) == (2 * without, 4)
+    assert len(calls) == 2 * without
     assert not list((tmp_path / "w").glob("restored/*"))
     told = sorted(tuple(note["arguments"][-2:]) for note in diary(tmp_path))
     assert told == [("$(x); y", "xslide")] * 3 + [("blur", "xslide")] * 3

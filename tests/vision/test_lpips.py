@@ -9,7 +9,7 @@ from tests.support import QUICK, compute, values, write_pairs, write_study
 torch = pytest.importorskip("torch")
 lpips = pytest.importorskip("lpips")
 
-from dbcli.compute.methods.models.devices import one_thread  # noqa: E402
+from dbcli.compute.engine.devices import one_thread  # noqa: E402
 from dbcli.compute.methods.models.trunk import load_network  # noqa: E402
 from dbcli.compute.methods.models.weights import read_weights  # noqa: E402
 from dbcli.vision.lpips import Network  # noqa: E402

@@ -16,11 +16,13 @@ from dbcli.cli.gate import gate
 from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
+from dbcli.cli.trust import trust
 from dbcli.cli.views import views
 from dbcli.errors import UserError, is_interrupt
 from dbcli.messages import say
 
 _DUCKDB_IO = "IO Error|Could not (write|fsync|truncate)"
+_DISK_FULL = "no space left|not enough space|quota exceeded|file too large"
 
 
 class _Commands(click.Group):
@@ -47,18 +49,33 @@ def _explain(error: BaseException) -> int:
         return 130
     # A failed write reaches us from DuckDB under the type of whatever it interrupted.
     in_duckdb = duckdb and isinstance(error, duckdb.Error)
-    if isinstance(error, OSError) or (in_duckdb and re.search(_DUCKDB_IO, str(error))):
-        reason = str(error).splitlines()[0].rstrip(".")
-        full = any(word in reason.lower() for word in ("space", "quota", "too large"))
-        remedy = "the disk is full, so free some space" if full else "mend that"
-        say(f"Error: {reason}; {remedy} and run the same command again. Stored results are safe.")
+    if isinstance(error, OSError) or (
+        in_duckdb and re.search(f"(?i){_DUCKDB_IO}|{_DISK_FULL}", str(error))
+    ):
+        reason = str(error).splitlines()[0].rstrip(".") + "; mend that"
+        if re.search(_DISK_FULL, str(error), re.IGNORECASE):
+            reason = "the disk is full; free some space"
+        say(f"Error: {reason} and run the same command again. Stored results are safe.")
         return 2
     raise error
 
 
 @click.group(
     cls=_Commands,
-    commands=[compute, report, gate, sql, views, check, status, export, forget, undo, freeze],
+    commands=[
+        compute,
+        report,
+        gate,
+        sql,
+        views,
+        check,
+        status,
+        export,
+        forget,
+        undo,
+        freeze,
+        trust,
+    ],
 )
 @click.version_option(package_name="dbcli")
 def main() -> None:

@@ -56,6 +56,18 @@ _MOST_FAILURES = 20
     "such as ours.channel_order=bgr. Repeatable.",
 )
 @click.option(
+    "--measure",
+    multiple=True,
+    metavar="LABEL=SPEC",
+    help="Your own score of an output, as file.py:function. Repeatable.",
+)
+@click.option(
+    "--measure-option",
+    multiple=True,
+    metavar="LABEL.KEY=VALUE",
+    help="LABEL.better=higher or lower for a verdict, or a keyword argument. Repeatable.",
+)
+@click.option(
     "--tracker",
     multiple=True,
     metavar="LABEL=COMMAND",
@@ -112,6 +124,8 @@ def compute(
     method: tuple[str, ...],
     matcher: tuple[str, ...],
     method_option: tuple[str, ...],
+    measure: tuple[str, ...],
+    measure_option: tuple[str, ...],
     tracker: tuple[str, ...],
     trajectories: tuple[str, ...],
     tracker_option: tuple[str, ...],
@@ -128,10 +142,9 @@ def compute(
         methods=assignments("--method", "LABEL=SPEC", method),
         matchers=dict.fromkeys(name for name in matcher if "=" not in name)
         | assignments("--matcher", "LABEL=SPEC", [each for each in matcher if "=" in each]),
-        method_options={
-            label: {key: _value(text) for key, text in own.items()}
-            for label, own in _options("--method-option", "LABEL", method_option).items()
-        },
+        method_options=_arguments("--method-option", method_option),
+        measures=assignments("--measure", "LABEL=SPEC", measure),
+        measure_options=_arguments("--measure-option", measure_option),
         trackers=assignments("--tracker", "LABEL=COMMAND", tracker),
         trajectories=assignments("--trajectories", "LABEL=FOLDER", trajectories),
         tracker_options=_options("--tracker-option", "LABEL", tracker_option),
@@ -158,6 +171,13 @@ def _options(option: str, owner: str, given: tuple[str, ...]) -> dict[str, dict[
             raise UserError(f"{option} takes {owner}.KEY=VALUE, not '{name}={value}'.")
         options[whose][key] = value
     return options
+
+
+def _arguments(option: str, given: tuple[str, ...]) -> dict[str, dict[str, Any]]:
+    return {
+        label: {key: _value(text) for key, text in texts.items()}
+        for label, texts in _options(option, "LABEL", given).items()
+    }
 
 
 def _value(text: str) -> Any:

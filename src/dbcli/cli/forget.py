@@ -14,6 +14,7 @@ from dbcli.messages import count, listing
 @click.option("--data", multiple=True, metavar="NAME", help="A data set to remove. Repeatable.")
 @click.option("--method", multiple=True, metavar="LABEL", help="A method to remove. Repeatable.")
 @click.option("--matcher", multiple=True, metavar="NAME", help="A matcher to remove. Repeatable.")
+@click.option("--measure", multiple=True, metavar="LABEL", help="A measure to remove. Repeatable.")
 @click.option("--tracker", multiple=True, metavar="LABEL", help="A tracker to remove. Repeatable.")
 @click.option("--replaced", is_flag=True, help="Remove the results that no study shows any more.")
 @warehouse_option
@@ -22,6 +23,7 @@ def forget(
     data: tuple[str, ...],
     method: tuple[str, ...],
     matcher: tuple[str, ...],
+    measure: tuple[str, ...],
     tracker: tuple[str, ...],
     replaced: bool,
     warehouse: Path,
@@ -30,23 +32,25 @@ def forget(
     from dbcli.compute import forgetting
     from dbcli.warehouse.commits import warehouse_path
 
-    if not (given := sum(map(bool, (study, data, method, matcher, tracker, replaced)))):
+    if not (given := sum(map(bool, (study, data, method, matcher, measure, tracker, replaced)))):
         raise UserError(
-            "Say what to forget, with --study, --data, --method, --matcher, --tracker or "
-            "--replaced."
+            "Say what to forget, with --study, --data, --method, --matcher, --measure, "
+            "--tracker or --replaced."
         )
     if given > 1:
         raise UserError(
             "forget removes all of what it names, in every study; give only one of --study, "
-            "--data, --method, --matcher, --tracker and --replaced at a time."
+            "--data, --method, --matcher, --measure, --tracker and --replaced at a time."
         )
     if replaced:
         gone = forgetting.forget_replaced(warehouse_path(warehouse))
         done = f"Forgot {count(gone, 'replaced result')}; `dbcli undo` takes that back."
         click.echo(done if gone else "There are no replaced results.")
         return
-    gone = forgetting.forget(warehouse_path(warehouse), study, data, method, matcher, tracker)
-    names = listing([*study, *data, *method, *matcher, *tracker])
+    gone = forgetting.forget(
+        warehouse_path(warehouse), study, data, method, matcher, tracker, measure
+    )
+    names = listing([*study, *data, *method, *matcher, *measure, *tracker])
     click.echo(f"Forgot {names}, with {count(gone, 'result')}; `dbcli undo` takes that back.")
 
 

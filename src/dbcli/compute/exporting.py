@@ -6,13 +6,15 @@ from contextlib import closing
 from functools import partial
 from itertools import groupby, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import numpy as np
 
 from dbcli.compute.engine.context import Context
-from dbcli.compute.engine.outcomes import FailedError, Failure
+from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.engine.protocols import Restorer
+from dbcli.compute.engine.restored import Restored
 from dbcli.compute.engine.samples import Memo, Scene
 from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.engine.workers import LocalWorkers
@@ -29,6 +31,7 @@ from dbcli.compute.trackers.sequence_files import (
     text_files,
     unbroken,
 )
+from dbcli.compute.usercode.trust import naming_the_warehouse
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.ingest.images import encode_png
@@ -148,28 +151,37 @@ def export_runs(
             row | {"method": each.label, "variant": each, "frames": frames}
             for each in streams(variants, frames)
         ]
-    with closing(LocalWorkers(0)) as workers, closing(Models(workers, device)) as models:
+    with (
+        naming_the_warehouse(warehouse.root),
+        TemporaryDirectory() as folder,
+        closing(Models(LocalWorkers(0), device, Path(folder))) as models,
+    ):
         for row in _chosen(warehouse, found, method=methods):
             dataset, item, method = row["dataset"], row["item_id"], row["method"]
             say(f"{dataset}: writing {count(len(row['frames']), 'frame')} of {item}, {method}.")
             home = out / file_name(dataset) / item / file_name(method)
             runs = {home / str(run): seed for run, seed in enumerate(settings.seeds.placebo, 1)}
-            _write_runs(row["variant"], row["frames"], runs, models)
+            _write_runs(row["variant"], row["frames"], runs, models, Restored(Path(folder)))
             yield from runs
 
 
 def _write_runs(
-    variant: Variant, frames: Sequence[Frame], runs: Mapping[Path, int], models: Restorer
+    variant: Variant,
+    frames: Sequence[Frame],
+    runs: Mapping[Path, int],
+    models: Restorer,
+    restored: Restored,
 ) -> None:
     """`runs` has each folder's seed. The lists come last, so a folder that has them is whole."""
     for frame in frames:
         method, _ = variant.on(frame)
-        restored = {each.key: models.submit(each).result() for each in method.restorations()}
+        for future in models.submit(method.restorations()):
+            if isinstance(failure := future.result(), Failure):
+                raise UserError(failure.message)
         scene = Scene(frame, VIEW, Reader(), restored)
-        try:
-            pixels, depth = to_bytes(method.output(scene).make()), list(depth_files(scene))
-        except FailedError as error:
-            raise UserError(Failure.of(error).message) from None
+        pixels, depth = to_bytes(method.output(scene).make()), list(depth_files(scene))
+        for each in method.restorations():
+            restored.file(each.key).unlink()
         for folder, seed in runs.items():
             for name, content in [(image_name(frame), run_image(pixels, seed, frame)), *depth]:
                 _write_new(folder / name, content)

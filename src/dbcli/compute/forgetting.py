@@ -4,8 +4,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from dbcli.compute.engine.array_cache import CacheFolder
-from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.engine.restored import RestoredFolder
 from dbcli.compute.measures import setting
+from dbcli.compute.measures.function import PREFIX
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry import freezing
 from dbcli.compute.registry.exposures import drop_unused_twins
@@ -32,6 +33,7 @@ def forget(
     methods: Sequence[str],
     matchers: Sequence[str] = (),
     trackers: Sequence[str] = (),
+    measures: Sequence[str] = (),
 ) -> int:
     """Remove these with the results that nothing else asks for, and say how many those are."""
     existing_commit(root)
@@ -45,6 +47,7 @@ def forget(
             "method": (methods, "method", _METHODS),
             "matcher": (matchers, "added matcher", "matchers"),
             "tracker": (trackers, "tracker", "trackers"),
+            "user_measure": (measures, "measure", "user_measures"),
         }
         for column, (names, noun, table) in asked.items():
             known = store.column(f"select distinct {column} from {table}")
@@ -52,11 +55,14 @@ def forget(
                 raise UserError(f"No {noun} '{name}' is registered; {suggestion(name, known)}")
         matched = {r["study"] for r in store.rows("from matchers") if r["matcher"] in matchers}
         tracked = {r["study"] for r in store.rows("from trackers") if r["tracker"] in trackers}
-        theirs = _keys(registry, studies, datasets, methods, matched, trackers)
+        theirs = _keys(registry, studies, datasets, methods, matched, trackers, measures)
+        measured = {
+            r["study"] for r in store.rows("from user_measures") if r["user_measure"] in measures
+        }
         stored = _stored(registry)
-        for study in _affected(registry, datasets, methods) | matched | tracked:
+        for study in _affected(registry, datasets, methods) | matched | tracked | measured:
             mark_changed(registry, study)
-        for column in ("study", "dataset", "tracker"):
+        for column in ("study", "dataset", "tracker", "user_measure"):
             for name in asked[column][0]:
                 drop_rows(registry, **{column: name})
         for name in methods:
@@ -68,10 +74,10 @@ def forget(
         schedule = plan(registry, set())
         replan_without_computing(schedule)
         drop_results(registry, theirs)
-        forgotten = listing([*studies, *datasets, *methods, *matchers, *trackers])
+        forgotten = listing([*studies, *datasets, *methods, *matchers, *trackers, *measures])
         store.remember(f"the forgetting of {forgotten}")
         settle(registry, schedule)
-        ImageCache(root).clear()
+        RestoredFolder(root).clear()
         CacheFolder(root).clear()
         publish(root)
         return stored - _stored(registry)
@@ -125,6 +131,7 @@ def _keys(
     methods: Sequence[str],
     matched: Collection[str],
     trackers: Sequence[str],
+    measures: Sequence[str],
 ) -> str:
     """A query for the keys that these ask for now. Other results are never touched.
 
@@ -134,6 +141,7 @@ def _keys(
     tests = [f"{column} = {literal(name)}" for column, names in named.items() for name in names]
     tests += [f"(study = {literal(name)} and stage = 'two_view')" for name in matched]
     tests += [f"setting = {literal(setting(tracker=name))}" for name in trackers]
+    tests += [f"measure = {literal(PREFIX + name)}" for name in measures]
     planned = table_query("plan", registry.store.parts.get("plan", ()))
     return f"select key from ({planned}) where {' or '.join(tests)}"
 

@@ -1,35 +1,37 @@
 """A run from end to end: register, plan, compute in rounds, analyse, publish."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dbcli.compute.analyses.updating import drop_stale_statistics
 from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.cluster import ClusterWorkers
-from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.progress import progress
-from dbcli.compute.engine.runner import Runner, StartOverError
+from dbcli.compute.engine.restored import RestoredFolder
+from dbcli.compute.engine.runner import Runner
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.engine.settled import SettledMark
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.engine.writer import ResultWriter
-from dbcli.compute.matchers.function import release_matchers
 from dbcli.compute.matchers.registered import matcher_places
 from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.audits import audit
 from dbcli.compute.registry.commands import CommandSpec
+from dbcli.compute.registry.fingerprints import FunctionSpec
 from dbcli.compute.registry.gaps import mend_gaps
 from dbcli.compute.registry.history import note_replacement
 from dbcli.compute.registry.matchers import Matchers, matcher_specs
 from dbcli.compute.registry.mending import mend
 from dbcli.compute.registry.methods import renew_functions
+from dbcli.compute.registry.permission import require_permission
 from dbcli.compute.registry.provenance import record_run
 from dbcli.compute.registry.readings import revise_readings
 from dbcli.compute.registry.request import Request, register
@@ -40,6 +42,7 @@ from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
 from dbcli.compute.rehearsal import rehearsed
 from dbcli.compute.timing import Timer
+from dbcli.compute.usercode.trust import naming_the_warehouse
 from dbcli.ingest.containers import close_containers
 from dbcli.messages import say
 from dbcli.warehouse.commits import warehouse_path
@@ -76,6 +79,8 @@ def run(
     trackers: Mapping[str, CommandSpec] | None = None,
     trajectories: Mapping[str, str | Path] | None = None,
     tracker_options: Mapping[str, Mapping[str, Any]] | None = None,
+    measures: Mapping[str, FunctionSpec] | None = None,
+    measure_options: Mapping[str, Mapping[str, Any]] | None = None,
     retry_lost: bool = False,
     contrasts: Sequence[tuple[str, str]] = (),
     stages: Sequence[str] = (),
@@ -107,22 +112,25 @@ def run(
         confirm,
         trackers=Named(trackers or {}, trajectories or {}, tracker_options or {}),
         retry_lost=retry_lost,
+        measures=measures or {},
+        measure_options=measure_options or {},
     )
     if dry_run:
         return _dry_run(root, request, device, lpips_weights, workers, local=not scheduler)
     with (
+        naming_the_warehouse(root),
         open_store(root, mending=True) as store,
         closing(ClusterWorkers(scheduler) if scheduler else LocalWorkers(workers)) as pool,
-        closing(Models(pool, device)) as models,
+        closing(Models(pool, device, (restored := RestoredFolder(root)).path)) as models,
         ExitStack() as cleanup,
     ):
-        cleanup.callback(release_matchers)
         cleanup.callback(close_containers)
         registry, computed = Registry(store), 0
         mend(registry)
         while True:  # Once more for each model that was too slow to be registered with the rest.
             name, asked = _prepare(registry, request, models, lpips_weights)
             schedule = plan(registry, asked, device, models)
+            require_permission(registry, asked)
             note_replacement(registry)
             _say_what_is_left_out(registry, name)
             if isinstance(pool, LocalWorkers):  # A cluster's owner has chosen its size.
@@ -131,31 +139,29 @@ def run(
             size = None if scheduler else pool.size
             writer = ResultWriter(store, record_run(store, name, device, size, store.changed))
             _fail_unusable(registry, asked, writer)
-            with suppress(StartOverError):
-                cache = ImageCache(root)
-                timer = Timer(registry, models, cache, device)
-                timer.before_workers(asked)
-                registry.commit()
-                mark = SettledMark(store, schedule.circumstances())
-                if unsettled := not mark.holds():
-                    runner = Runner(pool, models, cache, writer, CacheFolder(root))
-                    _compute(registry, schedule, runner)
-                writer.commit()
-                timer.after_workers()
-                if not models.late:
-                    models.close()
-                    pool.close()
-                if unsettled:
-                    settle(registry, schedule)
-                registry.commit()
-                if unsettled and all(registry.scopes[scope].finished for scope in asked):
-                    mark.leave()
-                publish(root)
+            timer = Timer(registry, models, restored, device)
+            timer.before_workers(asked)
+            registry.commit()
+            mark = SettledMark(store, schedule.circumstances())
+            if unsettled := not mark.holds():
+                runner = Runner(pool, models, restored, writer, CacheFolder(root))
+                _compute(registry, schedule, runner)
+            writer.commit()
+            timer.after_workers()
+            if not models.late:
+                models.close()
+                pool.close()
+            if unsettled:
+                settle(registry, schedule)
+            registry.commit()
+            if unsettled and all(registry.scopes[scope].finished for scope in asked):
+                mark.leave()
+            publish(root)
             computed += writer.computed
             if not models.await_latecomer():
                 break
         if not stages and not writer.failures:
-            ImageCache(root).clear()
+            restored.clear()
         say_how_runs_went(registry, name)
         outdated = _say_what_is_stale(registry)
         return Summary(
@@ -212,7 +218,7 @@ def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bo
     title = "Following up" if follow_up else "Computing"
     say(f"{title}...")
     with progress(title, total) as advance:
-        return runner.run(schedule.pending_tasks(follow_up), advance)
+        return runner.run(partial(schedule.pending_tasks, follow_up), advance)
 
 
 def _dry_run(
@@ -224,6 +230,7 @@ def _dry_run(
     local: bool,
 ) -> Summary:
     with (
+        naming_the_warehouse(root),
         scratch_store(root) as store,
         closing(LocalWorkers(workers)) as pool,
         ExitStack() as cleanup,

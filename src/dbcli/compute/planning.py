@@ -16,6 +16,7 @@ from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.stretches import store_stretches
 from dbcli.compute.stages import planners
+from dbcli.compute.usercode.code import stored_code
 from dbcli.warehouse.stale import Stale, stale
 
 
@@ -31,6 +32,10 @@ def plan(
     lacking = cache(partial(any_gone, registry))
     unusable = cache(partial(_unusable, registry, models, cache(lambda: stale(store, data=False))))
 
+    barred = cache(
+        lambda: {c.label for c in stored_code(store) if c.role == "method" and not c.allowed}
+    )
+
     def obstacle(scope: Scope, method: str) -> str | None:
         for owner in (None, method):
             if gone(scope.dataset, owner):
@@ -44,7 +49,7 @@ def plan(
         @cache
         def can_restore(method: str) -> bool:
             return scope in asked and not (
-                obstacle(scope, method) or lacking(scope.dataset, method)
+                obstacle(scope, method) or lacking(scope.dataset, method) or method in barred()
             )
 
         study, versions = registry.study(scope.study), states[scope].versions
@@ -90,6 +95,7 @@ def replan_without_computing(schedule: Schedule) -> None:
 
 def settle(registry: Registry, schedule: Schedule) -> None:
     schedule.mark_finished()
+    declare_metrics(registry.store)  # Only their values tell which metrics users' measures have.
     drop_stale_statistics(registry)
     update_statistics(registry)
     registry.commit()

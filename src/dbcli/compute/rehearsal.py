@@ -6,6 +6,7 @@ from concurrent.futures import wait
 from dbcli.compute.engine.array_cache import ArrayCache, CacheFolder
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Method
+from dbcli.compute.engine.restored import Restored
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scoring import compute_cells
 from dbcli.compute.engine.workers import Workers
@@ -67,7 +68,9 @@ def _one_of_each(cells: list[Cell]) -> list[Cell]:
 def _timings(workers: Workers, tasks: list[list[Cell]], cache: ArrayCache) -> list[Row]:
     """A task that fails is left for the run to report."""
     futures = [
-        workers.measuring.submit(compute_cells, cells, {}, cache) for cells in tasks if cells
+        workers.measuring.submit(compute_cells, cells, Restored(), cache)
+        for cells in tasks
+        if cells
     ]
     while wait(futures, 0.5).not_done:  # Windows lets Ctrl-C through only between waits.
         pass

@@ -1,7 +1,7 @@
 """Times users' models on a few frames, while no worker and no other model is at work.
 
-That happens before the workers start, on frames that the run needs anyway. Their outputs go into
-the cache, so timing restores no frame twice.
+That happens before the workers start, on frames that the run needs anyway. Their outputs are kept
+for the workers, so timing restores no frame twice.
 """
 
 import time
@@ -9,12 +9,13 @@ from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, wait
 from itertools import cycle, islice
 
-from dbcli.compute.engine import turns
-from dbcli.compute.engine.image_cache import ImageCache
+from dbcli.compute.engine import restoring
+from dbcli.compute.engine.restored import Restored, RestoredFolder
 from dbcli.compute.engine.scopes import Scope, Versions
-from dbcli.compute.methods.model import restoration_of
+from dbcli.compute.methods.model import Restorations
 from dbcli.compute.methods.models.outputs import unpack
-from dbcli.compute.methods.models.pool import Models, Restoration
+from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.models.running import Restoration
 from dbcli.compute.methods.records import identity, registered, usable_frames
 from dbcli.compute.registry.state import Registry
 from dbcli.ingest.audit.evidence import spread
@@ -41,8 +42,9 @@ class _FailedError(Exception):
 
 
 class Timer:
-    def __init__(self, registry: Registry, models: Models, cache: ImageCache, device: str):
-        self._registry, self._models, self._cache, self._device = registry, models, cache, device
+    def __init__(self, registry: Registry, models: Models, restored: RestoredFolder, device: str):
+        self._registry, self._models, self._device = registry, models, device
+        self._restored = restored
         #: The frames on which each model is still to be timed, by the model and their size.
         self._waiting: dict[tuple[str, int], list[Restoration]] = {}
 
@@ -58,7 +60,7 @@ class Timer:
                 self._waiting[subject] = restorations
         if self._waiting:
             self._registry.commit()  # A run that is killed meanwhile can be resumed.
-            self._time_all(turns.PATIENCE_S)
+            self._time_all(restoring.PATIENCE_S)
 
     def after_workers(self) -> None:
         """Time those that would have kept the other methods waiting, or that failed on a frame."""
@@ -82,10 +84,12 @@ class Timer:
         model = registered(row, registry.store, registry.clips, registry.roots())
         if self._models.obstacle(model):
             return []
-        frames = usable_frames(registry.clips(dataset))
+        frames = usable_frames(clips := registry.clips(dataset))
         needed = [f for f in frames if {(f.item_id, None), (f.item_id, f.place)} & places]
-        algorithms = Versions.installed().algorithms
-        return [restoration_of(model, frame, algorithms) for frame in _sample(needed or frames)]
+        restoration_of = Restorations(model, clips, Versions.installed().algorithms)
+        # A video method would have to restore all the frames in between.
+        offered = (needed or frames)[: None if model.drops is None else MOST_FRAMES + 1]
+        return list(map(restoration_of, _sample(offered)))
 
     def _time_all(self, patience_s: float | None) -> None:
         if self._models.late:  # One that is still loading is at work.
@@ -109,12 +113,13 @@ class Timer:
         start = time.monotonic()
         for sample, restoration in enumerate(restorations):
             # The workers take over one that fails or is overdue, and do not try it anew.
-            future = self._models.begun[restoration.key] = self._models.submit(restoration)
-            if not isinstance(packed := _awaited(future, patience_s), bytes):
+            [future] = self._models.submit([restoration])
+            self._models.begun[restoration.key] = future
+            if not isinstance(written := _awaited(future, patience_s), dict):
                 raise _FailedError(restoration)
             del self._models.begun[restoration.key]
-            self._cache.put(restoration.key, packed)
-            made = unpack(packed)
+            self._restored.add(written)
+            made = unpack(Restored(self._restored.path).read(restoration.key))
             if sample or made.restore_ms >= 1000 * LIMIT_S:
                 own = {"device": made.device, "restore_ms": made.restore_ms}
                 yield own | {"asked_device": self._device, "sample": sample}

@@ -72,6 +72,8 @@ class Frame:
     shares_reference: bool = False
     #: The input's height and width, where they are known without reading it.
     input_shape: tuple[int, int] | None = None
+    #: Whether the option `trim` keeps it from being scored. Video methods are still given it.
+    trimmed: bool = False
 
     @property
     def has(self) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,13 @@ from dbcli.warehouse.reader import Row, Snapshot
 def read_clips(warehouse: Snapshot, dataset: str, root: Path) -> list[Clip]:
     """In the order of their names. No file is opened."""
     rows = warehouse.rows("from sequences where dataset = $name order by item_id", name=dataset)
-    if not rows:
-        return list(_groups_of_pairs(warehouse, dataset, root))
     options = read_options(warehouse, dataset)
-    name = named_as(warehouse, dataset)
-    return [_sequence(warehouse, row, name, root / row["folder"], options) for row in rows]
+    if rows:
+        name = named_as(warehouse, dataset)
+        clips = [_sequence(warehouse, row, name, root / row["folder"], options) for row in rows]
+    else:
+        clips = list(_groups_of_pairs(warehouse, dataset, root))
+    return [_trimmed(clip, options.trim) for clip in clips] if options.trim else clips
 
 
 def named_as(warehouse: Snapshot, dataset: str) -> str:
@@ -38,6 +41,12 @@ def named_as(warehouse: Snapshot, dataset: str) -> str:
 def read_options(warehouse: Snapshot, dataset: str) -> DataOptions:
     [stored] = warehouse.column("select options from datasets where dataset = $name", name=dataset)
     return DataOptions.model_validate_json(stored)
+
+
+def _trimmed(clip: Clip, trim: int) -> Clip:
+    usable = [frame.place for frame in clip.frames if not frame.problem]
+    ends = {*usable[:trim], *usable[-trim:]}
+    return replace(clip, frames=[replace(f, trimmed=f.place in ends) for f in clip.frames])
 
 
 def _groups_of_pairs(warehouse: Snapshot, dataset: str, root: Path) -> Iterator[Clip]:

@@ -64,6 +64,7 @@ class DataOptions(Settings):
     """An option that is left out takes the layout's default."""
 
     bit_depth: Annotated[str, BeforeValidator(_as_text), AfterValidator(_bit_depths)] | None = None
+    trim: Annotated[int, Field(ge=0, le=100)] | None = None
     # Pairs.
     split: str | None = None
     blur_folder: str | None = None

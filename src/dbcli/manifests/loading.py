@@ -30,6 +30,8 @@ class Preamble(BaseModel):
     methods: dict[str, str] = {}
     method_options: dict[str, dict[str, Any]] = {}
     matchers: dict[str, str] = {}
+    measures: dict[str, str] = {}
+    measure_options: dict[str, dict[str, Any]] = {}
     trackers: dict[str, str | list[str]] = {}
     trajectories: dict[str, str] = {}
     tracker_options: dict[str, dict[str, Any]] = {}

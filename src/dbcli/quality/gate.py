@@ -35,7 +35,7 @@ def run_gate(
     """One result for each question on each data set. `error` is one that could not be judged."""
     if max_ms is not None and not 0 < max_ms < math.inf:
         raise UserError(f"--max-ms must be a number above 0, such as 33, not {max_ms:g}.")
-    order = "order by dataset, exposure_ms, question_order(question), tracker nulls first"
+    order = "order by dataset, exposure_ms, question_order(question), tracker nulls first, question"
     every = warehouse.rows(f"from regressions where study = $study {order}", study=study)
     rows = _chosen(every, study, method, baseline, datasets)
     allowed = _tolerances(tolerances, rows)
@@ -126,7 +126,8 @@ def _judged(row: Row, tolerance: float | None, changed: Sequence[Stale]) -> tupl
 
 def _outdated(row: Row, changed: Sequence[Stale]) -> tuple[Status, str] | None:
     for each in changed:
-        bears_on_it = row["tracker"] or not each.tracker
+        of_measure = row["question"] == row["metric"]
+        bears_on_it = (row["tracker"] or not each.tracker) and (of_measure or not each.measure)
         if bears_on_it and each.dataset in (None, row["dataset"], row["stored_dataset"]):
             return "error", each.without_folders
     return None

@@ -5,23 +5,25 @@ A file that is gone is no fault, and neither is any file of a frozen method.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from dbcli.filedigests import content_digest, file_digest, file_stamp
+from dbcli.messages import telling_names
 from dbcli.warehouse.reader import Row, Snapshot
 
 
 @dataclass(frozen=True)
 class Stale:
-    #: None for a matcher or a tracker.
+    #: None for a matcher, a measure or a tracker.
     dataset: str | None
     #: None for the data set's own files.
     method: str | None
     files: list[Path]
     matcher: str | None = None
+    measure: str | None = None
     tracker: str | None = None
     #: For a further exposure, the user's data set, which is the one to name again.
     derived_from: str | None = None
@@ -32,7 +34,7 @@ class Stale:
     @property
     def without_folders(self) -> str:
         """For reports, which are passed on."""
-        return self._said(self.files[0].name)
+        return self._said(telling_names(self.files[:1])[0])
 
     def _said(self, file: str) -> str:
         others = f" and {len(self.files) - 1:,} more" if len(self.files) > 1 else ""
@@ -46,6 +48,8 @@ class Stale:
             )
         elif self.matcher:
             subject, remedy = f"the matcher {self.matcher}", "name it again with --matcher"
+        elif self.measure:
+            subject, remedy = f"the measure {self.measure}", "name it again with --measure"
         elif self.tracker:
             subject = f"the tracker {self.tracker}"
             remedy = "name it again with --tracker or --trajectories"
@@ -77,11 +81,14 @@ def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> l
 
 
 def _stale_parts(warehouse: Snapshot, study: str | None) -> Iterator[Stale]:
-    for part in ("matcher", "tracker"):
-        for row in warehouse.rows(f"from {part}s order by study, {part}"):
+    columns = {"matcher": "matcher", "measure": "user_measure", "tracker": "tracker"}
+    for part, column in columns.items():
+        for row in warehouse.rows(f"from {column}s order by study, {column}"):
             known = json.loads(row["details"] or "{}").get("files", {})
             if study in (None, row["study"]) and (files := changed_files(known)):
-                yield Stale(None, None, files, **{part: f"{row[part]} in the study {row['study']}"})
+                yield Stale(
+                    None, None, files, **{part: f"{row[column]} in the study {row['study']}"}
+                )
 
 
 def changed_model_files(row: Row) -> list[Path]:
@@ -113,7 +120,7 @@ def _changed_images(warehouse: Snapshot, data: bool) -> Iterator[tuple[Row, Path
         yield from (each for each, changed in zip(suspects, differ, strict=True) if changed)
 
 
-def changed_files(known: dict[str, list[str]]) -> list[Path]:
+def changed_files(known: Mapping[str, Sequence[str]]) -> list[Path]:
     """`known` has each path's digest and stamp."""
     return [Path(path) for path, stored in known.items() if _differs(Path(path), *stored)]
 

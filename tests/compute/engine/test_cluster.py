@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 import dbcli
+from tests.compute.methods.videos import assert_like_saved_outputs
 from tests.sequences import OPTIONS, write_sequences
 from tests.support import cli, query, values, write_pairs, write_study
 from tests.trackers.given import HERE
@@ -106,9 +107,8 @@ def test_a_worker_killed_in_mid_run_changes_no_fact(client, tmp_path):
 
 
 def test_two_view_a_tracker_and_a_method_from_a_file_give_the_local_facts(
-    client, tmp_path, unanalysed, monkeypatch
+    client, tmp_path, unanalysed
 ):
-    monkeypatch.setattr("dbcli.compute.engine.runner.MOST_HELD_FRAMES", 3)
     (tmp_path / "method.py").write_text(METHOD)
     request = {
         "study": write_study(tmp_path, SEQUENCE_STUDY),
@@ -126,6 +126,13 @@ def test_two_view_a_tracker_and_a_method_from_a_file_give_the_local_facts(
     assert remote == values(tmp_path / "local")
     found = {row["metric"] for row in remote[0] if row["method"] == "gamma"}
     assert found >= {"sift_net_matches", "orb_step_accuracy", "slam_ate_rmse_m"}
+
+
+def test_video_methods_score_as_their_saved_outputs(client, tmp_path, unanalysed):
+    address = client.scheduler.address
+    with worker(address, "--resources", "GPU=1"), worker(address):
+        client.wait_for_workers(2, timeout=120)
+        assert_like_saved_outputs(tmp_path, scheduler=address)
 
 
 def test_a_worker_with_another_opencv_is_refused(client, tmp_path):

@@ -1,6 +1,6 @@
 """One frame through one method, without a warehouse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +11,12 @@ from dbcli.compute.methods.models.calling import as_model
 from dbcli.compute.methods.models.loaded import Loaded
 from dbcli.compute.methods.records import model_source
 from dbcli.compute.registry.specs import parse_binding
+from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from tests.support import make_pair
+
+#: Stands for a model in memory.
+LIVE = UserCode("method", "ours", "function", None)
 
 
 def frame(height=43, width=61):
@@ -29,7 +33,8 @@ class InMemory:
 
 
 def source_of(spec, folder=Path()):
-    return model_source(parse_binding("ours", str(spec), folder, []).model_row())
+    row = parse_binding("ours", str(spec), folder, []).model_row()
+    return replace(model_source(row), allowed=True)
 
 
 def describe(source, device):

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from dbcli.compute.methods.models import shared_process
+from dbcli.compute.engine.calls import TO_DO
 from dbcli.compute.methods.models.sharing import Job, Place
 
 
@@ -23,7 +23,7 @@ class StandIn:
             raise RuntimeError("CUDA out of memory.")
         if isinstance(items[0], Path) and not items[0].exists():
             items[0].touch()
-            while len(shared_process._WAITING) < 4:
+            while TO_DO.qsize() < 4:
                 time.sleep(0.01)
         return [(item, list(items), os.getpid()) for item in items]
 

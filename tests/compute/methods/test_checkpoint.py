@@ -21,8 +21,8 @@ pytest.importorskip("spandrel")
 
 from safetensors.torch import save_file  # noqa: E402
 
+from dbcli.compute.engine.devices import full_precision, one_thread  # noqa: E402
 from dbcli.compute.methods.models import networks  # noqa: E402
-from dbcli.compute.methods.models.devices import full_precision, one_thread  # noqa: E402
 from dbcli.compute.methods.models.local_pooling import LocalMean  # noqa: E402
 
 

@@ -4,8 +4,8 @@ import sys
 import threading
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from types import SimpleNamespace
-from unittest.mock import MagicMock
+from tempfile import TemporaryDirectory
+from unittest.mock import MagicMock, patch
 
 import numpy as np
 import pytest
@@ -14,19 +14,22 @@ from hypothesis import strategies as st
 
 import dbcli
 from dbcli.compute import timing
-from dbcli.compute.engine import runner, upcoming
+from dbcli.compute.engine import runner
 from dbcli.compute.engine.outcomes import Failure
-from dbcli.compute.methods.models import Model
+from dbcli.compute.engine.restored import Restored
+from dbcli.compute.methods.models import Model, feeding
 from dbcli.compute.methods.models.batches import Batches
 from dbcli.compute.methods.models.calling import as_model
 from dbcli.compute.methods.models.feeding import Feed, Wanted
-from dbcli.compute.methods.models.hosts import Host, Registered
 from dbcli.compute.methods.models.loaded import Loaded
 from dbcli.compute.methods.models.outputs import unpack
+from dbcli.compute.methods.models.running import Registered, Restoration, Running
+from dbcli.compute.methods.models.video import Input
 from dbcli.errors import UserError
 from dbcli.ingest.files import file_digest
 from dbcli.ingest.images import ImageFile, encode_png
 from tests.compute.methods.plugins import (
+    LIVE,
     frame,
     source_of,
     tiny_network,
@@ -35,8 +38,6 @@ from tests.compute.methods.plugins import (
 )
 from tests.faults.runs import wait_until
 from tests.small import write
-
-LIVE = SimpleNamespace(kind="function", label="ours", path=None)
 
 
 @dataclass(eq=False)
@@ -53,7 +54,9 @@ class Watched:
 
 
 def wanted(images):
-    return [Wanted(str(n), Watched(each, str(n)), f"set/{n}") for n, each in enumerate(images)]
+    return [
+        Wanted(str(n), Input(Watched(each, str(n)), f"set/{n}")) for n, each in enumerate(images)
+    ]
 
 
 def frames(count, *size):
@@ -62,10 +65,21 @@ def frames(count, *size):
 
 def fed(loaded, asked):
     """Each frame's pixels or failure, when the model knows of all that follow it."""
-    feed = Feed(loaded)
-    made = [feed.restore(each, asked[n + 1 :]) for n, each in enumerate(asked)]
-    feed.close()
-    return [each.message if isinstance(each, Failure) else unpack(each).pixels for each in made]
+    with TemporaryDirectory() as folder, patch.object(feeding, "Loaded", lambda *_: loaded):
+        restored = Restored(Path(folder))
+        feed = Feed(LIVE, "auto", restored, live=MagicMock())
+        futures = [feed.restore(each, None) for each in asked]
+        while feed.step():
+            pass
+        made = [pixels_or_failure(restored, future.result()) for future in futures]
+        feed.close()
+    return made
+
+
+def pixels_or_failure(restored, written):
+    return (
+        written.message if isinstance(written, Failure) else unpack(restored.read(*written)).pixels
+    )
 
 
 def on_gpu(model, sizes):
@@ -80,7 +94,7 @@ def on_gpu(model, sizes):
 
 def assert_as_alone(found, loaded, asked):
     for pixels, each in zip(found, asked, strict=True):
-        alone = loaded.restore(each.input, each.name).pixels
+        alone = loaded.restore(*each.input).pixels
         np.testing.assert_allclose(pixels / 65535, alone / 65535, atol=3e-5)
 
 
@@ -89,8 +103,8 @@ def test_the_next_frames_are_decoded_while_the_model_works_but_not_all_of_them()
 
     def restore(image):
         if not ready:
-            ready.append(all(each.input.decoded.wait(30) for each in asked[1:5]))
-            ready.append(asked[-1].input.decoded.is_set())
+            ready.append(all(each.input.source.decoded.wait(30) for each in asked[1:5]))
+            ready.append(asked[-1].input.source.decoded.is_set())
         return image
 
     loaded = Loaded(LIVE, "auto", as_model("ours", restore, {}))
@@ -107,9 +121,9 @@ def test_a_function_gets_single_frames_in_order_and_may_reuse_its_output():
         return kept
 
     found = fed(on_gpu(as_model("ours", restore, {}), sizes := []), asked)
-    assert (sizes, seen) == ([1] * 9, [each.input.image.mean() for each in asked])
+    assert (sizes, seen) == ([1] * 9, [each.input.source.image.mean() for each in asked])
     for pixels, each in zip(found, asked, strict=True):
-        np.testing.assert_allclose(pixels / 65535, each.input.image, atol=1e-5)
+        np.testing.assert_allclose(pixels / 65535, each.input.source.image, atol=1e-5)
 
 
 @given(st.lists(st.booleans(), max_size=20), st.integers(1, 9))
@@ -208,19 +222,19 @@ def test_its_process_works_on_unasked_and_a_crash_costs_only_its_own_frame(tmp_p
         (file := tmp_path / f"{level}.png").write_bytes(
             encode_png(np.full((32, 32, 3), level, "u1"))
         )
-        asked.append(Wanted(str(level), ImageFile(file, file_digest(file)), f"set/{level}"))
-    host, model = Host(source, "cpu"), Registered(source, "identity")
+        given = Input(ImageFile(file, file_digest(file)), f"set/{level}")
+        asked.append(Restoration(Registered(source, "identity"), Wanted(str(level), given)))
+    model = Running(source, "cpu", restored := Restored(tmp_path))
     try:
-        host.expect(asked[1])
-        assert isinstance(host.restore(model, True, asked[0]), bytes)
+        model.queue += asked[:2]
+        assert model.restore(asked[0], True).keys() == {"10"}
         wait_until(Path("11.seen").exists)
-        for each in asked[2:]:
-            host.expect(each)
-        made = [host.restore(model, True, each) for each in asked[1:]]
+        model.queue += asked[2:]
+        made = [pixels_or_failure(restored, model.restore(each, True)) for each in asked[1:]]
     finally:
-        host.close()
-    assert "crashed on set/15" in made.pop(4).message
-    assert [unpack(each).pixels[0, 0, 0] // 257 for each in made] == [11, 12, 13, 14, 16]
+        model.close()
+    assert "crashed on set/15" in made.pop(4)
+    assert [each[0, 0, 0] // 257 for each in made] == [11, 12, 13, 14, 16]
 
 
 def test_a_model_runs_ahead_of_a_worker_that_is_stuck_and_restores_no_frame_twice(
@@ -234,8 +248,8 @@ def test_a_model_runs_ahead_of_a_worker_that_is_stuck_and_restores_no_frame_twic
     """
     write("m.py", code)
     monkeypatch.setattr(timing.Timer, "before_workers", lambda *_: None)
-    monkeypatch.setattr(upcoming, "FRAMES_AHEAD", 3)
-    compute_cells, probes, seen = runner.compute_cells, 4, []
+    monkeypatch.setattr(runner, "FRAMES_AHEAD", 3)
+    compute_cells, probes, seen = runner.compute_cells, 5, []
 
     def stuck(*args):
         wait_until(lambda: seen or len(Path("calls").read_text()) >= probes + 1 + 3)
@@ -265,7 +279,7 @@ def test_a_gpu_that_a_batch_has_spoilt_leaves_no_frame_without_an_answer(monkeyp
 def test_a_model_gives_back_its_gpu_memory_before_another_runs(small):
     code = """
         import sys
-        from unittest.mock import MagicMock
+        from unittest.mock import MagicMock, patch
 
         def note(what):
             with open("notes", "a") as notes:

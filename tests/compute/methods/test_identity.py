@@ -49,9 +49,9 @@ def test_weights_that_only_c_code_opens(small, monkeypatch):
     small("--data a=a --method ours=m.py:f")
     Path("calls.txt").unlink()
     assert "Nothing to compute" in small("--method ours=m.py:f").stdout
-    assert Path("calls.txt").read_text() == "rrrr"  # Three probe frames, and the first again.
+    assert Path("calls.txt").read_text() == "rrrrr"  # Three frames, a neighbour, the first again.
     assert "Nothing to compute" in compute("w").stdout
-    assert Path("calls.txt").read_text() == "rrrr"
+    assert Path("calls.txt").read_text() == "rrrrr"
 
     train(80)
     add_frames()

@@ -72,7 +72,7 @@ def test_lambdas_partials_and_an_unchanged_closure():
         ("b", "a"): score_of(lambda x: x * 0.8),
     }
     before = calls
-    assert (run(b=partial(counting, gain=0.8)).computed, calls - before) == (0, 4)
+    assert (run(b=partial(counting, gain=0.8)).computed, calls - before) == (0, 5)
 
 
 def test_a_change_that_the_probe_frames_do_not_show_is_another_method():

@@ -14,7 +14,7 @@ from tests.support import query
 
 torch = pytest.importorskip("torch")
 
-from dbcli.compute.methods.models.devices import arithmetic, require_precision  # noqa: E402
+from dbcli.compute.engine.devices import arithmetic, require_precision  # noqa: E402
 
 
 def row_of(path, **options):

@@ -7,7 +7,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
-from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -16,7 +15,6 @@ import pytest
 from dbcli import UserError
 from dbcli.compute.engine.outcomes import FailedError
 from dbcli.compute.engine.processes import Process
-from dbcli.compute.matchers import function
 from dbcli.compute.matchers.learned import Learned, weights_digest
 from dbcli.compute.matchers.registered import _function
 from dbcli.compute.methods.models import sharing
@@ -25,6 +23,7 @@ from dbcli.compute.registry import matchers
 from tests.compute.methods.plugins import frame
 from tests.compute.methods.shared_jobs import ask
 from tests.faults.runs import alive, wait_until
+from tests.small import write
 
 
 @pytest.fixture(scope="module")
@@ -106,25 +105,24 @@ def test_auto_finds_a_gpu_once_and_takes_none_of_its_memory(monkeypatch):
     assert not Place("cpu").shared
 
 
-def test_a_users_matcher_is_shared_if_it_uses_a_gpu(secret, tmp_path, monkeypatch):
-    (tmp_path / "m.py").write_text("def f(a, b): return [[1, 2]], [[3, 4]]")
+def test_a_users_matcher_is_shared_if_it_uses_a_gpu(secret, tmp_path):
+    code = """
+        import os, sys
+        from unittest.mock import MagicMock
+        def f(a, b):
+            if os.path.exists(__file__ + ".gpu"):
+                sys.modules["torch"] = MagicMock()
+                sys.modules["dbcli.compute.engine.devices"] = MagicMock()
+            return [[1, 2]], [[3, 4]] if len(a) > 100 else [[3, os.getppid()]]
+    """
+    write(tmp_path / "m.py", code)
     plain = matchers._function("mine", "m.py:f", tmp_path, {})
-    counts = iter([3, 4])
-    cuda = SimpleNamespace(
-        is_initialized=lambda: True,
-        device_count=lambda: 1,
-        empty_cache=lambda: None,
-        memory_stats=lambda _: {"allocation.all.allocated": next(counts)},
-    )
-    modules = {"torch": SimpleNamespace(cuda=cuda)}
-    monkeypatch.setattr(function, "sys", SimpleNamespace(modules=modules, stderr=sys.stderr))
-    monkeypatch.setattr(function, "_without_tf32", function.nullcontext)
+    (tmp_path / "m.py.gpu").touch()
     on_gpu = matchers._function("mine", "m.py:f", tmp_path, {})
     assert on_gpu["digest"] == plain["digest"]
     assert "uses_gpu" not in json.loads(plain["details"])
     found = _function(on_gpu | {"matcher": "mine"}, secret).match(frame(), frame())
-    assert np.array(found).tolist() == [[[1, 2]], [[3, 4]]]
-    assert function._load.cache_info().currsize == 0  # It was not loaded in this process.
+    assert np.array(found).tolist() == [[[1, 2]], [[3, ask(secret, "a")[2]]]]
 
 
 def test_alikeds_batches_give_each_image_its_own_keypoints(samples, secret):

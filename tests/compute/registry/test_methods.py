@@ -8,7 +8,6 @@ import pytest
 
 import dbcli
 from dbcli.compute.analyses.updating import update_statistics
-from dbcli.compute.engine import image_cache
 from dbcli.ingest.images import decode_rgb
 from tests.support import compute, query, values, write_image, write_pairs, write_study
 
@@ -211,14 +210,6 @@ def test_each_frame_is_restored_once_for_all_stages_and_workers(tmp_path, run):
     assert run("--data a=a --method x=m.py:f --method alias=m.py:f --workers 1").exit_code == 0
     assert (tmp_path / "log.txt").read_text() == "Lrrr" * 2 + "rr"  # Each is probed first.
     assert not list((tmp_path / "w/restored").iterdir())
-
-
-def test_the_image_cache_keeps_to_its_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(image_cache, "MOST_BYTES", 16)
-    for key in "abc":
-        image_cache.ImageCache(tmp_path).put(key * 32, b"1234")
-    assert len(list((tmp_path / "restored").iterdir())) == 2
-    assert image_cache.ImageCache(tmp_path).get("c" * 32) == b"1234"
 
 
 def test_awkward_labels_stay_text_and_python_takes_a_function(tmp_path, run):

@@ -1,7 +1,7 @@
 """The same tasks on a Dask cluster. Workers read from a shared path and store no result."""
 
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
@@ -39,7 +39,7 @@ def _waiting(function: Any, *args: Any) -> Any:
     from distributed import secede
 
     secede()
-    return function(*args)
+    return function(*args).result()
 
 
 class _CheckedExecutor(Executor):
@@ -62,8 +62,6 @@ class _Opaque:
 
 
 class ClusterWorkers:
-    restores_here = False
-
     def __init__(self, address: str):
         try:
             from distributed import Client
@@ -83,16 +81,19 @@ class ClusterWorkers:
             self.close()
             raise
         self.measuring: Executor = _CheckedExecutor(self._client.get_executor(pure=False))
-        self._restoring: Executor = _CheckedExecutor(self._model_executor(), waiting=True)
+        self._model_executors: dict[str | None, Executor] = {}
 
     @property
     def size(self) -> int:
         return max(1, sum(self._client.nthreads().values()))
 
-    def restoring(self, label: str) -> Executor:
-        return self._restoring
+    def at_models(self, tied_to: str | None, function: Callable[..., Future], *args: Any) -> Future:
+        if tied_to not in self._model_executors:
+            executor = self._model_executor(tied=tied_to is not None)
+            self._model_executors[tied_to] = _CheckedExecutor(executor, waiting=True)
+        return self._model_executors[tied_to].submit(function, *args)
 
-    def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
+    def everywhere(self, function: Callable[..., None], *args: Any) -> None:
         with suppress(Exception):  # A cluster that has gone holds no model.
             self._client.run(function, *args, on_error="ignore")
 
@@ -107,14 +108,15 @@ class ClusterWorkers:
             if found != software():
                 raise UserError(_mismatch(f"The Dask worker {worker}", found, software()))
 
-    def _model_executor(self) -> Executor:
+    def _model_executor(self, tied: bool) -> Executor:
         """Without GPU workers, models stay on one worker while it lives, and load once."""
         workers = self._client.scheduler_info(n_workers=-1)["workers"]
-        if any(MODEL_RESOURCE in worker["resources"] for worker in workers.values()):
+        with_gpu = sorted(name for name in workers if MODEL_RESOURCE in workers[name]["resources"])
+        if with_gpu and not tied:
             share = {MODEL_RESOURCE: 1 / _FRAMES_AT_ONCE}
             return self._client.get_executor(pure=False, resources=share)
-        first = [min(workers)]
-        return self._client.get_executor(pure=False, workers=first, allow_other_workers=True)
+        one = with_gpu[len(self._model_executors) % len(with_gpu)] if with_gpu else min(workers)
+        return self._client.get_executor(pure=False, workers=[one], allow_other_workers=True)
 
 
 def _software_or_absence() -> Any:

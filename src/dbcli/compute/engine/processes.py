@@ -16,11 +16,11 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import psutil
 
+from dbcli.compute.engine.calls import Caller, Message, attend, work_for_ever
 from dbcli.compute.engine.scratch import WORKER_NAME, remove_scratch
 
 T = TypeVar("T")
@@ -29,8 +29,6 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 #: By default glibc hands SIFT's pyramid back to the system after every image, and taking it again
 #: costs a tenth of the time. It reads these at the start, and other systems ignore them.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**30)}
-#: In a worker, what its main thread has yet to do.
-_TO_DO: SimpleQueue[Callable[[], object]] = SimpleQueue()
 
 
 class WorkerDiedError(Exception):
@@ -42,8 +40,8 @@ class ProcessEndedError(Exception):
     """Its text names the signal or the exit status."""
 
 
-class Process:
-    """Calls one function at a time in another process."""
+class Process(Caller):
+    """Calls functions in a new process."""
 
     def __init__(self, folder: Path | None = None, keep_memory: bool = False):
         command = [sys.executable, "-c", _START, *(str(Path(p).absolute()) for p in sys.path)]
@@ -57,18 +55,15 @@ class Process:
             self._process: Any = subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, cwd=folder, env=named
             )
+        super().__init__(self._write, self._read)
 
-    def call(self, function: Callable[..., T], *args: Any, **kwargs: Any) -> T:
-        return self._ask(pickle.dumps((function, args, kwargs)), beside=False)
+    def _write(self, message: Message) -> None:
+        with suppress(OSError, ValueError):  # Reading the answer tells that it has ended.
+            _send(self._process.stdin, message)
 
-    def call_beside(self, function: Callable[..., Future[T]], *args: Any) -> T:
-        """The result of a future. The function is called at once, while the main thread works."""
-        return self._ask(pickle.dumps((function, args, {})), beside=True)
-
-    def _ask(self, request: bytes, beside: bool) -> Any:
+    def _read(self) -> Message:
         try:
-            _send((request, beside), self._process.stdin)
-            answer = pickle.load(self._process.stdout)
+            return pickle.load(self._process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(5)  # For its own exit status.
@@ -76,10 +71,6 @@ class Process:
             status = self._process.returncode
             cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             raise ProcessEndedError(cause) from None
-        result, error = pickle.loads(answer)
-        if error:
-            raise error
-        return result
 
     def end(self) -> None:
         """At once, with whatever it is doing and has started. Any thread may call this."""
@@ -129,18 +120,6 @@ class Processes(Executor):
         raise WorkerDiedError
 
 
-class InProcess(Executor):
-    """Runs each task at once in the calling thread."""
-
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        future: Future[T] = Future()
-        try:
-            future.set_result(fn(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
-
 def descendants(pid: int) -> list[psutil.Process]:
     with suppress(psutil.Error):
         return list(psutil.Process(pid).children(recursive=True))
@@ -167,54 +146,17 @@ def serve() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
 
-    def answer(request: bytes, beside: bool) -> None:
-        called = InProcess().submit(_called, request)
-        future = called.result() if beside and not called.exception() else called
-        future.add_done_callback(lambda done: _reply(done, outgoing))
-
     def listen() -> None:
-        """The pipe closes when the parent ends, for any reason."""
-        with suppress(Exception):
-            while True:
-                request, beside = pickle.load(incoming)
-                if beside:
-                    answer(request, beside)
-                else:
-                    in_main_thread(partial(answer, request, beside))
-        with suppress(Exception):
+        attend(partial(_send, outgoing), partial(pickle.load, incoming))
+        with suppress(Exception):  # The pipe has closed, so the parent has ended.
             kill_all(descendants(os.getpid()))
             remove_scratch(os.environ[WORKER_NAME])
         os._exit(1)
 
     threading.Thread(target=listen, daemon=True).start()
-    try:
-        while True:
-            _TO_DO.get()()
-    finally:
-        os._exit(1)
+    work_for_ever()
 
 
-def in_main_thread(work: Callable[[], object]) -> None:
-    """In a worker, have this done after what its main thread has been given so far."""
-    _TO_DO.put(work)
-
-
-def _called(request: bytes) -> Any:
-    function, args, kwargs = pickle.loads(request)
-    return function(*args, **kwargs)
-
-
-def _reply(done: Future, pipe: Any) -> None:
-    try:
-        try:
-            answer = pickle.dumps((done.result(), None))
-        except Exception as error:
-            answer = pickle.dumps((None, error))
-        _send(answer, pipe)
-    except Exception:  # The parent would wait for ever.
-        os._exit(1)
-
-
-def _send(message: object, pipe: Any) -> None:
+def _send(pipe: Any, message: Message) -> None:
     pickle.dump(message, pipe)
     pipe.flush()

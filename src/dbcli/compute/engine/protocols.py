@@ -42,13 +42,11 @@ class Restoration(Protocol):
 
 
 class Restorer(Protocol):
-    def expect(self, restoration: Any) -> None:
-        """Learn of one that will be submitted, so that the model can be fed ahead."""
+    def submit(self, restorations: Sequence[Any]) -> list[Future[dict[str, int] | Failure]]:
+        """Begin one model's frames, or the first few of them.
 
-    def submit(self, restoration: Any) -> Future[bytes | Failure]: ...
-
-    def has_latecomer(self) -> bool:
-        """Whether a model that was too slow to be registered with the others is now ready."""
+        Each future gives the sizes of the files that were written by then, by their keys.
+        """
 
 
 class Method(ABC):
@@ -59,7 +57,7 @@ class Method(ABC):
     def output(self, scene: Scene) -> Output: ...
 
     def restorations(self) -> Sequence[Restoration]:
-        """What `output` will look for in `scene.restored`."""
+        """What `output` will read from `scene.restored`."""
         return ()
 
     @property

@@ -1,25 +1,33 @@
-"""Feeds tasks to the workers, a few at a time, and hands their outcomes to the writer."""
+"""Feeds tasks to the workers, a few at a time, and hands their outcomes to the writer.
 
-from collections.abc import Callable, Iterator
+Only a few models are loaded at once, so the tasks are gone through in passes. The cells of a model
+that is one too many, or that is overdue, wait for a later pass.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dbcli.compute.engine.array_cache import CacheFolder
-from dbcli.compute.engine.image_cache import ImageCache, Spool
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Restoration, Restorer
+from dbcli.compute.engine.restored import Restored, RestoredFolder
+from dbcli.compute.engine.restoring import RestoringQueue
 from dbcli.compute.engine.schedule import PendingTask
 from dbcli.compute.engine.scoring import compute_cells
-from dbcli.compute.engine.turns import Turns
-from dbcli.compute.engine.upcoming import Upcoming
 from dbcli.compute.engine.workers import MOST_MODELS, Workers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.errors import UserError
 
-#: The restored frames of a cell that reads more than so many wait on disk.
-MOST_HELD_FRAMES = 24
+#: Each model may be so many frames ahead of the tasks that the workers can take.
+FRAMES_AHEAD = 24
+#: Tasks that need no frame of a model are looked past only so far.
+_MOST_TASKS_AHEAD = 64
+
+#: The labels of the models whose outputs a cell reads. There are at most two.
+Labels = frozenset[str]
 
 
 @dataclass(eq=False)
@@ -27,152 +35,135 @@ class _Open:
     """A task, from the restoring of its frames until its outcome is back."""
 
     task: PendingTask
+    #: The bytes of each restored frame that it reads, by the frame's key.
+    frames: dict[str, int] = field(default_factory=dict)
     awaited: dict[str, Restoration] = field(default_factory=dict)
-    restored: dict[str, bytes | Failure] | Spool = field(default_factory=dict)
-    #: What its spool will come to.
-    spooled_bytes: int = 0
+    failures: dict[str, Failure] = field(default_factory=dict)
 
 
 class Runner:
-    """The cells of a model that is overdue, or one too many to hold, wait for a further pass."""
-
     def __init__(
         self,
         workers: Workers,
         restorer: Restorer,
-        cache: ImageCache,
+        restored: RestoredFolder,
         writer: ResultWriter,
         arrays: CacheFolder,
     ):
-        self._workers, self._restorer, self._cache, self._writer = workers, restorer, cache, writer
-        self._arrays, self._spool_room = arrays, cache.spool_room()
-        self._turns = Turns(restorer)
+        self._workers, self._restored, self._writer = workers, restored, writer
+        self._arrays, self._disk_room = arrays, restored.room()
+        self._queue = RestoringQueue(restorer)
         self._open: list[_Open] = []
         self._measuring: dict[Future, _Open] = {}
-        self._postponed: list[PendingTask] = []
-        #: The labels of the models that this pass runs.
-        self._models: set[str] = set()
-        #: The restorations that failed before their tasks were opened.
-        self._failed: dict[str, Failure] = {}
+        #: The cells that this pass takes, that it leaves, and that earlier passes took.
+        self._taken: set[Labels] = set()
+        self._left: set[Labels] = set()
+        self._done: set[Labels] = set()
 
-    def run(self, tasks: Iterator[PendingTask], advance: Callable[[float], None]) -> bool:
+    def run(
+        self, pending: Callable[[], Iterator[PendingTask]], advance: Callable[[float], None]
+    ) -> bool:
         """Says whether any result came. `advance` is told the cost of each task that ends."""
-        before = self._writer.computed
+        before, self._done = self._writer.computed, set()
         try:
-            self._pass(tasks, advance)
-            while self._postponed:
-                waiting = {r.label for task in self._postponed for r in _needed(task.cells)}
-                while waiting <= self._turns.overdue:
+            while True:
+                tasks, self._taken, self._left = pending(), set(), set()
+                while self._admit(tasks):
                     self._collect(advance)
-                tasks, self._postponed = iter(self._postponed), []
-                self._pass(tasks, advance)
-        except (KeyboardInterrupt, UserError, StartOverError):
+                self._writer.commit()
+                if not self._left:
+                    return self._writer.computed > before
+                self._done |= self._taken - self._left
+                while all(labels & self._queue.overdue for labels in self._left):
+                    self._collect(advance)
+        except (KeyboardInterrupt, UserError):
             self._writer.commit()
             raise
-        finally:
-            self._cache.remove_spools()
-        self._writer.commit()
-        return self._writer.computed > before
-
-    def _pass(self, tasks: Iterator[PendingTask], advance: Callable[[float], None]) -> None:
-        self._models.clear()
-        upcoming = Upcoming(tasks)
-        while self._admit(upcoming):
-            for restoration in upcoming.restorations(self._lacking, len(self._models)):
-                self._turns.add(restoration)
-            self._collect(advance)
 
     def _collect(self, advance: Callable[[float], None]) -> None:
-        self._turns.hand_out()
-        futures = [*self._measuring, *self._turns.running]
+        self._queue.hand_out()
+        futures = [*self._measuring, *self._queue.running]
         for future in wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done:
-            if future in self._turns.running:
-                self._restored(self._turns.finished(future), _result(future))
+            if future in self._queue.running:
+                self._arrived(self._queue.finished(future), _result(future))
             else:
                 advance(self._measured(self._measuring.pop(future), _result(future)))
-        self._turns.watch()
+        self._queue.watch()
         for opened in list(self._open):
-            if late := {each.label for each in opened.awaited.values()} & self._turns.overdue:
-                self._postpone(opened, late)
-                self._measure_if_ready(opened)
+            if late := {k for k, r in opened.awaited.items() if r.label in self._queue.overdue}:
+                self._go_on_without(opened, late)
         self._writer.commit_if_due()
-        if self._restorer.has_latecomer():
-            raise StartOverError
 
     def _admit(self, tasks: Iterator[PendingTask]) -> bool:
         while self._has_room() and (task := next(tasks, None)):
-            opened = _Open(task)
-            if any(len(cell.outputs) > MOST_HELD_FRAMES for cell in task.cells):
-                opened.restored, opened.spooled_bytes = self._cache.spool(), _restored_bytes(task)
+            opened = _Open(_with_cells(task, [c for c in task.cells if self._takes(_labels(c))]))
             self._open.append(opened)
-            if not task.problem:
-                self._request(opened)
+            for restoration, pixels in () if task.problem else _needed(opened.task.cells):
+                key = restoration.key
+                if key not in opened.frames and not self._restored.has(key):
+                    opened.awaited[key] = restoration
+                    self._queue.add(restoration)
+                opened.frames[key] = 6 * pixels  # Three channels of 16 bits.
             self._measure_if_ready(opened)
         return bool(self._open)
 
     def _has_room(self) -> bool:
-        """Keep one task ready for each worker beside the one that it does, if the disk allows."""
-        spooled = sum(opened.spooled_bytes for opened in self._open)
-        return len(self._open) < max(1, 2 * self._workers.size) and spooled <= self._spool_room
+        """Each worker has a task ready beside the one that it does, and models are further on."""
+        if sum(sum(opened.frames.values()) for opened in self._open) > self._disk_room:
+            return False
+        for_workers = max(1, 2 * self._workers.size)
+        ahead = self._open[for_workers:]
+        frames_ahead = sum(len(opened.frames) for opened in ahead)
+        return len(self._open) < for_workers or (
+            frames_ahead < FRAMES_AHEAD * len(Labels().union(*self._taken))
+            and len(ahead) < _MOST_TASKS_AHEAD
+        )
 
-    def _lacking(self, task: PendingTask) -> Iterator[Restoration]:
-        """What the models of this pass have yet to restore for a task that is not open."""
-        labels = set() if task.problem else self._models - self._turns.overdue
-        needed = {each.key: each for each in _needed(task.cells) if each.label in labels}
-        return (each for key, each in needed.items() if key not in self._cache)
+    def _takes(self, labels: Labels) -> bool:
+        """Whether this pass computes the cells of these models. It always takes the first."""
+        if labels in self._done:
+            return False
+        if labels & self._queue.overdue or len(labels.union(*self._taken)) > MOST_MODELS:
+            self._left.add(labels)
+            return False
+        self._taken.add(labels)
+        return True
 
-    def _request(self, opened: _Open) -> None:
-        labels = {each.label for each in _needed(opened.task.cells)}
-        newcomers = sorted(labels - self._models - self._turns.overdue)
-        self._models.update(newcomers[: MOST_MODELS - len(self._models)])
-        if later := labels - (self._models - self._turns.overdue):
-            self._postpone(opened, later)
-        for key, restoration in {each.key: each for each in _needed(opened.task.cells)}.items():
-            if packed := self._failed.pop(key, None) or self._cache.get(key):
-                opened.restored[key] = packed
+    def _go_on_without(self, opened: _Open, keys: set[str]) -> None:
+        kept = []
+        for cell in opened.task.cells:
+            if any(restoration.key in keys for restoration, _ in _needed([cell])):
+                self._left.add(_labels(cell))
             else:
-                opened.awaited[key] = restoration
-                self._turns.add(restoration)
-
-    def _postpone(self, opened: _Open, labels: set[str]) -> None:
-        task = opened.task
-        keys = {key for key, each in opened.awaited.items() if each.label in labels}
-        now: list[Cell] = []
-        later: list[Cell] = []
-        for cell in task.cells:
-            waits = any(each.label in labels or each.key in keys for each in _needed([cell]))
-            (later if waits else now).append(cell)
-        share = task.cost_ms * len(later) / len(task.cells)
-        self._postponed.append(replace(task, cells=later, cost_ms=share))
-        opened.task = replace(task, cells=now, cost_ms=task.cost_ms - share)
+                kept.append(cell)
+        opened.task = _with_cells(opened.task, kept)
         opened.awaited = {key: each for key, each in opened.awaited.items() if key not in keys}
+        self._measure_if_ready(opened)
 
-    def _restored(self, restoration: Restoration, packed: bytes | Failure) -> None:
-        if isinstance(packed, bytes):
-            self._cache.put(restoration.key, packed)
-        elif not any(restoration.key in opened.awaited for opened in self._open):
-            self._failed[restoration.key] = packed
-        for opened in self._open:
+    def _arrived(self, restoration: Restoration, written: dict[str, int] | Failure) -> None:
+        if not isinstance(written, Failure):
+            self._restored.add(written)
+        for opened in list(self._open):
             if opened.awaited.pop(restoration.key, None):
-                opened.restored[restoration.key] = packed
+                if isinstance(written, Failure):
+                    opened.failures[restoration.key] = written
                 self._measure_if_ready(opened)
 
     def _measure_if_ready(self, opened: _Open) -> None:
-        if opened.task.problem:
+        if not opened.task.cells:
+            self._open.remove(opened)
+        elif opened.task.problem:
             future: Future = Future()
             future.set_result(Failure(opened.task.problem, in_input=True))
             self._measuring[future] = opened
-        elif not opened.task.cells:
-            self._open.remove(opened)
         elif not opened.awaited:
-            given = opened.task.cells, opened.restored, self._arrays.for_task()
-            future = self._workers.measuring.submit(compute_cells, *given)
-            self._measuring[future] = opened
+            restored = Restored(self._restored.path, opened.failures)
+            given = opened.task.cells, restored, self._arrays.for_task()
+            self._measuring[self._workers.measuring.submit(compute_cells, *given)] = opened
 
     def _measured(self, opened: _Open, outcome: Outcome | Failure) -> float:
         self._open.remove(opened)
-        if isinstance(opened.restored, Spool):
-            opened.restored.remove()
+        self._restored.shrink({key for each in self._open for key in each.frames})
         if isinstance(outcome, Failure):
             failure, outcome = outcome, Outcome()
             outcome.failures.add(failure)
@@ -181,27 +172,25 @@ class Runner:
         return opened.task.cost_ms
 
 
-class StartOverError(Exception):
-    """A model that the run went on without is ready, so the run must be planned again."""
+def _with_cells(task: PendingTask, cells: list[Cell]) -> PendingTask:
+    return replace(task, cells=cells, cost_ms=task.cost_ms * len(cells) / len(task.cells))
 
 
-def _needed(cells: list[Cell]) -> Iterator[Restoration]:
-    """In the order of the frames, which is the only cheap one for a video."""
+def _labels(cell: Cell) -> Labels:
+    return Labels(each.label for _, method in cell.outputs[:1] for each in method.restorations())
+
+
+def _needed(cells: Iterable[Cell]) -> Iterator[tuple[Restoration, int]]:
+    """Each with its frame's pixels, in the frames' order, which is the cheap one for a video."""
     outputs = sorted((each for cell in cells for each in cell.outputs), key=lambda o: o[0].place)
-    return (each for _, method in outputs for each in method.restorations())
-
-
-def _restored_bytes(task: PendingTask) -> int:
-    outputs = (each for cell in task.cells for each in cell.outputs)
-    pixels = {each.key: frame.pixels for frame, method in outputs for each in method.restorations()}
-    return 6 * sum(pixels.values())  # Three channels of 16 bits.
+    return ((each, frame.pixels) for frame, method in outputs for each in method.restorations())
 
 
 def _result(future: Future) -> Any:
-    """A task returns its own errors, so one that is raised here is its worker's."""
+    """A task returns its own errors, so one that is raised here is its worker's or the disk's."""
     try:
         return future.result()
-    except UserError:
+    except (UserError, OSError):
         raise
     except CancelledError:
         raise UserError("The cluster has gone; start it and run the same command again.") from None

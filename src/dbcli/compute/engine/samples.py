@@ -8,15 +8,12 @@ from typing import Any, TypeVar
 
 from dbcli.arrays import Array, Image
 from dbcli.compute.engine.array_cache import ArrayCache
-from dbcli.compute.engine.outcomes import Failure
+from dbcli.compute.engine.restored import Restored
 from dbcli.digests import keyed
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.vision.conversion import centre_crop, to_grey
 
 T = TypeVar("T")
-
-#: What the users' models have made of a task's frames, packed, by each `Restoration`'s key.
-Restored = Mapping[str, bytes | Failure]
 
 #: The identities of outputs that are the frame's own input and reference.
 INPUT, REFERENCE = "input", "reference"

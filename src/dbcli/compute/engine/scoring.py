@@ -11,7 +11,8 @@ from dbcli.compute.engine.array_cache import ArrayCache
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method, Output
-from dbcli.compute.engine.samples import INPUT, Memo, Restored, Sample, Scene, View
+from dbcli.compute.engine.restored import Restored
+from dbcli.compute.engine.samples import INPUT, Memo, Sample, Scene, View
 from dbcli.compute.engine.scratch import task_scratch
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.vision.warm_up import prepare_measuring

@@ -1,16 +1,16 @@
-"""Where tasks run: many workers that measure, and a thread that serves each user's model."""
+"""Where tasks run: many workers that measure, and the place where users' models are hosted."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Any, Protocol
 
 import psutil
 
-from dbcli.compute.engine.processes import InProcess, Processes
+from dbcli.compute.engine.calls import InProcess
+from dbcli.compute.engine.processes import Processes
 from dbcli.memory import free_memory
 from dbcli.messages import count, say
 from dbcli.vision.warm_up import threads_kept
@@ -24,9 +24,6 @@ MOST_MODELS = 4
 
 
 class Workers(Protocol):
-    #: Whether `restoring` runs its tasks in this process.
-    restores_here: bool
-
     #: How many tasks are measured at once.
     @property
     def size(self) -> int: ...
@@ -34,10 +31,11 @@ class Workers(Protocol):
     @property
     def measuring(self) -> Executor: ...
 
-    def restoring(self, label: str) -> Executor: ...
+    def at_models(self, tied_to: str | None, function: Callable[..., Future], *args: Any) -> Future:
+        """Call it where models are hosted. Calls that are tied to one name go to one machine."""
 
-    def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
-        """Take no more, and call this in each process that `restoring` may have used."""
+    def everywhere(self, function: Callable[..., None], *args: Any) -> None:
+        """Call it in each process that outlives `close`."""
 
     def close(self) -> None: ...
 
@@ -45,13 +43,10 @@ class Workers(Protocol):
 class LocalWorkers:
     """Processes start on first use. With a size of 0, this process measures."""
 
-    restores_here = True
-
     def __init__(self, size: int | None):
         self._chosen = size is not None
         cores = getattr(os, "process_cpu_count", _usable_cores)() or 1
         self.size = cores if size is None else size
-        self._restoring: dict[str, Executor] = defaultdict(lambda: ThreadPoolExecutor(1))
         self._started = ExitStack()
 
     def expect(self, pixels: int, loads_torch: bool = False, runs_matcher: bool = False) -> None:
@@ -70,12 +65,10 @@ class LocalWorkers:
         self._started.enter_context(threads_kept())
         return InProcess()
 
-    def restoring(self, label: str) -> Executor:
-        return self._restoring[label]
+    def at_models(self, tied_to: str | None, function: Callable[..., Future], *args: Any) -> Future:
+        return function(*args)
 
-    def end_restoring(self, function: Callable[..., None], *args: Any) -> None:
-        for threads in self._restoring.values():
-            threads.shutdown(wait=False, cancel_futures=True)
+    def everywhere(self, function: Callable[..., None], *args: Any) -> None:
         function(*args)
 
     def close(self) -> None:

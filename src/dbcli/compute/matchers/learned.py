@@ -104,7 +104,7 @@ def _checked(name: str, weights: Path | None, cap: int, digest: str, device: str
     networks = _load(name, weights, cap)
     if _digest(networks) != digest:
         raise UserError(f"The weights of {name} have changed; name it again with --matcher.")
-    from dbcli.compute.methods.models.devices import choose_device
+    from dbcli.compute.engine.devices import choose_device
 
     chosen = choose_device(device)
     return tuple(network and network.to(chosen).eval() for network in networks)
@@ -170,7 +170,7 @@ def _fetching(refusal: str) -> Iterator[None]:
 def _running() -> Iterator[Any]:
     import torch
 
-    from dbcli.compute.methods.models.devices import full_precision, one_thread
+    from dbcli.compute.engine.devices import full_precision, one_thread
 
     with one_thread(), full_precision(), torch.no_grad():
         yield torch

@@ -7,10 +7,11 @@ from pathlib import Path
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import Matcher, matcher_named
-from dbcli.compute.matchers.function import FunctionMatcher
+from dbcli.compute.matchers.function import FunctionMatcher, trial
 from dbcli.compute.matchers.learned import LABELS, Learned, weights_digest
 from dbcli.compute.methods.models.extras import lacks
 from dbcli.compute.methods.models.sharing import Place
+from dbcli.compute.usercode.functions import UserFunction
 from dbcli.errors import UserError
 from dbcli.warehouse.reader import Row, Snapshot
 
@@ -27,7 +28,7 @@ def matcher_places(store: Snapshot, asked: Collection[Scope], device: str) -> li
     studies = {scope.study for scope in asked if scope.stage == "two_view"}
     rows = [row for row in store.rows("from matchers") if row["study"] in studies]
     if any(row["matcher"] in LABELS for row in rows) and not lacks("torch"):
-        from dbcli.compute.methods.models.devices import device_name
+        from dbcli.compute.engine.devices import device_name
 
         device_name(device)
     return [Place(device) if row["matcher"] in LABELS else _function(row).place for row in rows]
@@ -36,11 +37,10 @@ def matcher_places(store: Snapshot, asked: Collection[Scope], device: str) -> li
 def obstacle(row: Row) -> str | None:
     """Why a registered matcher would not give its results again."""
     name, source = row["matcher"], row["source"] and Path(row["source"])
+    if name not in LABELS:
+        return _function(row).function.obstacle()
     try:
-        if name in LABELS:
-            same = weights_digest(name, source) == row["digest"]
-        else:
-            same = _function(row).is_unchanged()
+        same = weights_digest(name, source) == row["digest"]
     except UserError as error:
         return f"the matcher {name} cannot be run ({str(error).rstrip('.')})"
     return None if same else f"the matcher {name} has changed"
@@ -55,9 +55,5 @@ def _added(context: Context, row: Row) -> Matcher:
 
 
 def _function(row: Row, secret: bytes = b"") -> FunctionMatcher:
-    details = json.loads(row["details"])
-    address = Path(row["source"]), details["function"], details["module"]
-    files = tuple((path, stored[0]) for path, stored in details["files"].items())
-    expected = tuple(details["behaviour"])
-    place = Place("chosen by the function" if details.get("uses_gpu") else "cpu", secret)
-    return FunctionMatcher(row["digest"], row["matcher"], address, expected, files, place)
+    place = Place.of_function(json.loads(row["details"]), secret)
+    return FunctionMatcher(row["digest"], UserFunction.stored("matcher", row, trial, secret), place)

@@ -84,7 +84,7 @@ class Lpips(Measure):
 
     @contextmanager
     def _running(self) -> Iterator[Any]:
-        from dbcli.compute.methods.models.devices import full_precision, one_thread
+        from dbcli.compute.engine.devices import full_precision, one_thread
         from dbcli.compute.methods.models.trunk import load_network
 
         with one_thread(), full_precision():

@@ -1,36 +1,41 @@
 """A user's method as code or weights. It restores whole frames before any crop or measure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from dbcli.compute.engine.context import Context
-from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.compute.engine.protocols import Method, Output
 from dbcli.compute.engine.samples import Scene
-from dbcli.compute.methods.models.hosts import Registered
+from dbcli.compute.methods.models.feeding import Wanted
 from dbcli.compute.methods.models.outputs import unpack
-from dbcli.compute.methods.models.pool import Restoration
+from dbcli.compute.methods.models.running import Registered, Restoration
+from dbcli.compute.methods.models.video import Drops, Group, Input
 from dbcli.compute.methods.records import registered
 from dbcli.compute.methods.variants import ForFrame
-from dbcli.digests import result_key
-from dbcli.ingest.clips import Frame
+from dbcli.digests import digest, result_key
+from dbcli.errors import UserError
+from dbcli.ingest.clips import Clip, Frame
 from dbcli.ingest.images import to_unit_range
+from dbcli.messages import count
 from dbcli.warehouse.reader import Row
 
 
 @dataclass(frozen=True)
 class FromModel(Method):
     digest: str
-    restoration: Restoration = field(compare=False)
+    restoration: Restoration | None = field(compare=False, default=None)
     from_user = True
 
+    def __reduce__(self) -> tuple:
+        """A worker only reads the output, and is spared the list of a whole video's frames."""
+        return FromModel, (self.digest,)
+
     def restorations(self) -> list[Restoration]:
-        return [self.restoration]
+        return [self.restoration] if self.restoration else []
 
     def output(self, scene: Scene) -> Output:
-        packed = scene.restored[self.restoration.key]
-        if isinstance(packed, Failure):
-            raise FailedError(packed)
-        made = unpack(packed)
+        made = unpack(scene.restored.read(self.digest))
         return Output(
             self,
             lambda: scene.see(to_unit_range(made.pixels)),
@@ -40,20 +45,51 @@ class FromModel(Method):
         )
 
 
+class Restorations:
+    """Gives what a model must do for any frame of these clips."""
+
+    def __init__(self, model: Registered, clips: Sequence[Clip], algorithms: int):
+        self._model, self._computation = model, f"{algorithms}:{model.identity}"
+        self._clips = {clip.group_id: clip for clip in clips}
+        self._group = cache(self._whole_group)
+
+    def __call__(self, frame: Frame) -> Restoration:
+        given = Input(frame.input, frame.input_name)
+        if self._model.drops is None or frame.problem:
+            key = result_key(frame.input.digest, self._computation)
+            return Restoration(self._model, Wanted(key, given))
+        group, indices = self._group(frame.group_id, self._model.drops)
+        index = indices[frame.place]
+        return Restoration(self._model, Wanted(group.key(index), given, index), group)
+
+    def _whole_group(self, group_id: str, drops: Drops) -> tuple[Group, dict[int, int]]:
+        """With the index in it of each of the clip's places."""
+        frames = [frame for frame in self._clips[group_id].frames if not frame.problem]
+        scored = [index for index, frame in enumerate(frames) if not frame.trimmed]
+        if scored[0] < drops.first or scored[-1] >= len(frames) - drops.last:
+            dataset = frames[0].name.partition("/")[0]
+            raise UserError(
+                f"The {self._model.source} gave {count(sum(drops), 'output')} fewer than frames; "
+                "it must yield one for each, or if it drops a group's first or last frames, add "
+                f"--data-option {dataset}.trim={max(drops)}."
+            )
+        content = digest([frame.input.digest for frame in frames], self._computation)
+        inputs = [Input(frame.input, frame.input_name) for frame in frames]
+        indices = {frame.place: index for index, frame in enumerate(frames)}
+        return Group(content, inputs, drops, scored[-1]), indices
+
+
 def model_method(context: Context, method: Row) -> ForFrame:
     """`method` is a row of the table `methods`."""
-    model = context.shared(
-        ("model", method["method"], method["dataset"]),
-        lambda: registered(method, context.warehouse, context.clips, context.roots),
+    algorithms = context.versions.algorithms
+    model = partial(registered, method, context.warehouse, context.clips, context.roots)
+    restoration_of = context.shared(
+        ("model", method["method"], method["dataset"], algorithms),
+        lambda: Restorations(model(), context.clips(), algorithms),
     )
 
     def for_frame(frame: Frame) -> tuple[Method, str]:
-        restoration = restoration_of(model, frame, context.versions.algorithms)
+        restoration = restoration_of(frame)
         return FromModel(restoration.key, restoration), restoration.key
 
     return for_frame
-
-
-def restoration_of(model: Registered, frame: Frame, algorithms: int) -> Restoration:
-    key = result_key(frame.input.digest, f"{algorithms}:{model.identity}")
-    return Restoration(key, model, frame.input, frame.input_name)

@@ -3,14 +3,17 @@
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from dbcli.arrays import Array
 from dbcli.compute.engine.context import stage_view
+from dbcli.compute.engine.restored import Restored
 from dbcli.compute.engine.samples import Scene, View
-from dbcli.compute.methods.models import ModelSource
-from dbcli.compute.methods.models.hosts import Registered
-from dbcli.compute.methods.models.probes import Mark, Probe
+from dbcli.compute.methods.models.probes import Excerpt, Mark, Probe
+from dbcli.compute.methods.models.running import Registered
+from dbcli.compute.methods.models.video import Drops
+from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import digest
 from dbcli.ingest.clips import Clip, Frame, Reader
 from dbcli.ingest.images import to_unit_range
@@ -25,22 +28,8 @@ _ROUNDING_DB = 0.002
 Clips = Callable[[str], Sequence[Clip]]
 
 
-def model_source(row: Row) -> ModelSource:
-    details = json.loads(row["details"])
-    source = ModelSource(
-        row["method"],
-        row["kind"],
-        None if "given_as" in details else Path(row["source"]),
-        details.get("function"),
-        details.get("module"),
-        json.dumps(details.get("options", {}), sort_keys=True),
-        Path(details["folder"]) if "folder" in details else None,
-        given_as=details.get("given_as"),
-    )
-    if "identity" in details:
-        return source
-    companions = tuple(map(Path, details.get("companions", ())))
-    return replace(source, digest=row["digest"], companions=companions)
+def model_source(row: Row) -> UserCode:
+    return UserCode.stored("method", row)
 
 
 def identity(row: Row) -> str:
@@ -56,9 +45,10 @@ def identity(row: Row) -> str:
 
 
 def without_probes(row: Row) -> Registered:
-    files = {path: stored[0] for path, stored in json.loads(row.get("files") or "{}").items()}
-    varies = json.loads(row["details"]).get("varies", False)
-    return Registered(model_source(row), identity(row), files, (), varies, bool(row.get("frozen")))
+    details = json.loads(row["details"])
+    drops = Drops(*details["drops"]) if "drops" in details else None
+    varies, frozen = details.get("varies", False), bool(row.get("frozen"))
+    return Registered(model_source(row), identity(row), (), varies, frozen, drops)
 
 
 def registered(
@@ -67,6 +57,7 @@ def registered(
     """With those of its probes whose frames are still registered and at hand."""
     if row["kind"] != "function":
         return without_probes(row)
+    clips = cache(clips)
 
     def frames(dataset: str) -> list[Frame]:
         at_hand = dataset in roots and roots[dataset].is_dir()
@@ -77,7 +68,9 @@ def registered(
         return replace(without_probes(row), probes=probes)
     marks = {each: (dataset, Mark(text)) for dataset, each, text in json.loads(row["probes"])}
     found = {
-        frame.input.digest: Probe(dataset, frame, marks[frame.input.digest][1])
+        frame.input.digest: Probe(
+            dataset, Excerpt.around(frame, clips(dataset)), marks[frame.input.digest][1]
+        )
         for dataset in sorted({row["dataset"], *(dataset for dataset, _ in marks.values())})
         for frame in frames(dataset)
         if frame.input.digest in marks
@@ -86,7 +79,9 @@ def registered(
 
 
 def usable_frames(clips: Sequence[Clip]) -> list[Frame]:
-    return [frame for clip in clips for frame in clip.frames if not frame.problem]
+    return [
+        frame for clip in clips for frame in clip.frames if not (frame.problem or frame.trimmed)
+    ]
 
 
 @dataclass(frozen=True)
@@ -96,7 +91,7 @@ class _StoredPsnr:
     value: float
 
     def met_by(self, pixels: Array) -> bool:
-        scene = Scene(self.frame, self.view, Reader(), {})
+        scene = Scene(self.frame, self.view, Reader(), Restored())
         found = psnr(scene.see(to_unit_range(pixels)), scene.reference)
         return abs(found - self.value) <= _ROUNDING_DB
 
@@ -114,4 +109,6 @@ def _stored_scores(row: Row, warehouse: Snapshot, frames: Sequence[Frame]) -> It
     ):
         if frame := by_place.get((stored["item_id"], stored["part"])):
             view = stage_view(Study.model_validate_json(stored["config"]), stored["stage"])
-            yield Probe(row["dataset"], frame, _StoredPsnr(frame, view, stored["value"]))
+            yield Probe(
+                row["dataset"], Excerpt([frame], 0), _StoredPsnr(frame, view, stored["value"])
+            )

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from dbcli.compute.methods.models import ModelSource
 from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.models.probes import Excerpt
 from dbcli.compute.methods.records import without_probes
 from dbcli.compute.registry.functions import probe_frames
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.ingest.audit.evidence import Data, Outputs
 from dbcli.ingest.clips import Frame
@@ -65,13 +66,13 @@ def _of_folder(registry: Registry, method: Row, data: Data) -> Outputs:
 
 
 def _of_model(
-    models: Models, source: ModelSource, data: Data, frames: Sequence[Frame], more: Mapping
+    models: Models, source: UserCode, data: Data, frames: Sequence[Frame], more: Mapping
 ) -> Outputs:
     options = json.loads(source.options) | dict(more)
     used = replace(source, options=json.dumps(options, sort_keys=True)) if more else source
     if not any(frame.input.digest in models.outputs_so_far(used) for frame in frames):
         with suppress(UserError):  # The run reports a model that does not load.
-            models.examine(used, frames)
+            models.examine(used, [Excerpt.around(frame, data.clips) for frame in frames])
     made = models.outputs_so_far(used)
 
     def output(frame: Frame) -> Levels | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.methods.records import identity
+from dbcli.compute.methods.records import identity, model_source
 from dbcli.compute.registry.audited_methods import outputs_of
 from dbcli.compute.registry.exposures import user_names
 from dbcli.compute.registry.state import Registry
@@ -74,7 +74,12 @@ class _Audit:
             outputs = outputs_of(self._registry, row, self._data, self._models)
             if not outputs:
                 return None
-            return audit_outputs(outputs) or ({} if outputs.sample else None)
+            found = audit_outputs(outputs)
+            if not found and self._models:
+                for seen in self._models.examinations(model_source(row)):
+                    if seen.refusal:
+                        raise UserError(seen.refusal)
+            return found or ({} if outputs.sample else None)
 
         return self._once(row["method"], identity(row), look)
 

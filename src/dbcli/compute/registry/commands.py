@@ -5,20 +5,26 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from dbcli.compute.trackers.command import LABELS, PATHS, option_and_value, placeholders
+from dbcli.compute.usercode.code import module_file
+from dbcli.compute.usercode.named_files import SCRIPTS, files_named, is_users, used_by_scripts
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, stamped
+from dbcli.messages import suggestion
 from dbcli.warehouse.reader import Row
 
 #: A line to split, or its arguments.
 CommandSpec = str | Sequence[str | Path]
 
 _SHELL = re.compile(r"&&?|\|\|?|;|\d?[<>].*")
-_SCRIPTS = (".py", ".sh", ".ps1")
+#: What looks like a placeholder. A shell's `${name}` does not.
+_IN_BRACES = re.compile(r"(?<![$%{])\{([A-Za-z_]+)\}")
 
 
 def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection[str] = ()) -> Row:
@@ -26,12 +32,7 @@ def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection
 
     `written` are the files that commands have made, which are no part of their identity.
     """
-    words = _split(label, spec) if isinstance(spec, str) else list(map(str, spec))
-    for name in (name for name in PATHS if name not in placeholders(words)):
-        raise UserError(
-            f"The command of the tracker {label} lacks {{{name}}}; it must read the folder "
-            "{sequence} and write the file {trajectory}."
-        )
+    words = command_words(label, spec)
     program = _program(label, words[0], folder)
     if program.suffix.lower() in (".bat", ".cmd") and placeholders(words) & {*LABELS} - {"run"}:
         raise UserError(
@@ -40,17 +41,44 @@ def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection
         )
     parts = [("", program), *(_with_path(word, folder, written) for word in words[1:])]
     for text, path in parts[1:2]:  # An interpreter's script.
-        if not path and text.endswith(_SCRIPTS):
+        if not path and text.endswith(SCRIPTS):
             raise UserError(f"'{text}', the script of the tracker {label}, was not found.")
     files = {path: file_digest(path) for _, path in parts if path and path.is_file()}
     # A file stands for its content, so a project can be moved.
     identity = digest([(text, path and files.get(path, str(path))) for text, path in parts])
+    if further := {path: file_digest(path) for path in _used(parts, folder) - files.keys()}:
+        identity, files = digest(identity, sorted(further.values())), files | further
     details = {
         "arguments": [f"{text}{path or ''}" for text, path in parts],
         "files": stamped({str(path): own for path, own in files.items()}),
     }
     source = spec if isinstance(spec, str) else shlex.join(words)
     return {"kind": "command", "source": source, "digest": identity, "details": json.dumps(details)}
+
+
+def command_words(label: str, spec: CommandSpec) -> list[str]:
+    """Its arguments, once their placeholders are found to be right."""
+    words = _split(label, spec) if isinstance(spec, str) else list(map(str, spec))
+    for name in (name for name in PATHS if name not in placeholders(words)):
+        raise UserError(
+            f"The command of the tracker {label} lacks {{{name}}}; it must read the folder "
+            "{sequence} and write the file {trajectory}."
+        )
+    for name in sorted({*_IN_BRACES.findall(" ".join(words))} - {*PATHS, *LABELS}):
+        raise UserError(
+            f"The command of the tracker {label} has the unknown placeholder {{{name}}}; "
+            + suggestion(name, PATHS + LABELS)
+        )
+    return words
+
+
+def _used(parts: Sequence[tuple[str, Path | None]], folder: Path) -> set[Path]:
+    """What its scripts import or mention, and the weights in the folders that it names."""
+    named = {file for _, path in parts if path for file in files_named(str(path))}
+    modules = [name for (flag, _), (name, _) in pairwise(parts) if flag == "-m"]
+    found = (module_file(name + end, sys.path) for name in modules for end in ("", ".__main__"))
+    scripts = {file for file in (*named, *found) if file and file.suffix in SCRIPTS}
+    return named | used_by_scripts(filter(is_users, scripts), folder)
 
 
 def _split(label: str, line: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Registering a data set, or scanning a registered one again."""
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,19 @@ from dbcli.compute.engine.scopes import CALIBRATION
 from dbcli.compute.registry.exposures import Family, join, register_forms
 from dbcli.compute.registry.removal import drop_everything
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
+from dbcli.compute.usercode.code import stored_code
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.ingest.clips import RGBD, VIDEO
 from dbcli.ingest.demo import DEMO_PREFIX, write_demo
+from dbcli.ingest.demo_methods import METHODS
 from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import data_options, exposure_list
+from dbcli.manifests.loading import BUILT_IN
 from dbcli.manifests.study import PAPER
 from dbcli.messages import count, listing, say
-from dbcli.warehouse.commits import FORMAT_VERSION
+from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, PARTS
 from dbcli.warehouse.reader import Row
 
 
@@ -36,10 +40,32 @@ def register_demo(registry: Registry) -> list[str]:
 def retire_demo(registry: Registry) -> None:
     """Real data never shares a warehouse with the demo, or with what was tried on it."""
     if any(row["simulated"] for row in registry.datasets().values()):
+        _keep_work_on_the_demo(registry)
         drop_everything(registry)
         registry.store.undo = None
         registry.demo_retired = True
         say("Real data takes the place of the demo.")
+
+
+def _keep_work_on_the_demo(registry: Registry) -> None:
+    """Where the user has added to the demo, it goes on as a warehouse of its own."""
+    store = registry.store
+    added = [
+        *(
+            code
+            for code in stored_code(store)
+            if not (code.label in METHODS and code.kind == "folder")
+        ),
+        *store.rows("from user_contrasts"),
+        *set(store.column("select study from studies")) - set(BUILT_IN),
+    ]
+    if not (added or store.undo):
+        return
+    kept = store.root / f"demo-warehouse-{store.committed.number}"
+    if store.workspace == store.root:  # A dry run writes nothing here.
+        for folder in (PARTS, DEMO_FOLDER, COMMITS):
+            shutil.copytree(store.root / folder, kept / folder, dirs_exist_ok=True)
+    say(f'Your work on the demo is kept, and opens with --warehouse "{kept}".')
 
 
 def register_dataset(

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from dbcli.compute.matchers import matcher_labels
 from dbcli.compute.matchers.learned import LABELS
-from dbcli.compute.measures import Metric
+from dbcli.compute.measures import HIGHER, LOWER, Metric
+from dbcli.compute.measures.function import PREFIX
 from dbcli.compute.trackers import tracker_labels
 from dbcli.discovery import modules
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.store import Store
+
+#: The place of users' metrics among verdicts and in leaderboards.
+_AFTER_OURS = 1000
 
 
 def declare_metrics(store: Store) -> None:
@@ -17,6 +21,8 @@ def declare_metrics(store: Store) -> None:
     trackers = store.column("select tracker from trackers")
     rows = {row["metric"]: row for row in store.rows("from metric_declarations")}
     rows |= {row["metric"]: row for row in declarations(added, trackers)}
+    if store.parts.get("user_measures"):
+        rows |= {row["metric"]: _of_user(row) for row in store.rows("from user_metrics")}
     store.replace("metric_declarations", list(rows.values()))
 
 
@@ -37,6 +43,24 @@ def declarations(
             for name, label in givers.get(metric.per, {}).items():
                 parts = {"detector": name, "quantity": metric.name}
                 yield _row(metric.of(name, label)) | shared | parts
+
+
+def _of_user(row: Row) -> Row:
+    """`row` is of the view `user_metrics`. Its quantity is one that no rule singles out."""
+    direction = {"higher": HIGHER, "lower": LOWER}.get(row["better"])
+    place = _AFTER_OURS if direction else None
+    metric = Metric(
+        row["metric"],
+        row["metric"],
+        direction,
+        f"A value of your measure {row['user_measure']}.",
+        decimals=4,
+        question="pixels" if row["stage"] == "pixels" else "matches",
+        verdict=place,
+        leaderboard=place,
+    )
+    named = {"measure": PREFIX + row["user_measure"], "quantity": PREFIX + row["metric"]}
+    return _row(metric) | named | {"least_values": 0}
 
 
 def _row(metric: Metric) -> Row:

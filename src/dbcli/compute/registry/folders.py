@@ -14,6 +14,7 @@ from dbcli.errors import UserError
 from dbcli.ingest.files import FileInfo, find_images
 from dbcli.ingest.images import Reading
 from dbcli.ingest.outputs import InputFrame, match_outputs
+from dbcli.ingest.stored import named_as
 from dbcli.manifests.methods import ImageOptions
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
@@ -165,6 +166,9 @@ def _store(
     options: Mapping,
 ) -> None:
     frames = _frames(registry, dataset)
+    trimmed = {f.input_name for clip in registry.clips(dataset) for f in clip.frames if f.trimmed}
+    prefix = named_as(registry.store, dataset)
+    frames = [f for f in frames if f.frame_id in found or f"{prefix}/{f.frame_id}" not in trimmed]
     if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
         raise UserError(
             f"{folder} lacks the output of {label} for {count(len(missing), 'frame')} of "

@@ -2,12 +2,13 @@
 
 import json
 import uuid
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
-from dbcli.compute.methods.models.hosts import Examination, Registered
+from dbcli.compute.methods.models.examining import Examination
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.methods.models.probes import Mark, behaves_alike
+from dbcli.compute.methods.models.probes import Excerpt, Mark, behaves_alike
+from dbcli.compute.methods.models.running import Registered
 from dbcli.compute.methods.records import (
     PROBE_FRAMES,
     model_source,
@@ -15,36 +16,51 @@ from dbcli.compute.methods.records import (
     usable_frames,
 )
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.usercode import trust
+from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import digest
-from dbcli.filedigests import file_stamp
-from dbcli.ingest.clips import Frame
+from dbcli.errors import UserError
+from dbcli.filedigests import stamped
 from dbcli.manifests.methods import without_defaults
 from dbcli.messages import say
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import changed_model_files
 
 #: Frames by their input's digest, each with its data set.
-Frames = dict[str, tuple[str, Frame]]
+Frames = dict[str, tuple[str, Excerpt]]
+#: Identifies a function with its options, from the digests of what it used.
+CodeOf = Callable[[Iterable[str]], str]
 
 
 def identify_function(
-    registry: Registry, models: Models, row: Row, old: Sequence[Row], datasets: Sequence[str]
+    registry: Registry,
+    models: Models,
+    source: UserCode,
+    row: Row,
+    old: Sequence[Row],
+    datasets: Sequence[str],
 ) -> dict[str, Row] | None:
-    """Its row for each data set, or None while it keeps us waiting.
+    """Its row for each data set, or None while it is still loading. From now on it may be run.
 
-    `row` says where it is. It keeps the identity of each `old` row that it is the same as.
+    `source` and `row` say where it is. It keeps the identity of each `old` row that it equals.
     """
-    source, roots = model_source(row), registry.roots()
+    roots = registry.roots()
     earlier = {
         each["dataset"]: (each, registered(each, registry.store, registry.clips, roots))
         for each in old
         if each["kind"] == "function"
     }
     frames = probe_frames(registry, datasets, [model for _, model in earlier.values()])
-    if (seen := models.examine(source, [frame for _, frame in frames.values()])) is None:
+    if (seen := models.examine(source, [each for _, each in frames.values()])) is None:
         return None
+    if seen.refusal:
+        raise UserError(seen.refusal)
     options = json.dumps(without_defaults(json.loads(source.options)), sort_keys=True)
-    code = digest(source.function, options, source.given_as, sorted(seen.used.values()))
+
+    def code_of(digests: Iterable[str]) -> str:
+        return digest(source.function, options, source.given_as, sorted(digests))
+
+    code = code_of(seen.used.values())
     marks = {each: Mark.of(pixels).text for each, pixels in seen.outputs.items()}
     # Outputs that vary, or that cannot be compared later, are those of this run alone.
     new = digest(code, marks if marks and not seen.varies else uuid.uuid5(models.run, code).hex)
@@ -54,7 +70,8 @@ def identify_function(
             "from one run: naming it again computes all of them anew."
         )
     files = {} if source.path is None else seen.used
-    stamped = json.dumps({path: [own, file_stamp(Path(path))] for path, own in files.items()})
+    if source.path:
+        trust.allow([replace(source, files=stamped(files)).signature])
 
     def as_row(name: str, shown: str, known: dict[str, str]) -> Row:
         details = json.loads(row["details"]) | seen.details | {"identity": name, "code": code}
@@ -62,7 +79,7 @@ def identify_function(
         return row | {
             "digest": shown,
             "details": json.dumps(details | {"varies": seen.varies}, sort_keys=True),
-            "files": stamped,
+            "files": json.dumps(stamped(files)),
             "probes": json.dumps(probes),
         }
 
@@ -70,7 +87,7 @@ def identify_function(
     same = {
         model.identity: as_row(model.identity, stored["digest"], _marks(model))
         for stored, model in earlier.values()
-        if _same(stored, model, row, code, seen)
+        if _same(stored, model, row, code_of, seen)
     }
     rows = dict.fromkeys(datasets, as_row(new, new, {}))
     for dataset in datasets:
@@ -80,7 +97,7 @@ def identify_function(
             rows[dataset] = same[model.identity]
         elif not model.probes and not roots[dataset].is_dir():
             stored = earlier[dataset][0]  # There is nothing to compare, and nothing to compute.
-            rows[dataset] = stored if _same_code(stored, row, code) else rows[dataset]
+            rows[dataset] = stored if _same_code(stored, row, code_of, seen) else rows[dataset]
     return rows
 
 
@@ -88,33 +105,43 @@ def probe_frames(
     registry: Registry, datasets: Sequence[str], earlier: Sequence[Registered] = ()
 ) -> Frames:
     """A few real frames, with one at least of each data set. Those of earlier probes come first."""
-    chosen = {p.frame.input.digest: (p.dataset, p.frame) for each in earlier for p in each.probes}
+    chosen = {
+        p.excerpt.frame.input.digest: (p.dataset, p.excerpt)
+        for each in earlier
+        for p in each.probes
+    }
     roots = registry.roots()
-    own = {d: usable_frames(registry.clips(d)) for d in sorted(datasets) if roots[d].is_dir()}
+    clips = {name: registry.clips(name) for name in sorted(datasets) if roots[name].is_dir()}
+    own = {name: usable_frames(each) for name, each in clips.items()}
     for sixths in (3, 1, 5):
         for dataset, frames in own.items():
             covered = any(dataset == each for each, _ in chosen.values())
             if frames and (len(chosen) < PROBE_FRAMES or not covered):
                 frame = frames[len(frames) * sixths // 6]
-                chosen.setdefault(frame.input.digest, (dataset, frame))
+                chosen.setdefault(
+                    frame.input.digest, (dataset, Excerpt.around(frame, clips[dataset]))
+                )
     return chosen
 
 
-def _same(stored: Row, model: Registered, row: Row, code: str, seen: Examination) -> bool:
-    if seen.varies or model.varies or not _same_code(stored, row, code):
+def _same(stored: Row, model: Registered, row: Row, code_of: CodeOf, seen: Examination) -> bool:
+    if seen.varies or model.varies or not _same_code(stored, row, code_of, seen):
         return False
     alike = behaves_alike(model.probes, seen.outputs)
     return bool(alike) or (stored["probes"] is None and not model.probes)
 
 
-def _same_code(stored: Row, row: Row, code: str) -> bool:
+def _same_code(stored: Row, row: Row, code_of: CodeOf, seen: Examination) -> bool:
+    """Whether it uses all that it did. A further file, as in a folder of weights, is no change."""
     if stored["probes"] is not None:
-        return json.loads(stored["details"])["code"] == code
+        known = {digest for digest, _ in model_source(stored).files.values()}
+        used = (digest for digest in seen.used.values() if digest in known or not known)
+        return json.loads(stored["details"])["code"] == code_of(used)
     old, new = model_source(stored), model_source(row)  # The old one is of format 1.
     address = (stored["source"], old.function, old.options)
     return address == (row["source"], new.function, new.options) and not changed_model_files(stored)
 
 
 def _marks(model: Registered) -> dict[str, str]:
-    marked = [(probe.frame.input.digest, probe.expected) for probe in model.probes]
+    marked = [(probe.excerpt.frame.input.digest, probe.expected) for probe in model.probes]
     return {each: mark.text for each, mark in marked if isinstance(mark, Mark)}

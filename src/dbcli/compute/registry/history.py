@@ -21,9 +21,18 @@ from dbcli.warehouse.store import Store
 Parts = Mapping[str, Sequence[Path]]
 
 #: The columns that say whose a row is.
-_OWNERS = ("study", "dataset", "method", "baseline", "matcher", "tracker", "resource")
+_OWNERS = (
+    "study",
+    "dataset",
+    "method",
+    "baseline",
+    "matcher",
+    "user_measure",
+    "tracker",
+    "resource",
+)
 #: Tables whose `digest` changes when something is replaced.
-_DIGESTED = ("studies", "datasets", "methods", "matchers", "trackers", "resources")
+_DIGESTED = ("studies", "datasets", "methods", "matchers", "user_measures", "trackers", "resources")
 #: Code or weights that were named without `@`, and so are one model on every data set.
 _GENERAL_MODELS = "(from methods where kind != 'folder' and pinned is not true)"
 #: The runs with added noise, and a recording's sampled pairs. An upgrade is no replacement.

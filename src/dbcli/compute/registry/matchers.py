@@ -1,32 +1,26 @@
 """What `--matcher NAME` and `--matcher LABEL=SPEC` mean."""
 
-import inspect
 import json
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from dbcli.compute.matchers import matcher_labels
-from dbcli.compute.matchers.function import (
-    Address,
-    alike,
-    behaviour,
-    examine,
-    gpu_allocations,
-    leave_gpu,
-)
+from dbcli.compute.matchers.function import trial
 from dbcli.compute.matchers.learned import LABELS, weights_digest
-from dbcli.compute.methods.models.calling import modes_kept
-from dbcli.compute.methods.models.function import module_file
+from dbcli.compute.registry.fingerprints import FunctionSpec, function_row, named_function
 from dbcli.compute.registry.state import Registry
-from dbcli.digests import digest
+from dbcli.compute.usercode.code import UserCode
+from dbcli.compute.usercode.functions import Served
+from dbcli.compute.usercode.hosts import Host
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, stamped
 from dbcli.manifests.study import Study
 from dbcli.messages import say, suggestion
 from dbcli.warehouse.reader import Row
 
-MatcherSpec = str | Path | Callable | None
+MatcherSpec = FunctionSpec | None
 #: Names alone, or each name with its weights or function.
 Matchers = Iterable[str] | Mapping[str, MatcherSpec]
 
@@ -75,48 +69,9 @@ def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
             f"There is no matcher '{name}'; for your own, give LABEL=file.py:function, or "
             + suggestion(name, LABELS)
         )
-    before = json.loads(old["details"]) if old else {}
-    address: Address = (
-        _address(name, spec, folder)
-        if spec
-        else (Path(old["source"]), before["function"], before["module"])
-    )
-    allocations = gpu_allocations()
-    found, files = examine(name, address)
-    uses_gpu = {"uses_gpu": True} if gpu_allocations() > allocations else {}
-    if uses_gpu:
-        leave_gpu()
-    if callable(spec):
-        with modes_kept():
-            live = behaviour(name, address, spec)
-        if not alike(found, live):
-            raise UserError(
-                f"The matcher {name} gives other matches once {address[0].name} is imported "
-                "afresh, as workers do; load its weights at import or on its first call."
-            )
-    if before.get("function") == address[1] and alike(found, before["behaviour"]):
-        found = before["behaviour"]
-    details = {"function": address[1], "module": address[2], "behaviour": found}
-    identity = digest(address[1], found, sorted(files.values()))
-    described = json.dumps(details | uses_gpu | {"files": stamped(files)})
-    return {"source": str(address[0]), "digest": identity, "details": described}
-
-
-def _address(name: str, spec: MatcherSpec, folder: Path) -> Address:
-    if callable(spec):
-        module = inspect.getmodule(spec)
-        file, own = getattr(module, "__file__", None), getattr(spec, "__name__", "")
-        if not (module and file) or getattr(module, own, None) is not spec:
-            raise UserError(f"The matcher {name} must be a top-level function of a .py file.")
-        return Path(file).absolute(), own, module.__name__ if module.__package__ else None
-    where, _, function = str(spec).rpartition(":")
-    if function.isidentifier():
-        if where.endswith(".py"):
-            if (path := folder / Path(where).expanduser()).is_file():
-                return path.resolve(), function, None
-        elif re.fullmatch(r"\w+(\.\w+)*", where) and (found := module_file(where, folder)):
-            return found.absolute(), function, where
-    raise UserError(
-        f"'{spec}', given for the matcher {name}, was not found; name file.py:function or "
-        "module:function."
-    )
+    if spec:
+        code = named_function("matcher", name, spec, folder)
+    else:  # Its files are taken as they are now. A name alone allows no stranger's code.
+        code = replace(UserCode.stored("matcher", old), files={})
+    with closing(Host(code, Served)) as host:
+        return function_row(code, host, trial, spec, old)

@@ -3,6 +3,7 @@
 import json
 import uuid
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dbcli.compute.methods.models.pool import Models
@@ -13,7 +14,7 @@ from dbcli.compute.registry.freezing import freeze_predecessors
 from dbcli.compute.registry.functions import identify_function
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
-from dbcli.messages import listing, say
+from dbcli.messages import listing, say, telling_names
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import changed_model_files
 
@@ -89,7 +90,7 @@ def renew_functions(registry: Registry, datasets: Collection[str], models: Model
         model = registered(row, registry.store, registry.clips, roots)
         if model.probes or model.identity in models.named or changed_model_files(row):
             continue
-        if rows := identify_function(registry, models, row, [], [dataset]):
+        if rows := identify_function(registry, models, model.source, row, [], [dataset]):
             registry.store.replace("methods", [rows[dataset]], method=label, dataset=dataset)
             models.named.add(identity(rows[dataset]))
     _report_changes(registry, before)
@@ -149,7 +150,8 @@ def _identify(
         return _guess(row, old, datasets)
     if binding.live is not None:
         models.hold(model_source(row), binding.live, binding.options)
-    return identify_function(registry, models, row, old, datasets)
+    named = replace(model_source(row), allowed=True)
+    return identify_function(registry, models, named, row, old, datasets)
 
 
 def _guess(row: Row, old: Sequence[Row], datasets: Sequence[str]) -> dict[str, Row]:
@@ -192,5 +194,5 @@ def _report_changes(registry: Registry, before: Bound) -> None:
         replaced = f" This replaces the earlier {old['kind']} {old['source']}." if old else ""
         now = f"{new['kind']} {new['source']}" if new else "absent"
         if new and (others := json.loads(new["files"] or "{}").keys() - {new["source"]}):
-            now += f", with {listing((Path(file).name for file in others), 6)}"
+            now += f", with {listing(telling_names([*map(Path, others)]), 6)}"
         say(f"{label} on {dataset}: {now}.{replaced}")

@@ -4,7 +4,7 @@ Data sets and methods that the run does not name keep their results.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,42 +19,53 @@ from dbcli.compute.registry.datasets import (
 )
 from dbcli.compute.registry.demo_methods import register_demo_methods
 from dbcli.compute.registry.exposures import user_names
+from dbcli.compute.registry.fingerprints import FunctionSpec
 from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
-from dbcli.compute.registry.specs import Spec, parse_binding, with_options
+from dbcli.compute.registry.specs import Spec, label_and_dataset, parse_binding, with_options
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study, with_the_papers_parts
-from dbcli.compute.registry.trackers import Named, register_trackers, retry_lost
+from dbcli.compute.registry.trackers import Named, check_trackers, register_trackers, retry_lost
+from dbcli.compute.registry.user_measures import check_measures, register_measures
+from dbcli.compute.usercode.code import TABLES
 from dbcli.errors import UserError
 from dbcli.manifests.data import DataOptions, anchor_paths
+from dbcli.manifests.labels import is_built_in
 from dbcli.manifests.loading import BUILT_IN, Preamble, StudyFile, load_study
 from dbcli.manifests.study import STAGES, Study
 from dbcli.messages import listing, say, suggestion
+
+#: By a label or a data set's name.
+Options = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
 class Request:
     study: str | Path | None = None
     data: Mapping[str, str | Path] = field(default_factory=dict)
-    data_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    data_options: Options = field(default_factory=dict)
     methods: Mapping[str, Spec] = field(default_factory=dict)
     contrasts: Sequence[tuple[str, str]] = ()
     stages: Sequence[str] = ()
     replace: bool = False
     matchers: Mapping[str, MatcherSpec] = field(default_factory=dict)
-    method_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    method_options: Options = field(default_factory=dict)
     confirm: Sequence[str] = ()
     trackers: Named = field(default_factory=Named)
     retry_lost: bool = False
+    measures: Mapping[str, FunctionSpec] = field(default_factory=dict)
+    measure_options: Options = field(default_factory=dict)
 
 
 def register(registry: Registry, request: Request, models: Models | None) -> tuple[str, set[Scope]]:
     """The study that the run is about, and the scopes to compute."""
     for stage in set(request.stages) - set(STAGES):
         raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
+    before = _code(registry)
     names_something = request.study or request.data or request.data_options or request.methods
     adds = request.matchers or request.method_options or request.trackers.mentioned
+    adds = adds or request.measures or request.measure_options
     if names_something or adds or not registry.scopes:
         study, asked = _named(registry, request, models)
     else:
@@ -66,10 +77,21 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
             f"No data set of the study {study.name} fits the stage "
             f"{listing(request.stages or study.stages)}; add one with --data, or choose another."
         )
-    asked = _with_files(registry, {s for a in asked for s in registry.interdependent(a)})
+    asked = {scope for each in asked for scope in registry.interdependent(each)}
+    asked = _with_files(registry, asked, not request.data and bool(_code(registry) - before))
     if request.retry_lost:
         retry_lost(registry, asked)
     return study.name, asked
+
+
+def _code(registry: Registry) -> set[tuple]:
+    """Each study's methods, matchers, measures and trackers."""
+    tables = {"study_methods": "method"} | dict(TABLES[role] for role in TABLES if role != "method")
+    return {
+        (column, row["study"], row[column], row.get("digest"))
+        for table, column in tables.items()
+        for row in registry.store.rows(f"from {table}")
+    }
 
 
 def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
@@ -110,10 +132,21 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
     }
     stated = file.preamble
     trackers = Named(stated.trackers, stated.trajectories, stated.tracker_options, file.folder)
-    labels = (*stated.methods, *request.methods, *matchers, *trackers.labels)
+    measures: dict[str, tuple[FunctionSpec, Path]] = {
+        **{name: (spec, file.folder) for name, spec in stated.measures.items()},
+        **{name: (spec, Path.cwd()) for name, spec in request.measures.items()},
+    }
+    measure_options = _options(stated.measure_options, request.measure_options, request.measures)
+    labels = (*stated.methods, *request.methods, *matchers, *measures, *trackers.labels)
     for name in (study.name, *data, *labels, *request.trackers.labels):
         if not name.strip() or len(name) > 100 or not name.isprintable():
             raise UserError(f"The name {name!r} must be 1 to 100 printable characters.")
+    for label, _ in map(label_and_dataset, (*stated.methods, *request.methods)):
+        if is_built_in(label):
+            raise UserError(f"'{label}' is the label of a built-in method; give yours another.")
+    check_trackers(trackers)
+    check_trackers(request.trackers)
+    check_measures(registry, study.name, list(measures), measure_options)
     if any(path for path, _ in data.values()):
         retire_demo(registry)
     register_study(registry, study, request.replace)
@@ -135,9 +168,12 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         parse_binding(name, spec, folder, {*datasets, *user_names(registry, datasets)})
         for name, (spec, folder) in (specs | given).items()
     ]
-    bindings = with_options(bindings, _method_options(request, file))
+    bindings = with_options(
+        bindings, _options(stated.method_options, request.method_options, request.methods)
+    )
     if demo:
         register_demo_methods(registry, study, [each.label for each in bindings], models)
+    register_measures(registry, study, measures, measure_options)
     reached = register_methods(registry, study.name, bindings, named, models)
     store_truths(registry, data)
     if register_trackers(registry, study, trackers, request.trackers, request.replace):
@@ -149,13 +185,10 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
     return study, asked | {scope for scope in own if scope.dataset in reached}
 
 
-def _method_options(request: Request, file: StudyFile) -> dict[str, dict[str, Any]]:
-    """The command line wins. A method that it names takes none of the file's options."""
-    stated = {k: v for k, v in file.preamble.method_options.items() if k not in request.methods}
-    return {
-        name: {**stated.get(name, {}), **request.method_options.get(name, {})}
-        for name in (*stated, *request.method_options)
-    }
+def _options(stated: Options, given: Options, named: Collection[str]) -> dict[str, dict[str, Any]]:
+    """The command line wins. A label that it has `named` takes none of the file's options."""
+    kept = {label: options for label, options in stated.items() if label not in named}
+    return {label: {**kept.get(label, {}), **given.get(label, {})} for label in (*kept, *given)}
 
 
 def _study_file(registry: Registry, name: str | Path, stages: Sequence[str]) -> StudyFile:
@@ -182,13 +215,19 @@ def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dic
     return data
 
 
-def _with_files(registry: Registry, asked: set[Scope]) -> set[Scope]:
+def _with_files(registry: Registry, asked: set[Scope], adding: bool) -> set[Scope]:
+    """Data that has gone is passed over, unless the run is `adding` something to be scored on it."""
     roots = registry.roots()
     for name, row in registry.datasets().items():
         if row["kind"] != "pairs":  # It may be one file, whose folder is still there.
             roots[name] = Path(json.loads(row["details"]).get("path", roots[name]))
     gone = {s.dataset for s in asked if s.dataset != CALIBRATION and not roots[s.dataset].exists()}
     for dataset in sorted(gone):
+        if adding:
+            raise UserError(
+                f"{dataset} is no longer at {roots[dataset]}, so nothing can be added to it; "
+                f"say where it is with --data {dataset}=PATH, or name other data sets."
+            )
         say(
             f"{dataset} is no longer at {roots[dataset]}, so nothing is computed for it. "
             f"If it has moved, add --data {dataset}=PATH."

@@ -2,8 +2,6 @@
 
 import inspect
 import json
-import os
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from dbcli.compute.methods.models.function import module_file
 from dbcli.compute.methods.models.onnx_files import onnx_companions
+from dbcli.compute.usercode.code import find_function, options_text
+from dbcli.compute.usercode.named_files import CHECKPOINTS
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
-from dbcli.manifests.labels import is_built_in
 from dbcli.manifests.methods import (
     FOLDER_OPTIONS,
     ImageOptions,
@@ -29,10 +27,7 @@ from dbcli.warehouse.reader import Row
 
 Spec = str | Path | Callable
 
-_KINDS = {".onnx": "onnx"} | dict.fromkeys(
-    (".pth", ".pt", ".ckpt", ".safetensors", ".tar", ".bin", ".pkl", ".jit", ".torchscript"),
-    "checkpoint",
-)
+_KINDS = {".onnx": "onnx"} | dict.fromkeys(CHECKPOINTS, "checkpoint")
 #: What `--method-option` can set on each kind but a function.
 _SETTINGS = {
     "folder": FOLDER_OPTIONS,
@@ -99,26 +94,24 @@ def _with_options(binding: Binding, options: dict[str, Any]) -> Binding:
         precision_of(binding.label, options)
         options = without_defaults(others) | image_options(binding.label, options).changed()
     elif binding.live is None:
-        try:
-            options = json.loads(json.dumps(options, default=os.fspath))
-        except (TypeError, ValueError):
-            raise UserError(
-                f"The options of {binding.label} must be numbers, text, paths or lists of them; "
-                "for other objects, give dbcli.run the function itself."
-            ) from None
+        options = json.loads(options_text("method", binding.label, options))
     return replace(binding, options=options)
 
 
-def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]) -> Binding:
-    """`name` is `LABEL` or `LABEL@DATASET`. Relative paths start from `folder`."""
+def label_and_dataset(name: str) -> tuple[str, str | None]:
+    """From `LABEL` or `LABEL@DATASET`."""
     label, _, dataset = name.rpartition("@") if "@" in name[1:] else (name, "", None)
+    return label, dataset
+
+
+def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]) -> Binding:
+    """Relative paths start from `folder`."""
+    label, dataset = label_and_dataset(name)
     if dataset is not None and dataset not in datasets:
         raise UserError(
             f"The method {label} is bound to '{dataset}', which is no data set of this study; "
             + suggestion(dataset, datasets)
         )
-    if is_built_in(label):
-        raise UserError(f"'{label}' is the label of a built-in method; give yours another.")
     if callable(spec):
         return Binding(label, dataset, "function", *_address(spec), live=spec)
     path = (folder / Path(spec).expanduser()).absolute()
@@ -126,14 +119,8 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
         return Binding(label, dataset, "folder", path)
     if path.is_file() and path.suffix.lower() in _KINDS:
         return Binding(label, dataset, _KINDS[path.suffix.lower()], path)
-    where, _, function = str(spec).rpartition(":")
-    if function.isidentifier() and where.endswith(".py"):
-        if (file := (folder / Path(where).expanduser()).absolute()).is_file():
-            return Binding(label, dataset, "function", file.resolve(), function)
-    elif function.isidentifier() and re.fullmatch(r"\w+(\.\w+)*", where):
-        if found := module_file(where, folder):
-            return Binding(label, dataset, "function", found.absolute(), function, where)
-        raise UserError(f"The module '{where}' of the method {label} was not found; install it.")
+    if code := find_function("method", label, str(spec), folder):
+        return Binding(label, dataset, "function", code.file, code.function, code.module)
     fault = "is of no known kind" if path.exists() else "does not exist"
     raise UserError(
         f"'{spec}', given for the method {label}, {fault}; "

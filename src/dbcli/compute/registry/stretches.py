@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from dbcli.compute.registry.state import Registry
 from dbcli.errors import UserError
 from dbcli.ingest.audit.evidence import spread
 from dbcli.ingest.clips import Clip, Frame, Reader
+from dbcli.messages import count
 from dbcli.stats.stretches import (
     Timing,
     count_stretches,
@@ -43,12 +45,22 @@ def store_stretches(
         and (scope in active or (scope.study, scope.dataset) not in known)
     }
     for study, dataset in sorted(wanted):
-        clips = [clip for clip in clips_of(dataset) if clip.frames]
-        rows = list(_rows(registry, study, dataset, clips))
+        rows = list(_rows(registry, study, dataset, _without_trimmed(dataset, clips_of(dataset))))
         if store.replace("stretches", rows, study=study, dataset=dataset):
             for scope, state in registry.scopes.items():
                 if (scope.study, scope.dataset) == (study, dataset):
                     state.analysed_digest = None
+
+
+def _without_trimmed(dataset: str, clips: Sequence[Clip]) -> list[Clip]:
+    kept = [replace(clip, frames=[f for f in clip.frames if not f.trimmed]) for clip in clips]
+    for clip, rest in zip(clips, kept, strict=True):
+        if clip.frames and not rest.frames:
+            raise UserError(
+                f"The option {dataset}.trim leaves none of the {count(len(clip.frames), 'frame')} "
+                f"of {clip.group_id}; lower it."
+            )
+    return [clip for clip in kept if clip.frames]
 
 
 def _rows(registry: Registry, study: str, dataset: str, clips: Sequence[Clip]) -> Iterator[Row]:
@@ -69,7 +81,7 @@ def _rows(registry: Registry, study: str, dataset: str, clips: Sequence[Clip]) -
                 "item_id": frame.item_id,
                 "part": frame.place if in_time else None,
                 "stretch": stretch,
-                "partner": partner if in_time else None,
+                "partner": clip.frames[partner].place if in_time and partner is not None else None,
                 "scored": stretch in chosen,
                 "gap": gap,
             }
@@ -109,9 +121,9 @@ def _lengthened(
 def _gap_with_motion(clip: Clip, usual: int) -> int:
     for gap in (usual, 2 * usual):
         # With under one stretch of the doubled gap, some frames would be left without a partner.
-        starts = [frame for piece in clip.pieces if len(piece) >= 4 * gap for frame in piece[:-gap]]
-        pairs = [(frame, clip.frames[frame.place + gap]) for frame in spread(starts, _GLANCES)]
-        if not _mostly_still(pairs):
+        pieces = [piece for piece in clip.pieces if len(piece) >= 4 * gap]
+        pairs = [pair for piece in pieces for pair in zip(piece, piece[gap:], strict=False)]
+        if not _mostly_still(spread(pairs, _GLANCES)):
             return gap
     return 4 * usual
 

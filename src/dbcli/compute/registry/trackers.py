@@ -9,12 +9,14 @@ from typing import Any
 
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import matcher_labels
-from dbcli.compute.registry.commands import CommandSpec, command_row
+from dbcli.compute.registry.commands import CommandSpec, command_row, command_words
 from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.removal import result_tables
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trajectory_folders import folder_rows
 from dbcli.compute.trackers import tracker_labels
+from dbcli.compute.usercode import trust
+from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.manifests.study import Study
 from dbcli.manifests.trackers import tracker_options
@@ -84,7 +86,6 @@ def _register(
 ) -> None:
     store, where = registry.store, {"study": study, "tracker": label}
     options = tracker_options(label, values).model_dump(exclude_defaults=True)
-    _refuse_label(label, named)
     kind = "command" if label in named.commands else "files"
     if old and label in named.labels and kind != old["kind"] and not replace:
         was = "a folder of trajectories" if kind == "command" else "a command"
@@ -94,6 +95,7 @@ def _register(
     if label in named.commands:
         written = store.column(_WRITTEN, tracker=label)
         row, files = command_row(label, named.commands[label], named.folder, written), []
+        trust.allow([UserCode.stored("tracker", row | where).signature])
     elif label in named.trajectories:
         folder = (named.folder / Path(named.trajectories[label]).expanduser()).absolute()
         row, files = folder_rows(registry, study, label, folder)
@@ -108,12 +110,16 @@ def _register(
         say(f"The tracker {label} has changed, so it is run again.")
 
 
-def _refuse_label(label: str, named: Named) -> None:
-    if label in named.commands and label in named.trajectories:
-        raise UserError(f"{label} is both a command and a folder; give each its own label.")
+def check_trackers(named: Named) -> None:
+    """Refuse labels and commands that cannot be meant."""
     built_in = matcher_labels() | tracker_labels()
-    if label.casefold() in {each.casefold() for each in (*built_in, *built_in.values())}:
-        raise UserError(f"'{label}' is the label of a built-in tracker; give yours another.")
+    for label in named.labels:
+        if label in named.commands and label in named.trajectories:
+            raise UserError(f"{label} is both a command and a folder; give each its own label.")
+        if label.casefold() in {each.casefold() for each in (*built_in, *built_in.values())}:
+            raise UserError(f"'{label}' is the label of a built-in tracker; give yours another.")
+    for label, command in named.commands.items():
+        command_words(label, command)
 
 
 def retry_lost(registry: Registry, asked: Collection[Scope]) -> None:

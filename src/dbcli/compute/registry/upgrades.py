@@ -9,12 +9,13 @@ from functools import cache, partial
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope, Versions
 from dbcli.compute.matchers import registered as matchers
+from dbcli.compute.measures.function import PREFIX, stored_measure
 from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import registered
 from dbcli.compute.registry.missing_files import images_differ
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.stages.user_trackers import command_of
+from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.messages import listing, say
 
@@ -78,10 +79,14 @@ def _obstacle(
         rows = store.rows("from matchers where study = $study", study=scope.study)
         if reason := next(filter(None, map(matchers.obstacle, rows)), None):
             return reason
+    for row in store.rows("from user_measures where study = $study", study=scope.study):
+        has_results = any(each["measure"] == PREFIX + row["user_measure"] for each in stored)
+        if has_results and (reason := stored_measure(row).function.obstacle()):
+            return reason
     if any(row["measure"] == "tracker_run" for row in stored):
         sql = "from trackers where study = $study and kind = 'command'"
         for row in store.rows(sql, study=scope.study):
-            if reason := command_of(row).obstacle():
+            if reason := UserCode.stored("tracker", row).obstacle():
                 return reason
     owners = [None, *(row["method"] for row in stored)] if stored else []
     return next(filter(None, (lost(name, owner) for name in datasets for owner in owners)), None)

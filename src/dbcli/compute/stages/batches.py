@@ -90,7 +90,7 @@ def following(clip: Clip, frame: Frame) -> Frame | None:
 
 def _of_pairs(clip: Clip) -> Batches:
     found = {frame.item_id: [Scored(frame)] for frame in clip.frames if frame.problem}
-    for batch in chained([frame for frame in clip.frames if not frame.problem]):
+    for batch in chained([frame for frame in clip.frames if not (frame.problem or frame.trimmed)]):
         ends = dict.fromkeys([batch[0].frame.item_id, batch[-1].frame.item_id])
         found[" to ".join(ends)] = batch
     return found

@@ -35,6 +35,12 @@ def unmet_needs(measures: Iterable[NamedMeasure], clips: Iterable[Clip]) -> dict
     return {name: f"the data has no {what}" for name, what in lacking.items() if what}
 
 
+def stored_keys(context: Context, keys: list[str]) -> set[str]:
+    """Those of the keys that have a result."""
+    sql = "select key::varchar from results where key in (select unnest($keys::uuid[]))"
+    return {key.replace("-", "") for key in context.warehouse.column(sql, keys=keys)}
+
+
 class Cells:
     """Every method by every measure, ready to be applied to frames."""
 

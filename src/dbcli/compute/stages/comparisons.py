@@ -13,7 +13,7 @@ from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.measures import PRIMARY
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.methods.variants import Variant
-from dbcli.compute.stages.cells import Cells, NamedMeasure
+from dbcli.compute.stages.cells import Cells, NamedMeasure, stored_keys
 from dbcli.compute.stages.close_ups import CloseUp, both
 from dbcli.ingest.clips import Frame
 from dbcli.warehouse.reader import Row
@@ -44,7 +44,7 @@ def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
     for row, matches in shown:
         frame = frames[row["item_id"], row["part"]]
         comparisons.append((row, frame, list(_cells(context, variants, row, frame, matches))))
-    stored = _stored(context, [cell.key for _, _, cells in comparisons for cell in cells])
+    stored = stored_keys(context, [cell.key for _, _, cells in comparisons for cell in cells])
     named = context.rows("from user_contrasts where study = $study")
     contrasts = [{row["method"], row["baseline"]} for row in named]
     by_frame: dict[Frame, dict[tuple, Cell]] = {}
@@ -80,11 +80,6 @@ def _cells(
         shown = [variants[label] for label in (*sides, *ceiling)]
         cells = Cells(context, shown, [NamedMeasure("pictures", PRIMARY, measure)])
         yield from cells.on(frame, row["part"], later=later)
-
-
-def _stored(context: Context, keys: list[str]) -> set[str]:
-    sql = "select key::varchar from results where key in (select unnest($keys::uuid[]))"
-    return {key.replace("-", "") for key in context.warehouse.column(sql, keys=keys)}
 
 
 def _task(frame: Frame, cells: list[Cell]) -> Task:

@@ -37,6 +37,11 @@ class OdometryStage(Planner):
                 f"In the study {context.scope.study}, odometry needs whole grey frames; set "
                 'stages.odometry.view to "frame".'
             )
+        if any(frame.trimmed for clip in context.clips() for frame in clip.frames[:1]):
+            raise UserError(
+                f"The stage odometry follows whole sequences, and {context.scope.dataset} has the "
+                "option trim; use --study screen."
+            )
         cells, tasks = _OdometryCells(context), list[Task]()
         for clip in context.clips():
             tasks += sequence_tasks(clip, cells.of_some_frames)

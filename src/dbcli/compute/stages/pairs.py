@@ -16,7 +16,9 @@ from dbcli.warehouse.reader import Row
 
 
 def pairs_of(context: Context, dataset: str | None = None) -> list[Frame]:
-    frames = (frame for clip in context.clips(dataset) for frame in clip.frames)
+    frames = (
+        frame for clip in context.clips(dataset) for frame in clip.frames if not frame.trimmed
+    )
     return sorted(frames, key=lambda frame: frame.item_id)
 
 

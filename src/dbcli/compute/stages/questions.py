@@ -8,6 +8,7 @@ from dbcli.compute.engine.plan import Cell, Plan, Task
 from dbcli.compute.engine.samples import View
 from dbcli.compute.measures import PRIMARY
 from dbcli.compute.measures.blur_effect import BlurEffect
+from dbcli.compute.measures.function import user_measures
 from dbcli.compute.measures.likeness import Likeness
 from dbcli.compute.measures.motion import motion_measures
 from dbcli.compute.methods.registered import all_variants
@@ -27,6 +28,7 @@ def question_plan(
     context: Context, measures: Sequence[NamedMeasure], later: Later = lambda _: ()
 ) -> Plan:
     variants = all_variants(context)
+    measures = [*measures, *(NamedMeasure(name, PRIMARY, m) for name, m in user_measures(context))]
     labels = {each.label for each in variants}
     # A method leaves this list in the first run that can score all of its frames.
     sampled = [m for m in sampled_methods(context) if not (m in labels and context.can_restore(m))]

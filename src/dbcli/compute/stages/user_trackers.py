@@ -4,7 +4,6 @@ A command's runs are the first round, and their errors the follow-up. So a comma
 ground truth, and another alignment runs nothing again. Runs made elsewhere are only scored.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -20,8 +19,9 @@ from dbcli.compute.measures.tracker_errors import TrackerErrors
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.methods.variants import Variant
 from dbcli.compute.stages.sequences import sequence_task
-from dbcli.compute.trackers.command import Command, CommandRun, placeholders
+from dbcli.compute.trackers.command import CommandRun, placeholders
 from dbcli.compute.trackers.sequence_files import VIEW, WRITTEN, unbroken
+from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import digest, result_key
 from dbcli.ingest.clips import Clip, Frame
 from dbcli.manifests.trackers import TrackerOptions
@@ -35,12 +35,6 @@ _FILES = (
     f"(from tracker_files semi join sequences using (dataset, item_id, exposure_ms) {_OF_SCOPE})"
 )
 _OUTPUTS = f"(from tracker_plan join tracker_outputs using (key) {_OF_SCOPE})"
-
-
-def command_of(tracker: Row) -> Command:
-    """`tracker` is a row of the table `trackers`."""
-    details = json.loads(tracker["details"])
-    return Command(tracker["tracker"], details["arguments"], details["files"])
 
 
 def streams(variants: Sequence[Variant], frames: Sequence[Frame]) -> list[Variant]:
@@ -89,7 +83,7 @@ def _run_cells(
     seeds, megapixels = context.study.seeds.placebo, sum(f.pixels for f in frames) / 1e6
     cost_ms = (_COST_MS + 3 * (variant.settings or Method).cost_ms / len(seeds)) * megapixels
     for tracker in commands:
-        command = command_of(tracker)
+        command = UserCode.stored("tracker", tracker)
         limit_s = TrackerOptions.model_validate_json(tracker["options"]).limit_s(len(frames))
         for run, seed in enumerate(seeds, 1):
             known = {"dataset": context.scope.dataset, "name": clip.group_id}

@@ -17,13 +17,13 @@ from dbcli.compute.engine.samples import Sample
 from dbcli.compute.engine.scratch import scratch_folder
 from dbcli.compute.trackers.programs import Ending, run_program
 from dbcli.compute.trackers.sequence_files import depth_files, image_name, run_image, text_files
+from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.filedigests import file_stamp
 from dbcli.ingest.clips import Frame
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.trajectories import Run, UnfitError, read_run
 from dbcli.vision.conversion import to_bytes
-from dbcli.warehouse.stale import changed_files
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
@@ -40,29 +40,15 @@ def placeholders(arguments: Sequence[str]) -> set[str]:
     return {name for each in arguments for name in _PLACEHOLDER.findall(each)}
 
 
-@dataclass(frozen=True)
-class Command:
-    label: str
-    #: With their placeholders, and with absolute paths.
-    arguments: Sequence[str]
-    #: The digest and stamp of each file that they name, by its path.
-    files: dict[str, list[str]]
+def _other_stamps(command: UserCode) -> dict[str, str]:
+    """Those of the paths that it names and that were no files when it was registered."""
+    values = {option_and_value(each)[1] for each in command.arguments} - command.files.keys()
+    return {value: file_stamp(Path(value)) for value in values if Path(value).is_absolute()}
 
-    def obstacle(self) -> str | None:
-        """Why it cannot be run as it was registered."""
-        gone = [Path(path) for path in self.files if not Path(path).is_file()]
-        for file in gone or changed_files(self.files):
-            return f"{file} of the tracker {self.label} {'is gone' if gone else 'has changed'}"
-        return None
 
-    def other_stamps(self) -> dict[str, str]:
-        """Those of the paths that it names and that were no files when it was registered."""
-        values = {option_and_value(each)[1] for each in self.arguments} - self.files.keys()
-        return {value: file_stamp(Path(value)) for value in values if Path(value).is_absolute()}
-
-    def filled(self, values: Mapping[str, object]) -> list[str]:
-        """Each value stays within its argument, and is not searched for placeholders itself."""
-        return [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in self.arguments]
+def _filled(command: UserCode, values: Mapping[str, object]) -> list[str]:
+    """Each value stays within its argument, and is not searched for placeholders itself."""
+    return [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in command.arguments]
 
 
 @dataclass
@@ -95,7 +81,7 @@ class _Stream:
 class CommandRun(Measure):
     """One run on one stream. Whatever the command does once it has started is a result."""
 
-    command: Command
+    command: UserCode
     #: Identifies the method's outputs, which are written once for all runs and commands.
     stream: str
     seed: int
@@ -108,21 +94,21 @@ class CommandRun(Measure):
 
     def add(self, kept: _Stream | None, sample: Sample) -> _Stream:
         if kept is None:
-            self._refuse_changes()
+            self.command.refuse_unless_runnable()
         stream = kept or sample.memo(self.stream, lambda: _Stream(scratch_folder()))
         sample.memo((self.stream, "written"), lambda: stream.add(sample))
         return stream
 
     def finish(self, kept: _Stream) -> Result:
-        self._refuse_changes()
+        self.command.refuse_unless_runnable()
         home = scratch_folder()
         sequence, trajectory, work = home / "sequence", home / "trajectory.txt", home / "work"
         kept.write_run(sequence, self.seed)
         work.mkdir()
         values = {"sequence": sequence, "trajectory": trajectory, **self.labels}
-        before = self.command.other_stamps()
+        before = _other_stamps(self.command)
         try:
-            ending = run_program(self.command.filled(values), work, home / "log", self.limit_s)
+            ending = run_program(_filled(self.command, values), work, home / "log", self.limit_s)
         except OSError as error:
             raise UserError(
                 f"The tracker {self.command.label} cannot be started ({error.strerror}); check "
@@ -131,7 +117,7 @@ class CommandRun(Measure):
         run = self._outcome(ending, trajectory, kept.frames)
         shutil.rmtree(home, ignore_errors=True)
         log = ending.log + (f"\ndbcli: {run.detail}\n" if run.detail else "")
-        changed = self.command.other_stamps().items() - before.items()
+        changed = _other_stamps(self.command).items() - before.items()
         written = json.dumps(sorted(path for path, _ in changed if Path(path).is_file()))
         row = {"timed_out": ending.status is None, "elapsed_s": ending.elapsed_s, "log": log}
         return Rows("tracker_outputs", [run.row() | row | {"written": written}])
@@ -149,10 +135,3 @@ class CommandRun(Measure):
             return read_run(trajectory, np.array([frame.time_s for frame in frames]))
         except UnfitError as error:
             return Run.lost(error.fault, str(error))
-
-    def _refuse_changes(self) -> None:
-        if reason := self.command.obstacle():
-            raise UserError(
-                f"Nothing is run, since {reason}; name it again with --tracker, and if the command "
-                "itself writes that file, delete the file first."
-            )

@@ -34,7 +34,7 @@ def unbroken(clip: Clip) -> Sequence[Frame]:
             stretches[-1] += piece
         else:
             stretches.append(piece)
-    return max(stretches, key=len, default=[])
+    return [frame for frame in max(stretches, key=len, default=[]) if not frame.trimmed]
 
 
 def image_name(frame: Frame) -> str:

@@ -49,6 +49,10 @@ asked as (
     left join recordings as q using (dataset, item_id)
     where
         (m.split is not null or not a.subset_only or q.item_id is not null)
+        -- A pair that is in no stretch has been trimmed.
+        and (q.item_id is not null or a.dataset not in (select c.dataset from stretches as c) or (
+            a.study, a.dataset, i.item_id
+        ) in (select (c.study, c.dataset, c.item_id) from stretches as c))
         and (q.problem is null or a.stage = 'odometry')
         and (a.method != 'sharp' or q.unreferenced is not true)
 ),

@@ -45,7 +45,7 @@ from plan as p
 semi join results using (key)
 left join expected as l using (measure)
 left join stored as s using (key)
-where coalesce(s.n_values, 0) < coalesce(l.n_values, 1)
+where coalesce(s.n_values, 0) < coalesce(l.n_values, if(starts_with(p.measure, 'user:'), 0, 1))
 union all
 select
     key,

@@ -1,5 +1,5 @@
 -- One row per row of `answers`, as `dbcli gate` judges it before any tolerance, and one for each
--- row of `tracker_gaps`.
+-- row of `tracker_gaps` and of `measure_answers`.
 --   outcome: `regression`; `lost`, for a recording; `blind`, where no regression could have been
 --     seen; `skipped`, where the data or the study cannot answer the question; else `passed`.
 --   loss: The larger of the effect's and the mean's loss, in the metric's unit. A gain is negative.
@@ -8,6 +8,8 @@ with asked as (
     select * from answers -- noqa: AM04
     union all by name
     select * from tracker_gaps
+    union all by name
+    select * from measure_answers
 ),
 
 -- Until the input is measured, its results cannot show that the data allows no answer.

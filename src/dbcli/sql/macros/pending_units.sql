@@ -27,4 +27,10 @@ create macro pending_units(scopes, of_follow_up) as table
         sum(cost_ms) as cost_ms
     from owners
     group by all
-    order by dataset, unit;
+    -- Frame 2 comes before frame 10, which is the order that a video method needs.
+    order by
+        dataset,
+        regexp_replace(
+            regexp_replace(unit, '\d+', repeat('0', 20) || '\0', 'g'), '0*(\d{20})', '\1', 'g'
+        ),
+        unit;

@@ -40,8 +40,8 @@ with tiers (place, stage, tier, sample, inferential_unit, endpoint, uncertainty)
             6, 'distortion', 'Distortion and precision',
             '{ran.distortion.n_items} pairs in {ran.distortion.n_groups} groups',
             'Sequence or scene', 'Distortion against the reference; precision of ORB q_norm',
-            '{stages.distortion.bootstrap.replicates} cluster-bootstrap replicates for correlations; '
-            || 'group t intervals; MDE at power {statistics.power}'
+            '{stages.distortion.bootstrap.replicates} cluster-bootstrap replicates for '
+            || 'correlations; group t intervals; MDE at power {statistics.power}'
         )
 ),
 

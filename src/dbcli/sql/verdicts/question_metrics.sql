@@ -27,6 +27,7 @@ inputs as (
     inner join metrics as m using (metric)
     where
         is_question_stage(p.stage) and p.method = 'blur' and p.setting = 'primary'
+        and not starts_with(p.measure, 'user:')
     group by all
 ),
 
@@ -73,7 +74,9 @@ unmet as (
         dataset,
         min(reason) as reason
     from left_out
-    where measure != 'relative_pose' and coalesce(method, 'blur') = 'blur'
+    where
+        measure != 'relative_pose' and not starts_with(measure, 'user:')
+        and coalesce(method, 'blur') = 'blur'
     group by all
 ),
 

@@ -4,41 +4,12 @@ Each kind is a module here that gives `load(source, device) -> Model`.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from dbcli.arrays import Image
-
-
-@dataclass(frozen=True)
-class ModelSource:
-    """Where a model comes from. Equal sources share one process."""
-
-    label: str
-    #: The module that loads it.
-    kind: str
-    #: None for a live model, which is an object in the caller's process.
-    path: Path | None
-    #: For a function: its name and, if it is imported by module name, that name.
-    function: str | None = None
-    module: str | None = None
-    #: A function's keyword arguments, or another model's settings, as JSON.
-    options: str = "{}"
-    #: The working folder in which a function was named.
-    folder: Path | None = None
-    #: What `path` and its `companions` must come to, for a model that is known by its files.
-    digest: str | None = None
-    companions: tuple[Path, ...] = ()
-    #: The name under which the caller gave a live model.
-    given_as: str | None = None
-
-    @property
-    def file(self) -> Path:
-        assert self.path
-        return self.path
 
 
 @dataclass(frozen=True)
@@ -54,6 +25,8 @@ class Model:
     setting: Callable[[], AbstractContextManager] = nullcontext
     #: Whether it can be given several frames at once. That does not make it safe to.
     takes_batches: bool = False
+    #: For a video method, in place of `restore`: from a group's frames in order to their outputs.
+    restore_video: Callable[[Iterator[Image]], Generator] | None = None
 
 
 def out_of_memory(error: BaseException) -> bool:

@@ -1,6 +1,7 @@
 """A model that takes or gives its images in another channel order or on another scale."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,11 +14,10 @@ from dbcli.manifests.methods import ImageOptions
 
 
 def adapted(model: Model, options: ImageOptions) -> Model:
-    return (
-        replace(model, restore=partial(_restore, model.restore, options))
-        if options.changed()
-        else model
-    )
+    if not options.changed():
+        return model
+    video = model.restore_video and partial(_restore_video, model.restore_video, options)
+    return replace(model, restore=partial(_restore, model.restore, options), restore_video=video)
 
 
 def _restore(
@@ -25,13 +25,23 @@ def _restore(
     options: ImageOptions,
     images: Sequence[Image],
 ) -> list[Array]:
-    ordered = [image[..., ::-1] if options.input_order == "bgr" else image for image in images]
-    given = [np.ascontiguousarray(each * np.float32(options.input_range)) for each in ordered]
-    return [_read(np.asarray(output), options, images[0]) for output in restore(given)]
+    return [_read(each, options) for each in restore([_given(image, options) for image in images])]
 
 
-def _read(output: Array, options: ImageOptions, image: Image) -> Array:
-    if output.shape != image.shape:  # The caller refuses it.
+def _restore_video(
+    restore: Callable[[Iterator[Image]], Generator], options: ImageOptions, images: Iterator[Image]
+) -> Generator:
+    with closing(restore(_given(image, options) for image in images)) as outputs:
+        yield from (_read(each, options) for each in outputs)
+
+
+def _given(image: Image, options: ImageOptions) -> Image:
+    ordered = image[..., ::-1] if options.input_order == "bgr" else image
+    return np.ascontiguousarray(ordered * np.float32(options.input_range))
+
+
+def _read(given: Any, options: ImageOptions) -> Array:
+    if (output := np.asarray(given)).ndim != 3:  # The caller refuses it.
         return output
     if output.dtype == np.uint16 and options.bit_depth < 16:
         output = output / np.float32(2**options.bit_depth - 1)

@@ -6,8 +6,9 @@ PyTorch is never imported here: a model that uses it has done so.
 import gc
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -33,11 +34,18 @@ def as_model(label: str, function: Any, options: Mapping[str, Any]) -> Model:
         model = _of_module(label, function, own, precision_of(label, settings))
     else:
         model = Model(partial(_call, function, own), "chosen by the function")
+        if any(
+            map(
+                inspect.isgeneratorfunction, (function, inspect.unwrap(function), function.__call__)
+            )
+        ):
+            video = partial(_call_on_video, function, own)
+            model = replace(model, details={"video": True}, restore_video=video)
     return adapted(model, image_options(label, settings))
 
 
 def _of_module(label: str, module: Any, options: Mapping[str, Any], precision: str) -> Model:
-    from dbcli.compute.methods.models.devices import arithmetic, require_precision
+    from dbcli.compute.engine.devices import arithmetic, require_precision
 
     weights = chain(module.parameters(), module.buffers())
     floats = (each for each in weights if each.is_floating_point())
@@ -56,6 +64,13 @@ def _of_module(label: str, module: Any, options: Mapping[str, Any], precision: s
 def _call(function: Callable, options: Mapping[str, Any], images: Sequence[Image]) -> list[Any]:
     """It may change the frame that it is given."""
     return [_array(function(image.copy(), **options)) for image in images]
+
+
+def _call_on_video(
+    function: Callable, options: Mapping[str, Any], images: Iterator[Image]
+) -> Generator:
+    with closing(function(images, **options)) as outputs:
+        yield from map(_array, outputs)
 
 
 @contextmanager

@@ -5,9 +5,10 @@ import warnings
 from dataclasses import replace
 from functools import partial
 
-from dbcli.compute.methods.models import Model, ModelSource
+from dbcli.compute.methods.models import Model
 from dbcli.compute.methods.models.adapting import adapted
 from dbcli.compute.methods.models.extras import require
+from dbcli.compute.usercode.code import UserCode
 from dbcli.manifests.methods import image_options, precision_of
 
 #: The paper's two controls, by SHA-256 (section 3.13).
@@ -17,10 +18,11 @@ OFFICIAL = {
 }
 
 
-def load(source: ModelSource, device: str) -> Model:
+def load(source: UserCode, device: str) -> Model:
     require(source.file, "torch", "spandrel", "safetensors")
     with warnings.catch_warnings(action="ignore"):  # About architectures that are not in use.
-        from dbcli.compute.methods.models import devices, networks, torchscript, weights
+        from dbcli.compute.engine import devices
+        from dbcli.compute.methods.models import networks, torchscript, weights
 
     chosen = devices.choose_device(device)
     options = json.loads(source.options)

@@ -1,11 +1,10 @@
 """A model in the process that runs it: seeded, timed, checked, and batched where that is safe."""
 
 import json
-import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -15,12 +14,14 @@ import numpy as np
 
 from dbcli.arrays import Array, Image
 from dbcli.compute.engine.outcomes import FailedError, Failure
-from dbcli.compute.methods.models import Model, ModelSource, out_of_memory
+from dbcli.compute.methods.models import Model, out_of_memory
 from dbcli.compute.methods.models.batches import Batches, release_gpu_memory
 from dbcli.compute.methods.models.outputs import RestoredFrame
 from dbcli.compute.methods.models.probes import within_rounding
-from dbcli.compute.methods.models.seeding import seeded
-from dbcli.compute.methods.models.usage import CodeRun, FilesRead
+from dbcli.compute.usercode.code import UserCode
+from dbcli.compute.usercode.loading import loading
+from dbcli.compute.usercode.seeding import seeded
+from dbcli.compute.usercode.usage import CodeRun, FilesRead
 from dbcli.errors import UserError
 from dbcli.filedigests import content_digest
 from dbcli.ingest.clips import Reader, Source
@@ -52,10 +53,11 @@ class Made(NamedTuple):
 
 
 class Loaded:
-    def __init__(self, source: ModelSource, device: str, live: Model | None = None):
-        self._source = source
-        self._usage = CodeRun() if live else FilesRead(source.file, source.module)
+    def __init__(self, source: UserCode, device: str, live: Model | None = None):
+        self._source, self.label = source, source.label
+        self._usage = CodeRun() if live else FilesRead(source)
         self._model = live or self._load(device)
+        self.is_video = self._model.restore_video is not None
         self._warm = source.kind == "function"  # A function's probe frames come first.
         # A CPU gains little from batches, and without them its digits are the same every time.
         gains = self._model.takes_batches and self._model.device != "cpu"
@@ -90,7 +92,23 @@ class Loaded:
                 release_gpu_memory()
         height, width = frames[0].image.shape[:2]
         work = partial(self._warmed, probing=probing)
-        return self._batches.run(work, frames, height * width, self._explain)
+        return self._batches.run(work, frames, height * width, lambda f, e: self.explain(f.name, e))
+
+    def call_on(self, images: Iterator[Image]) -> Generator:
+        """A video method's outputs, each of which must be taken `at_work`."""
+        assert self._model.restore_video
+        return self._model.restore_video(images)
+
+    @contextmanager
+    def at_work(self, seed: str, probing: bool) -> Iterator[None]:
+        """What holds while the user's code runs."""
+        with (
+            seeded(seed, opencv=self._source.path is not None),
+            self._model.setting(),
+            redirect_stdout(sys.stderr),
+            self._usage.watching(probing),
+        ):
+            yield
 
     def rest(self) -> None:
         self._batches.rest()
@@ -125,16 +143,9 @@ class Loaded:
                 f"{subject} has changed or gone since {source.label} was registered; "
                 "name it again with --method."
             )
-        # PyTorch's threads share the cores with the measuring workers, and must not spin on them.
-        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         loader = import_module(f"dbcli.compute.methods.models.{source.kind}")
-        try:
-            with self._usage.watching(source.kind == "function"), seeded("loading"):
-                return loader.load(source, device)
-        except UserError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise UserError(f"Cannot load {source.path}: {Failure.of(error).message}") from None
+        with loading(source), self._usage.watching(source.kind == "function"):
+            return loader.load(source, device)
 
     def _keeps_frames_apart(self, frame: Given) -> bool:
         """Whether a frame and one that is very unlike it give together what each gives alone.
@@ -162,12 +173,7 @@ class Loaded:
 
     def _timed(self, frames: Sequence[Given], probing: bool = False) -> list[Made]:
         images = [frame.image for frame in frames]
-        with (
-            seeded(":".join(each.digest for each in frames), opencv=self._source.path is not None),
-            self._model.setting(),
-            redirect_stdout(sys.stderr),
-            self._usage.watching(probing),
-        ):
+        with self.at_work(":".join(each.digest for each in frames), probing):
             start = time.perf_counter()
             outputs = [*map(np.asarray, self._model.restore(images)[: len(frames)])]
             share_ms = (time.perf_counter() - start) * 1000 / len(frames)
@@ -177,11 +183,11 @@ class Loaded:
         reused = self._source.kind == "function"
         return [Made(output.copy() if reused else output, share_ms) for output in outputs]
 
-    def _explain(self, frame: Given, error: BaseException) -> Failure:
+    def explain(self, name: str, error: BaseException) -> Failure:
         reason = Failure.of(error).message
         if out_of_memory(error):
             reason = "it ran out of memory, and frames are never tiled; choose another --device."
-        text = f"The method {self._source.label} failed on {frame.name}: {reason}"
+        text = f"The method {self._source.label} failed on {name}: {reason}"
         return Failure(text, in_input=True)
 
 

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from dbcli.arrays import Array
-from dbcli.compute.methods.models import Model, ModelSource
+from dbcli.compute.methods.models import Model
 from dbcli.compute.methods.models.adapting import adapted
 from dbcli.compute.methods.models.extras import require
 from dbcli.compute.methods.models.padding import Padded
+from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.manifests.methods import image_options
 from dbcli.messages import say
@@ -26,7 +27,7 @@ _PROVIDERS = {
 _TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(uint8)": np.uint8}
 
 
-def load(source: ModelSource, device: str) -> Model:
+def load(source: UserCode, device: str) -> Model:
     require(source.file, "onnxruntime")
     session, used = _session(source.file, device)
     options = image_options(source.label, json.loads(source.options))

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from dbcli.arrays import Array
-from dbcli.ingest.clips import Frame
+from dbcli.ingest.clips import Clip, Frame
 
 #: The mean difference between outputs in [0, 1] that a device's rounding explains.
 ROUNDING = 1e-5
@@ -17,6 +17,8 @@ _LEVEL = 1 / 255
 _SAMPLES, _BLOCKS = 2048, 8
 #: A prime step, so that the sample follows no row, column or channel.
 _STRIDE = 2_654_435_761
+#: An excerpt has so many frames on each side, or as many as the data set's `trim` if that is more.
+_REACH = 4
 
 
 class Expectation(Protocol):
@@ -47,18 +49,45 @@ class Mark:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """A frame among those around it, which a video method is given as its whole group."""
+
+    frames: Sequence[Frame]
+    at: int
+
+    @classmethod
+    def around(cls, frame: Frame, clips: Sequence[Clip]) -> "Excerpt":
+        [clip] = [clip for clip in clips if clip.group_id == frame.group_id]
+        usable = [each for each in clip.frames if not each.problem]
+        reach = max(_REACH, sum(each.trimmed for each in usable) // 2)
+        at = [each.place for each in usable].index(frame.place)
+        first = max(min(at - reach, len(usable) - 2 * reach - 1), 0)
+        return cls(usable[first : first + 2 * reach + 1], at - first)
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[self.at]
+
+    def neighbour(self) -> "Excerpt | None":
+        """The nearest frame that shows something else, by preference an earlier one."""
+        others = [n for n, f in enumerate(self.frames) if f.input.digest != self.frame.input.digest]
+        nearest = min(others, key=lambda n: abs(n - self.at), default=None)
+        return None if nearest is None else Excerpt(self.frames, nearest)
+
+
+@dataclass(frozen=True)
 class Probe:
     dataset: str
-    frame: Frame
+    excerpt: Excerpt
     expected: Expectation
 
 
 def behaves_alike(probes: Sequence[Probe], outputs: Mapping[str, Array]) -> bool | None:
     """`outputs` are by their input's digest. None where nothing can be compared."""
     met = [
-        probe.expected.met_by(outputs[probe.frame.input.digest])
+        probe.expected.met_by(outputs[probe.excerpt.frame.input.digest])
         for probe in probes
-        if probe.frame.input.digest in outputs
+        if probe.excerpt.frame.input.digest in outputs
     ]
     return all(met) if met else None
 

@@ -15,8 +15,8 @@ from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, Listener
 from typing import Any, NamedTuple
 
+from dbcli.compute.engine.calls import TO_DO, attend
 from dbcli.compute.engine.outcomes import Failure
-from dbcli.compute.engine.processes import in_main_thread
 from dbcli.compute.methods.models import out_of_memory, spoils_the_gpu
 from dbcli.compute.methods.models.batches import MOST_IN_A_BATCH, Batches
 
@@ -50,7 +50,6 @@ class _Request(NamedTuple):
 
 
 _WAITING: list[_Request] = []
-_LISTING = threading.Lock()
 _BATCHES: dict[Job, Batches] = {}
 
 
@@ -67,24 +66,26 @@ def _accept(listener: Listener) -> None:
 
 
 def _attend(connection: Connection) -> None:
-    with connection, suppress(OSError, EOFError):  # The worker has gone.
-        job, items, shape = connection.recv()
-        request = _Request(job, items, shape, Future())
-        with _LISTING:
-            _WAITING.append(request)
-        in_main_thread(_work)
-        connection.send(request.results.result())
+    with connection:
+        attend(connection.send, connection.recv)
+
+
+def enqueue(job: Job, items: Sequence[Any], shape: tuple[int, ...]) -> Future[list[Any]]:
+    """What a worker calls. The requests that came while a network was busy are listed first."""
+    results: Future[list[Any]] = Future()
+    _WAITING.append(_Request(job, items, shape, results))
+    TO_DO.put(_work)
+    return results
 
 
 def _work() -> None:
     """The oldest request, with those that can share its batches."""
-    with _LISTING:
-        if not _WAITING:
-            return
-        job, shape = _WAITING[0].job, _WAITING[0].shape
-        alike = [at for at, each in enumerate(_WAITING) if (each.job, each.shape) == (job, shape)]
-        taken = alike[: MOST_IN_A_BATCH if shape else 1]
-        requests = [_WAITING.pop(at) for at in reversed(taken)][::-1]
+    if not _WAITING:
+        return
+    job, shape = _WAITING[0].job, _WAITING[0].shape
+    alike = [at for at, each in enumerate(_WAITING) if (each.job, each.shape) == (job, shape)]
+    taken = alike[: MOST_IN_A_BATCH if shape else 1]
+    requests = [_WAITING.pop(at) for at in reversed(taken)][::-1]
     batches = _BATCHES.setdefault(job, Batches(job.batch_pixels))
     items = [item for request in requests for item in request.items]
     results = batches.run(job.run, items, math.prod(shape[:2]), job.explain)

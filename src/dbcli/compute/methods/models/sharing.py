@@ -9,7 +9,7 @@ import hashlib
 import platform
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,6 +20,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from dbcli.compute.engine.calls import Caller
 from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.compute.engine.processes import Process, ProcessEndedError
 from dbcli.compute.methods.models import shared_process
@@ -38,6 +39,11 @@ class Place:
     #: The user's choice, or `auto`.
     asked: str = "cpu"
     secret: bytes = field(default=b"", repr=False)
+
+    @classmethod
+    def of_function(cls, details: Mapping[str, Any], secret: bytes) -> "Place":
+        """For a user's matcher or measure, from what was stored when it was tried."""
+        return cls("chosen by the function" if details.get("uses_gpu") else "cpu", secret)
 
     @property
     def device(self) -> str:
@@ -70,7 +76,7 @@ def end_sharing(secret: bytes) -> None:
 def _found_device() -> str:
     if lacks("torch"):
         return "cpu"  # Loading a network says what is missing.
-    from dbcli.compute.methods.models.devices import device_name
+    from dbcli.compute.engine.devices import device_name
 
     return device_name("auto")
 
@@ -85,8 +91,8 @@ def _ask(secret: bytes, job: Job, *request: Any) -> list[Any]:
         folder.mkdir(mode=0o700, exist_ok=True)
         try:
             with turn, _connected(secret, lock) as connection:
-                connection.send((job, *request))
-                return connection.recv()
+                caller = Caller(connection.send, connection.recv)
+                return caller.call(shared_process.enqueue, job, *request)
         except (OSError, EOFError, ProcessEndedError) as error:
             cause = str(error) or "it crashed"
     raise UserError(

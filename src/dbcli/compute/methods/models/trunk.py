@@ -4,7 +4,7 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from dbcli.compute.methods.models.devices import choose_device
+from dbcli.compute.engine.devices import choose_device
 from dbcli.compute.methods.models.weights import read_weights
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest

@@ -1,6 +1,6 @@
-"""Users' models take turns to restore, so that they do not compete for a device.
+"""The queue of frames for users' models, which take turns so as not to compete for a device.
 
-One that keeps us waiting is named, and loses its turn until it answers.
+A model that keeps us waiting is named, and loses its turn until it answers.
 """
 
 import time
@@ -12,24 +12,24 @@ from dbcli.messages import duration, say
 
 #: A model is overdue after this long, or after five times its slowest frame if that is longer.
 PATIENCE_S = 20.0
-#: A model is handed so many frames at a time, since its outputs are in memory until collected.
+#: A model is handed so many frames at a time, which keeps it busy until the next are handed out.
 _MOST_RUNNING = 32
 
 
-class Turns:
+class RestoringQueue:
     def __init__(self, restorer: Restorer):
         self._restorer = restorer
+        self.waiting: dict[str, Restoration] = {}
         #: The restorations that have been handed to their models.
         self.running: dict[Future, Restoration] = {}
         #: The labels of the models that keep us waiting.
         self.overdue: set[str] = set()
-        self._queued: dict[str, Restoration] = {}
         self._since: dict[str, float] = {}
         self._slowest: dict[str, float] = {}
 
     def add(self, restoration: Restoration) -> None:
         if all(each.key != restoration.key for each in self.running.values()):
-            self._queued.setdefault(restoration.key, restoration)
+            self.waiting.setdefault(restoration.key, restoration)
 
     def finished(self, future: Future) -> Restoration:
         restoration, now = self.running.pop(future), time.monotonic()
@@ -41,32 +41,28 @@ class Turns:
 
     def hand_out(self) -> None:
         """A model keeps the turn while it has frames, unless another's has waited longer."""
-        waiting = (each.label for each in self._queued.values() if each.label not in self.overdue)
-        if (label := next(waiting, None)) is None:
+        if not self.waiting:
             return
-        busy = {each.label for each in self.running.values()}
-        if busy - self.overdue - {label}:
+        label = next(iter(self.waiting.values())).label
+        busy = [each.label for each in self.running.values() if each.label not in self.overdue]
+        if set(busy) - {label}:
             return
-        if label not in busy:
+        if not busy:
             self._since[label] = time.monotonic()
-        own = (each for each in self._queued.values() if each.label == label)
-        room = _MOST_RUNNING - sum(each.label == label for each in self.running.values())
-        handed = list(islice(own, room))
-        for restoration in handed:
-            self._restorer.expect(restoration)
-        for restoration in handed:
-            future = self._restorer.submit(self._queued.pop(restoration.key))
-            self.running[future] = restoration
-            if future.done():  # A model in this thread lets the workers have each frame at once.
-                break
+        of_model = (each for each in self.waiting.values() if each.label == label)
+        offered = list(islice(of_model, _MOST_RUNNING - len(busy)))
+        for restoration, future in zip(offered, self._restorer.submit(offered), strict=False):
+            self.running[future] = self.waiting.pop(restoration.key)
 
     def watch(self) -> None:
+        """The waiting frames of a model that has become overdue are dropped."""
         for future, restoration in self.running.items():
             label = restoration.label
             waited = time.monotonic() - self._since[label]
             patience = max(PATIENCE_S, 5 * self._slowest.get(label, 0))
             if waited > patience and label not in self.overdue and not future.done():
                 self.overdue.add(label)
+                self.waiting = {k: each for k, each in self.waiting.items() if each.label != label}
                 say(
                     f"The method {label} has not returned from {restoration.name} for "
                     f"{duration(waited)}; the other methods go on meanwhile."

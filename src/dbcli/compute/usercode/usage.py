@@ -1,9 +1,9 @@
 """What a function really used while it was watched. Nothing is guessed from its source."""
 
 import dis
+import json
 import os
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,27 +11,23 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+from dbcli.compute.usercode.code import UserCode
+from dbcli.compute.usercode.named_files import WEIGHTS, files_named, is_users
 from dbcli.digests import digest
 from dbcli.filedigests import file_digest, file_stamp
 
-#: Python's own library, and dbcli.
-_NOT_USERS = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[3]))
-_SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib")
-
-
-def is_users(path: Path) -> bool:
-    """Whether it belongs to no installed package, and not to the system."""
-    installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return not installed and not any(map(path.is_relative_to, (*_NOT_USERS, *_SYSTEM)))
-
 
 class FilesRead:
-    """The user's modules that were imported, and the files that Python opened only to read."""
+    """The user's modules that were imported, and the files that Python opened only to read.
 
-    def __init__(self, file: Path, module: str | None):
-        self._file, self._package = file, (module or "").partition(".")[0]
+    Files that the options name count too, since C code may read them unseen.
+    """
+
+    def __init__(self, code: UserCode):
+        self._file, self._package = code.file, (code.module or "").partition(".")[0]
+        self._named = set(files_named(json.loads(code.options)))
         self._modules_before = set(sys.modules)
-        self._stamps: dict[Path, str] = {}
+        self._stamps = {path: file_stamp(path) for path in self._named}
         self._written: set[Path] = set()
         self._hooked = self._active = False
 
@@ -70,10 +66,14 @@ class FilesRead:
                 self._stamps[path] = file_stamp(path)
 
     def _counts(self, path: Path) -> bool:
-        """Libraries keep their caches and settings in hidden files and folders."""
-        parts = set(path.parts) - set(self._file.parts) - {".."}
-        hidden = any(part.startswith(".") or part in ("__pycache__", "AppData") for part in parts)
-        return not hidden and is_users(path)
+        """In the home's hidden folders, where libraries keep their caches, only weights count."""
+        if path in self._named:
+            return True
+        within = path.relative_to(Path.home()).parts if path.is_relative_to(Path.home()) else ("",)
+        of_libraries = within[0].startswith(".") or within[0] in ("AppData", "Library")
+        if of_libraries and path.suffix not in WEIGHTS and within[0] not in self._file.parts:
+            return False
+        return is_users(path) and {"__pycache__", ".git"}.isdisjoint(path.parts)
 
 
 class CodeRun:
