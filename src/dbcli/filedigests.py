@@ -29,3 +29,15 @@ def file_stamp(path: Path) -> str:
     except (OSError, ValueError):
         return ""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def changed_files(known: Mapping[str, Sequence[str]]) -> list[Path]:
+    """`known` has each path's digest and stamp."""
+    return [Path(path) for path, stored in known.items() if differs(Path(path), *stored)]
+
+
+def differs(path: Path, digest: str, stamp: str | None = None) -> bool:
+    try:
+        return file_stamp(path) != stamp and file_digest(path) != digest
+    except OSError:
+        return False

@@ -5,12 +5,12 @@ A file that is gone is no fault, and neither is any file of a frozen method.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from dbcli.filedigests import content_digest, file_digest, file_stamp
+from dbcli.filedigests import changed_files, content_digest, differs, file_stamp
 from dbcli.messages import telling_names
 from dbcli.warehouse.reader import Row, Snapshot
 
@@ -116,17 +116,5 @@ def _changed_images(warehouse: Snapshot, data: bool) -> Iterator[tuple[Row, Path
         if file_stamp(path) not in ("", stamps.get((str(path), row["digest"]))):
             suspects.append((row, path))
     with ThreadPoolExecutor() as pool:
-        differ = pool.map(lambda each: _differs(each[1], each[0]["digest"]), suspects)
+        differ = pool.map(lambda each: differs(each[1], each[0]["digest"]), suspects)
         yield from (each for each, changed in zip(suspects, differ, strict=True) if changed)
-
-
-def changed_files(known: Mapping[str, Sequence[str]]) -> list[Path]:
-    """`known` has each path's digest and stamp."""
-    return [Path(path) for path, stored in known.items() if _differs(Path(path), *stored)]
-
-
-def _differs(path: Path, digest: str, stamp: str | None = None) -> bool:
-    try:
-        return file_stamp(path) != stamp and file_digest(path) != digest
-    except OSError:
-        return False

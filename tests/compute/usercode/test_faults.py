@@ -13,7 +13,7 @@ import pytest
 import dbcli
 from dbcli.compute.registry.commands import command_row
 from dbcli.compute.registry.matchers import _function
-from dbcli.warehouse.stale import changed_files
+from dbcli.filedigests import changed_files
 from tests.compute.methods.videos import STUDY
 from tests.small import psnr_of, scores, write
 from tests.support import cli, compute, query, write_pairs, write_study

@@ -37,10 +37,11 @@ PAIRS = {f"g{g}/{n}": panned("gravel", n + g) for g in range(6) for n in range(2
 def home(tmp_path_factory):
     home = tmp_path_factory.mktemp("measures")
     write(home / "mine.py", MINE)
+    write_set(home / "a", PAIRS)
     done = dbcli.run(
         warehouse=home / "w",
         study=write_study(home, STUDY),
-        data={"a": write_set(home / "a", PAIRS)},
+        data={"a": home / "a"},
         methods=write_outputs(home, PAIRS, good=good, copy=copy, stamp=stamp),
         measures={"edge": f"{EXAMPLE}:edge_error", "o'<b>": f"{home / 'mine.py'}:step"},
         measure_options={"edge": {"better": "lower"}, "o'<b>": {"power": 2}},

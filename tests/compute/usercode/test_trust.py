@@ -62,7 +62,7 @@ def test_a_copy_under_another_home_runs_nothing_until_it_is_trusted(
         "compute --retry-lost",
     ):
         done = cli(*line.split(), "--warehouse=w")
-        assert (done.exit_code, "run `dbcli trust --warehouse" in done.stderr) == (2, True), line
+        assert (done.exit_code, "run `dbcli trust" in done.stderr) == (2, True), done.stderr
     with monkeypatch.context() as upgraded:
         upgraded.setattr("dbcli.compute.engine.scopes.ALGORITHM_VERSION", 99)
         assert "dbcli trust" in compute("w").stderr
@@ -74,6 +74,7 @@ def test_a_copy_under_another_home_runs_nothing_until_it_is_trusted(
         assert cli(*line.split(), "--warehouse=w").exit_code == 0
     done = compute("w")
     assert (done.exit_code, all(f"{role} ours" in done.stderr for role in NAMED)) == (2, True)
+    assert f'dbcli trust --warehouse "{Path("w").absolute()}"' in done.stderr
     unasked = cli("trust", "--warehouse=w")
     assert (unasked.exit_code, unasked.stdout.count("code.py")) == (2, 4)
     assert (compute("w").exit_code, Path("ran").exists()) == (2, False)

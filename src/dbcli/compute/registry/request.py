@@ -216,7 +216,7 @@ def _data(request: Request, file: StudyFile) -> dict[str, tuple[Path | None, dic
 
 
 def _with_files(registry: Registry, asked: set[Scope], adding: bool) -> set[Scope]:
-    """Data that has gone is passed over, unless the run is `adding` something to be scored on it."""
+    """Data that has gone is passed over, unless the run is `adding` something to score on it."""
     roots = registry.roots()
     for name, row in registry.datasets().items():
         if row["kind"] != "pairs":  # It may be one file, whose folder is still there.

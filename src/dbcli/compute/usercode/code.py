@@ -11,13 +11,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from dbcli.compute.usercode import trust
 from dbcli.digests import digest
 from dbcli.errors import UserError
-from dbcli.warehouse.reader import Row, Snapshot
-from dbcli.warehouse.stale import changed_files
+from dbcli.filedigests import changed_files
+
+if TYPE_CHECKING:  # The processes that host users' code start sooner without DuckDB.
+    from dbcli.warehouse.reader import Row, Snapshot
 
 Role = Literal["method", "matcher", "measure", "tracker"]
 #: Each role's table, and its column of labels.
@@ -59,7 +61,7 @@ class UserCode:
     allowed: bool = field(default=False, compare=False)
 
     @classmethod
-    def stored(cls, role: Role, row: Row) -> "UserCode":
+    def stored(cls, role: Role, row: "Row") -> "UserCode":
         """From a row of the role's table."""
         details = json.loads(row["details"] or "{}")
         kind = row.get("kind") or ("function" if "function" in details else "weights")
@@ -111,7 +113,7 @@ class UserCode:
         folder = f", in {self.folder}" if self.folder else ""
         return f"{self.path}:{self.function}{module}{options}{folder}"
 
-    def details(self) -> Row:
+    def details(self) -> "Row":
         """What the column `details` says of a function's address."""
         address: Row = {
             "function": self.function,
@@ -142,7 +144,7 @@ class UserCode:
             )
 
 
-def stored_code(warehouse: Snapshot) -> list[UserCode]:
+def stored_code(warehouse: "Snapshot") -> list[UserCode]:
     """All that the warehouse remembers, each piece once."""
     found = (
         UserCode.stored(role, row)

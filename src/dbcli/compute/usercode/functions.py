@@ -22,7 +22,6 @@ from dbcli.compute.usercode.seeding import seeded
 from dbcli.compute.usercode.usage import FilesRead
 from dbcli.errors import UserError
 from dbcli.ingest.photographs import photograph
-from dbcli.warehouse.reader import Row
 
 #: Calls the function. It is given where that is, for messages, and the function's arguments.
 Call = Callable[..., Any]
@@ -47,7 +46,7 @@ class UserFunction:
     secret: bytes = field(repr=False)
 
     @classmethod
-    def stored(cls, role: Role, row: Row, trial: Trial, secret: bytes) -> "UserFunction":
+    def stored(cls, role: Role, row: dict[str, Any], trial: Trial, secret: bytes) -> "UserFunction":
         _, *expected = json.loads(row["details"])["behaviour"]
         return cls(UserCode.stored(role, row), trial, tuple(expected), secret)
 

@@ -50,16 +50,16 @@ def used_by_scripts(scripts: Iterable[Path], folder: Path) -> set[Path]:
 
     `folder` is where the user named them. Installed packages are left out.
     """
-    waiting = list(scripts)
-    places = [*(each.parent for each in waiting), *(each.parent.parent for each in waiting), folder]
-    found = set(waiting)
+    # Each script comes with the folders in which those that led to it have looked.
+    waiting = [(script, [folder]) for script in scripts]
+    found = {script for script, _ in waiting}
     while waiting:
-        script = waiting.pop()
-        near = [script.parent, *places]
-        for file in {*_mentioned(script, near), *_imported(script, near)} - found:
+        script, earlier = waiting.pop()
+        places = list(dict.fromkeys([script.parent, script.parent.parent, *earlier]))
+        for file in {*_mentioned(script, places), *_imported(script, places)} - found:
             found.add(file)
             if file.suffix in SCRIPTS:
-                waiting.append(file)
+                waiting.append((file, places))
     return found
 
 
@@ -69,7 +69,7 @@ def _mentioned(script: Path, places: list[Path]) -> Iterator[Path]:
         if word.endswith((*SCRIPTS, *WEIGHTS)):
             # A leading slash may follow a variable for the script's own folder.
             paths = [Path(word), *(place / word.lstrip("/\\") for place in places)]
-            yield from [p for p in paths if p.is_absolute() and os.path.isfile(p)][:1]  # noqa: PTH113
+            yield from (p for p in paths if p.is_absolute() and os.path.isfile(p))  # noqa: PTH113
 
 
 def _imported(script: Path, places: list[Path]) -> Iterator[Path]:

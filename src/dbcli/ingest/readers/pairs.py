@@ -24,7 +24,7 @@ LAYOUTS = (
 ORDER = 1
 MAX_PAIRS = 100_000
 MAX_GROUPS = 5_000
-_OPTIONS = (*PAIR_OPTIONS, "bit_depth")
+_OPTIONS = (*PAIR_OPTIONS, "bit_depth", "trim")
 
 #: Sides that differ by up to this are cropped to their overlap (section 3.5).
 MAX_SIZE_GAP_PX = 4

@@ -26,7 +26,7 @@ create macro pending_units(scopes, of_follow_up) as table
         list(key::varchar) as keys,
         sum(cost_ms) as cost_ms
     from owners
-    group by all
+    group by owner
     -- Frame 2 comes before frame 10, which is the order that a video method needs.
     order by
         dataset,

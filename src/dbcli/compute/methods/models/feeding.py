@@ -6,6 +6,7 @@ The model itself runs in whichever thread calls `step`, on the frames in their o
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -146,7 +147,7 @@ class Feed:
         if not call or call.group.digest != group.digest or index < call.index:
             if call:
                 call.close()
-            call = self._call = Call(self._loaded, group, self._in_order)
+            call = self._call = Call(self._loaded, group, partial(self._decode, group))
             self._faults.clear()
         reached = call.index
         frame, made = call.advance()
@@ -157,6 +158,9 @@ class Feed:
                 queued.on_the_way |= self._write(group.key(reached), frame, made)
             except Exception as error:
                 self._faults[group.key(reached)] = Failure.of(error)
+
+    def _decode(self, group: Group, index: int) -> Future[Given]:
+        return self._in_order.submit(Given.read, *group.inputs[index])
 
     def _finish(self, queued: _Queued, frame: Given, made: Made | Failure) -> None:
         try:

@@ -2,10 +2,11 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,6 +22,9 @@ from dbcli.ingest.clips import Source
 from dbcli.messages import count
 
 _DECODED_AHEAD = 2
+
+#: Begins to read the group's frame of this index.
+Decode = Callable[[int], Future[Given]]
 
 
 class Input(NamedTuple):
@@ -54,7 +58,7 @@ class Group:
 class Call:
     """One call of the generator, which goes on only as far as its outputs are asked for."""
 
-    def __init__(self, loaded: Loaded, group: Group, decoder: Executor, probing: bool = False):
+    def __init__(self, loaded: Loaded, group: Group, decode: Decode, probing: bool = False):
         self.group, self._loaded, self._probing = group, loaded, probing
         #: The frame that the next output belongs to.
         self.index = group.drops.first
@@ -64,7 +68,7 @@ class Call:
         self._waiting: dict[int, Given] = {}
         self._frames_given = self._outputs_taken = 0
         self._waited_s = self._spent_s = 0.0
-        self._outputs = loaded.call_on(self._images(decoder))
+        self._outputs = loaded.call_on(self._images(decode))
 
     def advance(self) -> tuple[Given, Made | Failure]:
         """The next output, with a stand-in for its input."""
@@ -89,7 +93,7 @@ class Call:
     def _next_frame(self) -> tuple[Given, Made]:
         end = len(self.group.inputs) - self.group.drops.last
         if (made := self._next_output()) is None or self.index not in self._waiting:
-            raise self.miscounted("too few outputs" if made is None else "more outputs than frames")
+            raise self.miscounted(f"too {'many' if made else 'few'} outputs")
         frame = self._waiting.pop(self.index)
         if self.index == self.group.last_scored:
             reached = self.index + 1 + sum(1 for _ in self.rest())
@@ -111,13 +115,12 @@ class Call:
         mean_s = self._spent_s / max(self._frames_given, 1)
         return Made(outputs[0], 1000 * max(spent_s, mean_s)) if outputs else None
 
-    def _images(self, decoder: Executor) -> Iterator[Image]:
-        inputs = self.group.inputs
-        decoding = deque(decoder.submit(Given.read, *each) for each in inputs[:_DECODED_AHEAD])
-        for index in range(len(inputs)):
+    def _images(self, decode: Decode) -> Iterator[Image]:
+        indices = range(len(self.group.inputs))
+        decoding = deque(map(decode, indices[:_DECODED_AHEAD]))
+        for index in indices:
             start = time.perf_counter()
-            for following in inputs[index + _DECODED_AHEAD : index + _DECODED_AHEAD + 1]:
-                decoding.append(decoder.submit(Given.read, *following))
+            decoding.extend(map(decode, indices[index + _DECODED_AHEAD :][:1]))
             frame = decoding.popleft().result()
             brightness = np.broadcast_to(frame.image.mean(), frame.image.shape)
             self._waiting[index], self._frames_given = frame._replace(image=brightness), index + 1
@@ -146,8 +149,14 @@ def restore_excerpt(
 
     Where outputs are missing, they belong to the run of frames that they are most like.
     """
+    # They are read first, or their files would count among those that the method reads.
     frames = [Given.read(*each) for each in inputs]
-    call = Call(loaded, Group("", inputs, Drops()), InProcess(), probing=True)
+    call = Call(
+        loaded,
+        Group("", inputs, Drops()),
+        partial(InProcess().submit, frames.__getitem__),
+        probing=True,
+    )
     try:
         outputs = list(call.rest())
     except (Exception, SystemExit) as error:
