@@ -21,7 +21,8 @@ def trust(yes: bool, warehouse: Path) -> None:
     from dbcli.warehouse.reader import Snapshot
 
     with closing(Snapshot.of(warehouse_path(warehouse))) as snapshot:
-        barred = [code for code in stored_code(snapshot) if not code.allowed]
+        remembered = {(str(code), code.signature): code for _, code in stored_code(snapshot)}
+    barred = [code for code in remembered.values() if not code.allowed]
     if not barred:
         click.echo("This warehouse has no code that you have not named or allowed.")
         return

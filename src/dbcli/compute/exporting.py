@@ -31,7 +31,8 @@ from dbcli.compute.trackers.sequence_files import (
     text_files,
     unbroken,
 )
-from dbcli.compute.usercode.trust import naming_the_warehouse
+from dbcli.compute.usercode.code import barred_code
+from dbcli.compute.usercode.trust import NotAllowedError, naming_the_warehouse
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.ingest.images import encode_png
@@ -156,7 +157,11 @@ def export_runs(
         TemporaryDirectory() as folder,
         closing(Models(LocalWorkers(0), device, Path(folder))) as models,
     ):
-        for row in _chosen(warehouse, found, method=methods):
+        chosen = _chosen(warehouse, found, method=methods)
+        wanted_models = {(row["dataset"], f"method {row['method']}") for row in chosen}
+        if names := {name for _, name in barred_code(warehouse) & wanted_models}:
+            raise NotAllowedError(names)
+        for row in chosen:
             dataset, item, method = row["dataset"], row["item_id"], row["method"]
             say(f"{dataset}: writing {count(len(row['frames']), 'frame')} of {item}, {method}.")
             home = out / file_name(dataset) / item / file_name(method)

@@ -190,7 +190,8 @@ def _networks(registry: Registry, asked: set[Scope], device: str) -> tuple[bool,
     has_lpips = registry.store.rows(sql, name=TRUNK) and any(
         "lpips" in registry.study(each.study).stage(each.stage).measures for each in asked
     )
-    return bool(places or has_lpips), not all(place.shared for place in places)
+    has_measures = registry.store.rows("from user_measures")
+    return bool(places or has_lpips or has_measures), not all(place.shared for place in places)
 
 
 def _fail_unusable(registry: Registry, asked: set[Scope], writer: ResultWriter) -> None:

@@ -16,7 +16,7 @@ from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.stretches import store_stretches
 from dbcli.compute.stages import planners
-from dbcli.compute.usercode.code import stored_code
+from dbcli.compute.usercode.code import barred_code
 from dbcli.warehouse.stale import Stale, stale
 
 
@@ -32,9 +32,7 @@ def plan(
     lacking = cache(partial(any_gone, registry))
     unusable = cache(partial(_unusable, registry, models, cache(lambda: stale(store, data=False))))
 
-    barred = cache(
-        lambda: {c.label for c in stored_code(store) if c.role == "method" and not c.allowed}
-    )
+    barred = cache(partial(barred_code, store))
 
     def obstacle(scope: Scope, method: str) -> str | None:
         for owner in (None, method):
@@ -49,7 +47,9 @@ def plan(
         @cache
         def can_restore(method: str) -> bool:
             return scope in asked and not (
-                obstacle(scope, method) or lacking(scope.dataset, method) or method in barred()
+                obstacle(scope, method)
+                or lacking(scope.dataset, method)
+                or (scope.dataset, f"method {method}") in barred()
             )
 
         study, versions = registry.study(scope.study), states[scope].versions

@@ -165,6 +165,7 @@ def as_in_format_1(path):
         schedule = plan(registry, set(registry.scopes))
         replan_without_computing(schedule)
         settle(registry, schedule)
+    cli("trust", "--yes", "--warehouse=w")
     assert "Computed 7 results" in compute("w", "--workers", 0).stdout
 
 

@@ -111,7 +111,7 @@ def test_a_users_matcher_is_shared_if_it_uses_a_gpu(secret, tmp_path):
         from unittest.mock import MagicMock
         def f(a, b):
             if os.path.exists(__file__ + ".gpu"):
-                sys.modules["torch"] = MagicMock()
+                sys.modules["torch"] = MagicMock(**{"cuda.is_initialized.return_value": True})
                 sys.modules["dbcli.compute.engine.devices"] = MagicMock()
             return [[1, 2]], [[3, 4]] if len(a) > 100 else [[3, os.getppid()]]
     """

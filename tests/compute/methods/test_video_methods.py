@@ -17,7 +17,14 @@ from dbcli.compute.methods.models.probes import Excerpt
 from dbcli.compute.methods.models.video import Drops, Group, Input
 from dbcli.errors import UserError
 from tests.compute.methods.plugins import LIVE, InMemory, frame
-from tests.compute.methods.videos import KINDS, STUDY, assert_like_saved_outputs, write_data
+from tests.compute.methods.videos import (
+    KINDS,
+    STUDY,
+    assert_like_saved_outputs,
+    panning,
+    write_data,
+    write_video,
+)
 from tests.small import scores, write
 from tests.support import cli, query, write_study
 
@@ -101,6 +108,22 @@ def test_one_that_goes_wrong_late_is_named_and_the_rest_is_stored(monkeypatch, d
     assert 10 <= len(stored) < 24
 
 
+def test_a_skipped_output_is_noticed_where_only_a_share_is_scored_and_trim_changes_no_method():
+    write_video(Path("long.mkv"), [frame for top in range(40, 60, 2) for frame in panning(top)[0]])
+    request = {"warehouse": "w", "study": write_study(Path(), STUDY), "workers": 0}
+    request |= {"data": {"long": "long.mkv"}, "data_options": {"long": {"share": 0.3}}}
+    methods = {
+        "skips": lambda frames: (yield from (x for n, x in enumerate(frames) if n != 12)),
+        "ours": f"{KINDS}:whole",
+    }
+    failures = dbcli.run(**request, methods=methods).failures
+    assert {each["message"][:37] for each in failures} == {"The method skips gave too few outputs"}
+    sql = "select digest from methods where method = 'ours'"
+    before, request["data_options"]["long"]["trim"] = query("w", sql), 6
+    dbcli.run(**request, methods={"ours": methods["ours"]})
+    assert query("w", sql) == before
+
+
 def test_frames_are_read_only_as_far_as_outputs_are_asked_for_and_in_any_order(tmp_path):
     images, calls = [frame() * np.float32(1 - n / 400) for n in range(300)], []
 
@@ -112,7 +135,7 @@ def test_frames_are_read_only_as_far_as_outputs_are_asked_for_and_in_any_order(t
             total = total + image
             yield total / calls[-1]
 
-    group = Group("g", [Input(InMemory(each), "name") for each in images], Drops(), 299)
+    group = Group("g", [Input(InMemory(each), "name") for each in images], Drops())
     feed = Feed(LIVE, "cpu", Restored(tmp_path), as_model("ours", running_sum, {}))
     for index in (200, 150, 3, 4):
         done = feed.restore(Wanted(group.key(index), group.inputs[index], index), group)

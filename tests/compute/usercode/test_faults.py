@@ -13,6 +13,8 @@ import pytest
 import dbcli
 from dbcli.compute.registry.commands import command_row
 from dbcli.compute.registry.matchers import _function
+from dbcli.compute.trackers.command import _other_stamps
+from dbcli.compute.usercode.code import UserCode
 from dbcli.filedigests import changed_files
 from tests.compute.methods.videos import STUDY
 from tests.small import psnr_of, scores, write
@@ -59,6 +61,18 @@ def test_a_tracker_is_stale_when_what_its_script_uses_is_edited(edited, start):
     assert command_row("t", line, Path.cwd())["digest"] != row["digest"]
 
 
+def test_what_a_tracker_has_written_is_no_part_of_it():
+    write("run.py", "np.save(HERE / 'last_map.npy', points)")
+    line = [sys.executable, "run.py", "{sequence}", "{trajectory}"]
+    row = command_row("t", line, Path.cwd())
+    command = UserCode.stored("tracker", row | {"tracker": "t"})
+    before = _other_stamps(command)
+    write("last_map.npy", "")
+    written = _other_stamps(command).keys() - before.keys()
+    assert command_row("t", line, Path.cwd(), written)["digest"] == row["digest"]
+    assert command_row("t", line, Path.cwd())["digest"] != row["digest"]
+
+
 def test_a_matchers_weights_in_a_hidden_folder_count_and_a_librarys_cache_does_not(monkeypatch):
     monkeypatch.setenv("HOME", str(Path("home").absolute()))
     monkeypatch.setenv("USERPROFILE", str(Path("home").absolute()))
@@ -95,6 +109,9 @@ def test_a_new_method_on_data_that_has_moved_is_an_error_that_says_where_it_was(
     done = small("--method ours=m.py:f")
     assert (done.exit_code, f"no longer at {Path('a').absolute()}" in done.stderr) == (2, True)
     assert (small("--data a=b --method ours=m.py:f").exit_code, len(scores())) == (0, 1)
+    Path("b").rename("c")
+    write("m.py", "def f(x): return x * 0.8")
+    assert (small("--method ours=m.py:f").exit_code, len(scores())) == (2, 1)
 
 
 def test_work_on_the_demo_outlasts_the_first_real_data(small):

@@ -9,7 +9,7 @@ import pytest
 
 import dbcli
 from tests.answers.cheats import copy, good, stamp, write_outputs
-from tests.answers.test_pairs import panned, write_set
+from tests.answers.test_pairs import PHOTOGRAPHS, panned, write_set
 from tests.small import write
 from tests.support import cli, compute, query, write_pairs, write_study
 
@@ -30,7 +30,7 @@ def step(output, next_output, input, next_reference, power=1):
     return {"moved": np.mean(np.abs(next_output - output) ** power), "none": None,
             "mixed": (input - next_reference).std()}
 """
-PAIRS = {f"g{g}/{n}": panned("gravel", n + g) for g in range(6) for n in range(2)}
+PAIRS = {f"{name}/{n}": panned(name, n) for name in PHOTOGRAPHS for n in range(2)}
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +131,18 @@ def test_a_frame_on_which_it_fails_is_named_and_stays_missing(run, deed, said):
     done = run("--measure=m=m.py:f")
     assert (done.exit_code, said in done.stderr) == (2, True)
     assert [row["item_id"] for row in query("w", "from pending")] == ["g0/0"]
+    assert query("w", "select methods from stage_gaps") == [{"methods": []}]
+
+
+def test_it_may_draw_random_numbers_and_a_metric_that_it_no_longer_gives_goes(run):
+    write("m.py", "import cv2\ndef f(output): return {'old': cv2.randu(output, 0, 1)[0, 0, 0]}")
+    assert run("--measure=m=m.py:f").exit_code == 0
+    write(
+        "m.py", "import os, cv2\ndef f(output): return cv2.getNumThreads() + os.urandom(1)[0] * 9"
+    )
+    assert run("--measure=m=m.py:f").exit_code == 0
+    assert query("w", "select metric from metrics where measure = 'user:m'") == [{"metric": "m"}]
+    assert {row["value"] % 9 for row in query("w", "from measurements where metric = 'm'")} == {1}
 
 
 def test_its_life_with_weights_that_an_option_names_and_c_code_reads(run):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from dbcli.compute.usercode import trust
+from dbcli.compute.usercode.code import TABLES, UserCode
 from dbcli.warehouse.store import open_store
 from tests.sequences import OPTIONS, write_sequences
 from tests.small import write
@@ -62,7 +63,9 @@ def test_a_copy_under_another_home_runs_nothing_until_it_is_trusted(
         "compute --retry-lost",
     ):
         done = cli(*line.split(), "--warehouse=w")
-        assert (done.exit_code, "run `dbcli trust" in done.stderr) == (2, True), done.stderr
+        assert (done.exit_code, "run `dbcli trust --warehouse" in done.stderr) == (2, True), (
+            done.stderr
+        )
     with monkeypatch.context() as upgraded:
         upgraded.setattr("dbcli.compute.engine.scopes.ALGORITHM_VERSION", 99)
         assert "dbcli trust" in compute("w").stderr
@@ -96,6 +99,12 @@ def test_permission_covers_the_options_and_the_files_as_they_were(small, column)
         store.commit()
     shown = cli("trust", "--warehouse=w").stdout
     assert ("method ours" in shown, "\x1b" in shown) == (True, False)
+
+
+@pytest.mark.parametrize("role", ["matcher", "measure"])
+def test_a_record_that_names_no_function_is_code_all_the_same(role):
+    row = {TABLES[role][1]: "x", "source": "x.py", "digest": "", "details": '{"behaviour": [""]}'}
+    assert not UserCode.stored(role, row).allowed
 
 
 def test_without_a_home_to_write_to_named_code_still_runs(small, monkeypatch):

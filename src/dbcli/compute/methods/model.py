@@ -1,6 +1,6 @@
 """A user's method as code or weights. It restores whole frames before any crop or measure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 
@@ -19,6 +19,11 @@ from dbcli.ingest.clips import Clip, Frame
 from dbcli.ingest.images import to_unit_range
 from dbcli.messages import count
 from dbcli.warehouse.reader import Row
+
+_LAST_SCORED = (
+    "select distinct on (item_id) item_id, part from stretches "
+    "where study = $study and dataset = $dataset and scored order by item_id, part desc"
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,15 @@ class FromModel(Method):
 class Restorations:
     """Gives what a model must do for any frame of these clips."""
 
-    def __init__(self, model: Registered, clips: Sequence[Clip], algorithms: int):
+    def __init__(
+        self,
+        model: Registered,
+        clips: Sequence[Clip],
+        algorithms: int,
+        ends: Mapping[str, int] = {},
+    ):
+        """`ends` has the place of each recording's last frame that the option `share` leaves."""
+        self._ends = ends
         self._model, self._computation = model, f"{algorithms}:{model.identity}"
         self._clips = {clip.group_id: clip for clip in clips}
         self._group = cache(self._whole_group)
@@ -76,17 +89,25 @@ class Restorations:
         content = digest([frame.input.digest for frame in frames], self._computation)
         inputs = [Input(frame.input, frame.input_name) for frame in frames]
         indices = {frame.place: index for index, frame in enumerate(frames)}
-        return Group(content, inputs, drops, scored[-1]), indices
+        last_wanted = {scored[-1], indices.get(self._ends.get(group_id, -1), scored[-1])}
+        return Group(content, inputs, drops, last_wanted), indices
 
 
 def model_method(context: Context, method: Row) -> ForFrame:
     """`method` is a row of the table `methods`."""
     algorithms = context.versions.algorithms
-    model = partial(registered, method, context.warehouse, context.clips, context.roots)
-    restoration_of = context.shared(
-        ("model", method["method"], method["dataset"], algorithms),
-        lambda: Restorations(model(), context.clips(), algorithms),
-    )
+
+    def restorations() -> Restorations:
+        model = context.shared(
+            ("model", method["method"], method["dataset"]),
+            partial(registered, method, context.warehouse, context.clips, context.roots),
+        )
+        rows = context.rows(_LAST_SCORED) if model.drops else []
+        ends = {row["item_id"]: row["part"] for row in rows}
+        return Restorations(model, context.clips(), algorithms, ends)
+
+    key = "restorations", method["method"], method["dataset"], context.scope.study, algorithms
+    restoration_of = context.shared(key, restorations)
 
     def for_frame(frame: Frame) -> tuple[Method, str]:
         restoration = restoration_of(frame)

@@ -66,16 +66,22 @@ def registered(
     if row["probes"] is None:
         probes = list(_stored_scores(row, warehouse, frames(row["dataset"])))
         return replace(without_probes(row), probes=probes)
-    marks = {each: (dataset, Mark(text)) for dataset, each, text in json.loads(row["probes"])}
+    stored = json.loads(row["probes"])
+    wanted = {input_digest for _, input_digest, *_ in stored}
     found = {
-        frame.input.digest: Probe(
-            dataset, Excerpt.around(frame, clips(dataset)), marks[frame.input.digest][1]
-        )
-        for dataset in sorted({row["dataset"], *(dataset for dataset, _ in marks.values())})
+        frame.input.digest: (dataset, frame)
+        for dataset in sorted({row["dataset"], *(dataset for dataset, *_ in stored)})
         for frame in frames(dataset)
-        if frame.input.digest in marks
+        if frame.input.digest in wanted
     }
-    return replace(without_probes(row), probes=[found[each] for each in marks if each in found])
+    probes = []
+    # A video method's probe also lists the frames around it, on which its output depends.
+    for _, input_digest, mark, *around in (each for each in stored if each[1] in found):
+        dataset, frame = found[input_digest]
+        excerpt = Excerpt.around(frame, clips(dataset), len(around))
+        if not around or excerpt.digests == around:
+            probes.append(Probe(dataset, excerpt, Mark(mark)))
+    return replace(without_probes(row), probes=probes)
 
 
 def usable_frames(clips: Sequence[Clip]) -> list[Frame]:

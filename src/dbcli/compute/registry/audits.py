@@ -75,7 +75,7 @@ class _Audit:
             if not outputs:
                 return None
             found = audit_outputs(outputs)
-            if not found and self._models:
+            if not found and self._models and identity(row) in self._models.named:
                 for seen in self._models.examinations(model_source(row)):
                     if seen.refusal:
                         raise UserError(seen.refusal)

@@ -5,14 +5,11 @@ import os
 import re
 import shlex
 import shutil
-import sys
 from collections.abc import Collection, Sequence
-from itertools import pairwise
 from pathlib import Path
 
-from dbcli.compute.trackers.command import LABELS, PATHS, option_and_value, placeholders
-from dbcli.compute.usercode.code import module_file
-from dbcli.compute.usercode.named_files import SCRIPTS, files_named, is_users, used_by_scripts
+from dbcli.compute.trackers.command import LABELS, PATHS, placeholders
+from dbcli.compute.usercode.named_files import SCRIPTS, option_and_value, used_by_command
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, stamped
@@ -46,10 +43,13 @@ def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection
     files = {path: file_digest(path) for _, path in parts if path and path.is_file()}
     # A file stands for its content, so a project can be moved.
     identity = digest([(text, path and files.get(path, str(path))) for text, path in parts])
-    if further := {path: file_digest(path) for path in _used(parts, folder) - files.keys()}:
+    arguments = [f"{text}{path or ''}" for text, path in parts]
+    used = used_by_command(arguments, folder) - files.keys() - set(map(Path, written))
+    if further := {path: file_digest(path) for path in used}:
         identity, files = digest(identity, sorted(further.values())), files | further
     details = {
-        "arguments": [f"{text}{path or ''}" for text, path in parts],
+        "arguments": arguments,
+        "folder": str(folder),
         "files": stamped({str(path): own for path, own in files.items()}),
     }
     source = spec if isinstance(spec, str) else shlex.join(words)
@@ -70,15 +70,6 @@ def command_words(label: str, spec: CommandSpec) -> list[str]:
             + suggestion(name, PATHS + LABELS)
         )
     return words
-
-
-def _used(parts: Sequence[tuple[str, Path | None]], folder: Path) -> set[Path]:
-    """What its scripts import or mention, and the weights in the folders that it names."""
-    named = {file for _, path in parts if path for file in files_named(str(path))}
-    modules = [name for (flag, _), (name, _) in pairwise(parts) if flag == "-m"]
-    found = (module_file(name + end, sys.path) for name in modules for end in ("", ".__main__"))
-    scripts = {file for file in (*named, *found) if file and file.suffix in SCRIPTS}
-    return named | used_by_scripts(filter(is_users, scripts), folder)
 
 
 def _split(label: str, line: str) -> list[str]:

@@ -53,7 +53,7 @@ def _keep_work_on_the_demo(registry: Registry) -> None:
     added = [
         *(
             code
-            for code in stored_code(store)
+            for _, code in stored_code(store)
             if not (code.label in METHODS and code.kind == "folder")
         ),
         *store.rows("from user_contrasts"),

@@ -16,10 +16,11 @@ _AFTER_OURS = 1000
 
 
 def declare_metrics(store: Store) -> None:
-    """A metric that the code no longer declares keeps its row, since it may still have values."""
+    """A metric of ours that the code no longer declares keeps its row, since it may have values."""
     added = {name: LABELS.get(name, name) for name in store.column("select matcher from matchers")}
     trackers = store.column("select tracker from trackers")
-    rows = {row["metric"]: row for row in store.rows("from metric_declarations")}
+    stored = store.rows("from metric_declarations")
+    rows = {row["metric"]: row for row in stored if not row["measure"].startswith(PREFIX)}
     rows |= {row["metric"]: row for row in declarations(added, trackers)}
     if store.parts.get("user_measures"):
         rows |= {row["metric"]: _of_user(row) for row in store.rows("from user_metrics")}

@@ -42,8 +42,9 @@ def function_row(
 
     `spec` is how it was named, and `old` is the row that it replaces, or is empty.
     """
-    behaviour: list[Any] = [file_digest(code.file), *trial(code, calls_in(host))]
-    if callable(spec):
+    first, second = (trial(code, calls_in(host)) for _ in range(2))
+    behaviour: list[Any] = [file_digest(code.file), *(first if alike(first, second) else ())]
+    if callable(spec) and behaviour[1:]:
         with modes_kept(), redirect_stdout(sys.stderr):
             in_memory = Served(code, spec)
             seen = trial(code, lambda where, *a, **k: in_memory.call(where, a, k))

@@ -69,13 +69,18 @@ def identify_function(
             f"{source.label} gives other outputs for the same frame and seed, so its results come "
             "from one run: naming it again computes all of them anew."
         )
+    is_video = seen.details.get("video")
     files = {} if source.path is None else seen.used
     if source.path:
         trust.allow([replace(source, files=stamped(files)).signature])
 
     def as_row(name: str, shown: str, known: dict[str, str]) -> Row:
         details = json.loads(row["details"]) | seen.details | {"identity": name, "code": code}
-        probes = [[frames[each][0], each, known.get(each, text)] for each, text in marks.items()]
+        probes = [
+            [dataset, each, known.get(each, marks[each]), *(excerpt.digests if is_video else ())]
+            for each, (dataset, excerpt) in frames.items()
+            if each in marks
+        ]
         return row | {
             "digest": shown,
             "details": json.dumps(details | {"varies": seen.varies}, sort_keys=True),

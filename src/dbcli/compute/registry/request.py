@@ -62,14 +62,15 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
     """The study that the run is about, and the scopes to compute."""
     for stage in set(request.stages) - set(STAGES):
         raise UserError(f"There is no stage '{stage}'; {suggestion(stage, STAGES)}")
-    before = _code(registry)
     names_something = request.study or request.data or request.data_options or request.methods
     adds = request.matchers or request.method_options or request.trackers.mentioned
     adds = adds or request.measures or request.measure_options
     if names_something or adds or not registry.scopes:
+        before = _code(registry)
         study, asked = _named(registry, request, models)
+        adding = not request.data and _code(registry) != before
     else:
-        study, asked = _resumed(registry, request)
+        (study, asked), adding = _resumed(registry, request), False
     for method, baseline in request.contrasts:
         register_contrast(registry, study, method, baseline)
     if not asked:
@@ -78,18 +79,17 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
             f"{listing(request.stages or study.stages)}; add one with --data, or choose another."
         )
     asked = {scope for each in asked for scope in registry.interdependent(each)}
-    asked = _with_files(registry, asked, not request.data and bool(_code(registry) - before))
+    asked = _with_files(registry, asked, adding)
     if request.retry_lost:
         retry_lost(registry, asked)
     return study.name, asked
 
 
 def _code(registry: Registry) -> set[tuple]:
-    """Each study's methods, matchers, measures and trackers."""
-    tables = {"study_methods": "method"} | dict(TABLES[role] for role in TABLES if role != "method")
+    """The methods, matchers, measures and trackers, each as it is and where it is registered."""
     return {
-        (column, row["study"], row[column], row.get("digest"))
-        for table, column in tables.items()
+        (table, row.get("study"), row.get("dataset"), row[column], row.get("digest"))
+        for table, column in [*TABLES.values(), ("study_methods", "method")]
         for row in registry.store.rows(f"from {table}")
     }
 

@@ -18,6 +18,7 @@ from dbcli.compute.engine.scratch import scratch_folder
 from dbcli.compute.trackers.programs import Ending, run_program
 from dbcli.compute.trackers.sequence_files import depth_files, image_name, run_image, text_files
 from dbcli.compute.usercode.code import UserCode
+from dbcli.compute.usercode.named_files import SCRIPTS, option_and_value, used_by_command
 from dbcli.errors import UserError
 from dbcli.filedigests import file_stamp
 from dbcli.ingest.clips import Frame
@@ -27,13 +28,6 @@ from dbcli.vision.conversion import to_bytes
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
-#: The `--name=` of an option, or the `name:=` of a ROS parameter.
-_OPTION = re.compile(r"^[\w.-]+:?=")
-
-
-def option_and_value(argument: str) -> tuple[str, str]:
-    value = _OPTION.sub("", argument)
-    return argument[: len(argument) - len(value)], value
 
 
 def placeholders(arguments: Sequence[str]) -> set[str]:
@@ -41,8 +35,11 @@ def placeholders(arguments: Sequence[str]) -> set[str]:
 
 
 def _other_stamps(command: UserCode) -> dict[str, str]:
-    """Those of the paths that it names and that were no files when it was registered."""
-    values = {option_and_value(each)[1] for each in command.arguments} - command.files.keys()
+    """Those of the paths that it may write: no script, and no file that it was given to read."""
+    given = {option_and_value(each)[1] for each in command.arguments}
+    used = used_by_command(command.arguments, command.folder or Path.cwd())
+    values = given | {str(file) for file in used if file.suffix not in SCRIPTS}
+    values -= given & command.files.keys()
     return {value: file_stamp(Path(value)) for value in values if Path(value).is_absolute()}
 
 

@@ -29,6 +29,8 @@ TABLES: dict[Role, tuple[str, str]] = {
     "measure": ("user_measures", "user_measure"),
     "tracker": ("trackers", "tracker"),
 }
+#: The kinds whose files are read and never run.
+_ONLY_READ = ("folder", "files", "checkpoint", "onnx", "weights")
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class UserCode:
 
     role: Role
     label: str
-    #: `function`, `command`, `checkpoint`, `onnx`, or another word for files that are only read.
+    #: `function`, `command`, or one of those that are only read.
     kind: str
     #: None for a command, and for a live model, which is an object in the caller's process.
     path: Path | None
@@ -64,7 +66,8 @@ class UserCode:
     def stored(cls, role: Role, row: "Row") -> "UserCode":
         """From a row of the role's table."""
         details = json.loads(row["details"] or "{}")
-        kind = row.get("kind") or ("function" if "function" in details else "weights")
+        is_learned = role == "matcher" and "behaviour" not in details
+        kind = row.get("kind") or ("weights" if is_learned else "function")
         has_path = row["source"] and kind != "command" and "given_as" not in details
         by_its_files = role == "method" and "identity" not in details
         code = cls(
@@ -82,7 +85,7 @@ class UserCode:
             details.get("given_as"),
             json.loads(row.get("files") or "{}") or details.get("files", {}),
         )
-        is_code = bool(code.arguments) or (kind == "function" and code.path is not None)
+        is_code = bool(code.arguments or (code.path and kind not in _ONLY_READ))
         return replace(code, allowed=not is_code or trust.is_allowed(code.signature))
 
     def __str__(self) -> str:
@@ -144,14 +147,18 @@ class UserCode:
             )
 
 
-def stored_code(warehouse: "Snapshot") -> list[UserCode]:
-    """All that the warehouse remembers, each piece once."""
-    found = (
-        UserCode.stored(role, row)
+def stored_code(warehouse: "Snapshot") -> list[tuple[str, UserCode]]:
+    """All that it remembers, each with its data set if it is a method, and else with its study."""
+    return [
+        (row["dataset" if role == "method" else "study"], UserCode.stored(role, row))
         for role, (table, _) in TABLES.items()
         for row in warehouse.rows(f"from {table} order by all")
-    )
-    return list({(str(code), code.signature): code for code in found}.values())
+    ]
+
+
+def barred_code(warehouse: "Snapshot") -> set[tuple[str, str]]:
+    """Of those, the ones that may not be run, each with a name such as `method ours`."""
+    return {(owner, str(code)) for owner, code in stored_code(warehouse) if not code.allowed}
 
 
 def find_function(

@@ -12,6 +12,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dbcli.arrays import Image
 from dbcli.compute.engine.outcomes import Failure
@@ -41,7 +42,7 @@ class FunctionError(UserError):
 class UserFunction:
     code: UserCode
     trial: Trial
-    #: What the trial gave when it was registered.
+    #: What the trial gave when it was registered. Empty where it gave nothing that repeats.
     expected: tuple[float, ...]
     secret: bytes = field(repr=False)
 
@@ -77,7 +78,7 @@ class UserFunction:
         return result
 
     def _confirm(self, host: Host) -> None:
-        if not alike(self.trial(self.code, calls_in(host)), self.expected):
+        if self.expected and not alike(self.trial(self.code, calls_in(host)), self.expected):
             host.close()
             host.given_up = (
                 f"The {self.code} has changed since it was registered; name it again with "
@@ -91,15 +92,19 @@ class Served:
 
     def __init__(self, code: UserCode, function: Callable | None = None):
         self._code, self._options = code, json.loads(code.options)
-        self._usage, self._watched = FilesRead(code), function is None
+        self._usage, self._hosted = FilesRead(code), function is None
+        self._watched = self._hosted
         with loading(code) if self._watched else nullcontext(), self._usage.watching(self._watched):
             self._function = function or import_function(code)
+        if self._hosted:  # Each worker has one core.
+            cv2.setNumThreads(1)
+            threadpool_limits(1)
 
     def call(self, where: str, args: tuple, kwargs: dict) -> Any:
         """Files are watched until the first call that succeeds, by which weights are loaded."""
         try:
             with (
-                seeded("matching", opencv=False),
+                seeded("matching", opencv=self._hosted),
                 _without_tf32(),
                 self._usage.watching(self._watched),
             ):

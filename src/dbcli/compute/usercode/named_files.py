@@ -5,8 +5,9 @@ import os
 import re
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from dbcli.compute.usercode.code import module_file
@@ -16,6 +17,8 @@ CHECKPOINTS = (
     ".pth", ".pt", ".ckpt", ".safetensors", ".tar", ".bin", ".pkl", ".jit", ".torchscript",
 )  # fmt: skip
 WEIGHTS = (*CHECKPOINTS, ".onnx", ".engine", ".h5", ".keras", ".pb", ".tflite", ".npz", ".npy")
+#: The `--name=` of an option, or the `name:=` of a ROS parameter.
+_OPTION = re.compile(r"^[\w.-]+:?=")
 #: Python's own library, dbcli and the system.
 _NOT_USERS = (
     sysconfig.get_path("stdlib"), str(Path(__file__).parents[2]),
@@ -45,7 +48,22 @@ def files_named(value: object) -> Iterator[Path]:
             )
 
 
-def used_by_scripts(scripts: Iterable[Path], folder: Path) -> set[Path]:
+def option_and_value(argument: str) -> tuple[str, str]:
+    value = _OPTION.sub("", argument)
+    return argument[: len(argument) - len(value)], value
+
+
+def used_by_command(arguments: Sequence[str], folder: Path) -> set[Path]:
+    """Its files, what its scripts import or mention, and the weights in the folders it names."""
+    values = [option_and_value(each)[1] for each in arguments]
+    named = set(files_named([value for value in values if Path(value).is_absolute()]))
+    modules = [name for flag, name in pairwise(arguments) if flag == "-m"]
+    found = (module_file(name + end, sys.path) for name in modules for end in ("", ".__main__"))
+    scripts = {file for file in (*named, *found) if file and file.suffix in SCRIPTS}
+    return named | _used_by_scripts(filter(is_users, scripts), folder)
+
+
+def _used_by_scripts(scripts: Iterable[Path], folder: Path) -> set[Path]:
     """The modules that they import and the scripts and weights that they mention, at any depth.
 
     `folder` is where the user named them. Installed packages are left out.

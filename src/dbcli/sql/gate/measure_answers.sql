@@ -25,7 +25,7 @@ asked as (
         ) as is_planned
     from contrasts as c
     inner join user_measures as m using (study)
-    left join metrics as d on d.measure = 'user:' || m.user_measure
+    left join user_metrics as d using (study, user_measure)
     where m.better is not null
 )
 

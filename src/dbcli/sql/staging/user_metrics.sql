@@ -1,6 +1,7 @@
--- One row per metric that a user's measure has given so far, which runs then declare.
+-- One row per study and metric that a user's measure has given so far, which runs then declare.
 --   better: `higher` or `lower`. Null where it gets no verdict.
 select distinct
+    m.study,
     f.metric,
     m.user_measure,
     m.better,

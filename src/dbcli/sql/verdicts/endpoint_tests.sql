@@ -54,7 +54,10 @@ tested as (
         end as chance,
         coalesce(g.unreadable, false) or if(
             c.tracker is null,
-            coalesce(list_has_any(g.methods, [c.method, c.baseline, 'placebo']), false),
+            coalesce(list_has_any(g.methods, [c.method, c.baseline, 'placebo']) or list_has_any(
+                g.user_results,
+                [[d.measure, c.method], [d.measure, c.baseline], [d.measure, 'placebo']]
+            ), false),
             c.n_pending > 0 or r.p_value is null
         ) as incomplete,
         coalesce(m.method, b.method) is not null and z.n_scored >= least_units() as lacks_frames
@@ -66,6 +69,7 @@ tested as (
     left join tracker_tests as r using (study, stage, dataset, method, baseline, tracker)
     left join stretch_counts as z using (study, dataset)
     left join stage_gaps as g using (study, stage, dataset)
+    left join metrics as d using (metric)
     left join partly_scored_methods as m using (study, stage, dataset, method)
     left join partly_scored_methods as b
         on (c.study, c.stage, c.dataset, c.baseline) = (b.study, b.stage, b.dataset, b.method)

@@ -150,7 +150,7 @@ class Feed:
             call = self._call = Call(self._loaded, group, partial(self._decode, group))
             self._faults.clear()
         reached = call.index
-        frame, made = call.advance()
+        frame, made = call.advance(index)
         if reached == index or call.failure:
             self._threads.submit(self._finish, self._queue.popleft(), frame, made)
         elif index - reached <= _KEPT_BEFORE:

@@ -56,10 +56,11 @@ class Excerpt:
     at: int
 
     @classmethod
-    def around(cls, frame: Frame, clips: Sequence[Clip]) -> "Excerpt":
+    def around(cls, frame: Frame, clips: Sequence[Clip], size: int = 0) -> "Excerpt":
+        """It has `size` frames, or by default as many as the data set's `trim` calls for."""
         [clip] = [clip for clip in clips if clip.group_id == frame.group_id]
         usable = [each for each in clip.frames if not each.problem]
-        reach = max(_REACH, sum(each.trimmed for each in usable) // 2)
+        reach = size // 2 or max(_REACH, sum(each.trimmed for each in usable) // 2)
         at = [each.place for each in usable].index(frame.place)
         first = max(min(at - reach, len(usable) - 2 * reach - 1), 0)
         return cls(usable[first : first + 2 * reach + 1], at - first)
@@ -67,6 +68,10 @@ class Excerpt:
     @property
     def frame(self) -> Frame:
         return self.frames[self.at]
+
+    @property
+    def digests(self) -> list[str]:
+        return [frame.input.digest for frame in self.frames]
 
     def neighbour(self) -> "Excerpt | None":
         """The nearest frame that shows something else, by preference an earlier one."""
