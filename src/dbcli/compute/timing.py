@@ -86,7 +86,8 @@ class Timer:
             return []
         frames = usable_frames(clips := registry.clips(dataset))
         needed = [f for f in frames if {(f.item_id, None), (f.item_id, f.place)} & places]
-        restoration_of = Restorations(model, clips, Versions.installed().algorithms)
+        ends = {frame.group_id: frame.place for frame in needed}
+        restoration_of = Restorations(model, clips, Versions.installed().algorithms, ends)
         # A video method would have to restore all the frames in between.
         offered = (needed or frames)[: None if model.drops is None else MOST_FRAMES + 1]
         return list(map(restoration_of, _sample(offered)))

@@ -58,7 +58,7 @@ class Restorations:
         model: Registered,
         clips: Sequence[Clip],
         algorithms: int,
-        ends: Mapping[str, int] = {},
+        ends: Mapping[str, int],
     ):
         """`ends` has the place of each recording's last frame that the option `share` leaves."""
         self._ends = ends
@@ -71,12 +71,13 @@ class Restorations:
         if self._model.drops is None or frame.problem:
             key = result_key(frame.input.digest, self._computation)
             return Restoration(self._model, Wanted(key, given))
-        group, indices = self._group(frame.group_id, self._model.drops)
+        group, indices, last = self._group(frame.group_id, self._model.drops)
         index = indices[frame.place]
-        return Restoration(self._model, Wanted(group.key(index), given, index), group)
+        is_last = frame.place in (last, self._ends.get(frame.group_id))
+        return Restoration(self._model, Wanted(group.key(index), given, index, is_last), group)
 
-    def _whole_group(self, group_id: str, drops: Drops) -> tuple[Group, dict[int, int]]:
-        """With the index in it of each of the clip's places."""
+    def _whole_group(self, group_id: str, drops: Drops) -> tuple[Group, dict[int, int], int]:
+        """With the index in it of each of the clip's places, and the last place not trimmed."""
         frames = [frame for frame in self._clips[group_id].frames if not frame.problem]
         scored = [index for index, frame in enumerate(frames) if not frame.trimmed]
         if scored[0] < drops.first or scored[-1] >= len(frames) - drops.last:
@@ -89,8 +90,7 @@ class Restorations:
         content = digest([frame.input.digest for frame in frames], self._computation)
         inputs = [Input(frame.input, frame.input_name) for frame in frames]
         indices = {frame.place: index for index, frame in enumerate(frames)}
-        last_wanted = {scored[-1], indices.get(self._ends.get(group_id, -1), scored[-1])}
-        return Group(content, inputs, drops, last_wanted), indices
+        return Group(content, inputs, drops), indices, frames[scored[-1]].place
 
 
 def model_method(context: Context, method: Row) -> ForFrame:

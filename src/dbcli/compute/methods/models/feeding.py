@@ -35,6 +35,8 @@ class Wanted(NamedTuple):
     input: Input
     #: For a video method, the frame's place in its group.
     position: int = 0
+    #: Whether no later frame is scored. Its output counts only if the group's number is right.
+    is_last: bool = False
 
 
 @dataclass
@@ -150,7 +152,7 @@ class Feed:
             call = self._call = Call(self._loaded, group, partial(self._decode, group))
             self._faults.clear()
         reached = call.index
-        frame, made = call.advance(index)
+        frame, made = call.advance(to_the_end=reached == index and queued.wanted.is_last)
         if reached == index or call.failure:
             self._threads.submit(self._finish, self._queue.popleft(), frame, made)
         elif index - reached <= _KEPT_BEFORE:

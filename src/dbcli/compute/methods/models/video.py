@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,9 +48,6 @@ class Group:
     digest: str
     inputs: Sequence[Input]
     drops: Drops
-    #: The last frame that some task wants, for each kind of task. Its output counts only if the
-    #: group's number of outputs is right.
-    last_wanted: Collection[int] = ()
 
     def key(self, index: int) -> str:
         return result_key(self.digest, str(index))
@@ -71,11 +68,11 @@ class Call:
         self._waited_s = self._spent_s = 0.0
         self._outputs = loaded.call_on(self._images(decode))
 
-    def advance(self, wanted: int) -> tuple[Given, Made | Failure]:
-        """The next output on the way to the wanted frame's, with a stand-in for its input."""
+    def advance(self, to_the_end: bool) -> tuple[Given, Made | Failure]:
+        """The next output, with a stand-in for its input. The rest may be counted and dropped."""
         try:
             if not self.failure:
-                return self._next_frame(wanted)
+                return self._next_frame(to_the_end)
         except (Exception, SystemExit) as error:
             self.failure = self.explain(error)
         return Given(np.empty(0), "", ""), self.failure
@@ -91,13 +88,13 @@ class Call:
         with suppress(Exception):  # Its outputs have been judged already.
             self._outputs.close()
 
-    def _next_frame(self, wanted: int) -> tuple[Given, Made]:
+    def _next_frame(self, to_the_end: bool) -> tuple[Given, Made]:
         end = len(self.group.inputs) - self.group.drops.last
         if (made := self._next_output()) is None or self.index not in self._waiting:
             raise self.miscounted(f"too {'many' if made else 'few'} outputs")
         frame = self._waiting.pop(self.index)
         self.index += 1
-        if self.index > wanted and wanted in self.group.last_wanted:
+        if to_the_end:
             self.index += sum(1 for _ in self.rest())
             if self.index != end:
                 raise self.miscounted(f"too {'few' if self.index < end else 'many'} outputs")
