@@ -1,15 +1,16 @@
-"""`dbcli.score`, and the same metrics in a warehouse."""
+"""`dbcli.score` and `dbcli.score_matches`, and the same metrics in a warehouse."""
 
 import subprocess
 import sys
 
+import cv2
 import numpy as np
 import pytest
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import dbcli
 from tests.plain_conventions import conventions, matlab_ssim
-from tests.support import make_pair, query, write_pairs, write_study
+from tests.support import make_pair, query, write_image, write_pairs, write_study
 
 OUTPUT, REFERENCE = make_pair([0, 0, 0], (48, 64))
 FORMS = {
@@ -103,6 +104,71 @@ def test_wrong_or_ambiguous_input_gets_one_sentence(output, reference, words):
 def test_a_wrong_option_gets_one_sentence(options, words):
     with pytest.raises(dbcli.UserError, match=words):
         dbcli.score(OUTPUT, REFERENCE, **options)
+
+
+def panned(shift_px):
+    """Two blurred and two sharp frames of a scene that moves to the left."""
+    sides = make_pair(3, (160, 260))
+    return [[side[:, left:][:, :200].copy() for left in (0, shift_px)] for side in sides]
+
+
+def test_matches_are_those_that_opencv_and_the_known_shift_give():
+    outputs, truth = panned(20)
+    greys = [cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in outputs]
+    (first, query_), (second, train) = (cv2.SIFT.create().detectAndCompute(g, None) for g in greys)
+    errors = [
+        np.hypot(*np.subtract(first[best.queryIdx].pt, second[best.trainIdx].pt) - (20, 0))
+        for best, rival in cv2.BFMatcher().knnMatch(query_, train, k=2)
+        if best.distance < 0.75 * rival.distance
+    ]
+    scores = dbcli.score_matches(outputs, truth)
+    assert scores["sift_correct_matches"] == pytest.approx(sum(e <= 3 for e in errors), rel=0.05)
+    assert scores["sift_correct_matches"] > 30
+    batch = np.stack(outputs).transpose(0, 3, 1, 2) / 255
+    assert dbcli.score_matches(batch, tuple(truth)) == scores
+    frozen = dbcli.score_matches([outputs[0]] * 2, truth)
+    assert frozen["sift_correct_matches"] == 0
+    assert frozen["sift_net_matches"] == -frozen["sift_wrong_matches"] < -30
+
+
+@pytest.mark.parametrize(
+    ("outputs", "truth", "words"),
+    [
+        (*panned(2), "further apart"),
+        (panned(20)[0], [panned(20)[1][0], np.full((160, 200, 3), 99, np.uint8)], "overlap"),
+        (panned(20)[0][0], panned(20)[1], "two images as the outputs, not 1"),
+        ([OUTPUT] * 2, panned(20)[1], "the same size"),
+        (np.stack(panned(20)[0]) * 1.0, panned(20)[1], "0-255 scale"),
+    ],
+)
+def test_frames_that_cannot_be_matched_get_one_sentence(outputs, truth, words):
+    with pytest.raises(dbcli.UserError, match=words):
+        dbcli.score_matches(outputs, truth)
+
+
+@pytest.mark.usefixtures("unanalysed")
+def test_a_run_returns_the_same_matches_and_keeps_its_own_rows(tmp_path):
+    inputs, truth = panned(20)
+    for side, frames in {"blur": inputs, "sharp": truth}.items():
+        for number, frame in enumerate(frames):
+            write_image(tmp_path / "a" / "scene" / side / f"{number}.png", frame)
+    text = 'extends = "screen"\nonly_stages = ["two_view"]\nstages.two_view.methods = ["blur"]'
+    given = {"warehouse": tmp_path / "w", "study": write_study(tmp_path, text), "workers": 0}
+    methods = {"same": lambda image: image, "dark@a": lambda image: image * 0.8}
+    first = dbcli.run(**given, data={"a": tmp_path / "a"}, methods=methods)
+    second = dbcli.run(**given, methods={"same": lambda image: image * 0.5})
+    stored = dict(first.scores.filter(method="same").select("metric", "mean").iter_rows())
+    expected = dbcli.score_matches(inputs, truth)
+    assert {name: stored[name] for name in expected} == expected
+    assert set(first.scores["method"]) == {"same", "dark"}
+    assert second.answers.select("method", "baseline", "question").rows() == [
+        ("same", baseline, question)
+        for baseline in ("blur", "dark")
+        for question in ("pixels", "matches", "trajectory")
+    ]
+    second.parts["facts"][0].unlink()
+    with pytest.raises(dbcli.UserError, match="only a day"):
+        _ = second.scores
 
 
 def test_it_imports_neither_the_warehouse_nor_torch():

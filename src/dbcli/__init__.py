@@ -1,7 +1,7 @@
 """Does a deblurring method help the geometry downstream?
 
-`run` computes a study, `connect` opens its results, and `score` gives the pixel metrics of two
-arrays. All load on first use, so that `dbcli --help` imports no numerical package.
+`run` computes a study, `connect` opens its results, and `score` and `score_matches` give the
+metrics of arrays. All load on first use, so that `dbcli --help` imports no numerical package.
 """
 
 from importlib import import_module
@@ -11,15 +11,16 @@ from dbcli.errors import UserError
 
 if TYPE_CHECKING:
     from dbcli.compute.pipeline import run
-    from dbcli.scoring import score
+    from dbcli.scoring import score, score_matches
     from dbcli.warehouse.reader import connect
 
-__all__ = ["UserError", "connect", "run", "score"]
+__all__ = ["UserError", "connect", "run", "score", "score_matches"]
 
 _HOMES = {
     "connect": "dbcli.warehouse.reader",
     "run": "dbcli.compute.pipeline",
     "score": "dbcli.scoring",
+    "score_matches": "dbcli.scoring",
 }
 
 

@@ -1,4 +1,4 @@
-"""`dbcli.score`: the pixel metrics of arrays or tensors, with no warehouse."""
+"""`dbcli.score` and `dbcli.score_matches`: metrics of arrays or tensors, with no warehouse."""
 
 import os
 from collections.abc import Callable
@@ -52,6 +52,52 @@ def score(
         own = _pixel_scores(candidate, truth, int(crop_border_px))
         scores.append(own | ({"lpips_rgb": distance(candidate, truth)} if distance else {}))
     return {metric: fmean(each[metric] for each in scores) for metric in scores[0]}
+
+
+def score_matches(outputs: Any, truth: Any) -> dict[str, int]:
+    """The net, correct and wrong matches between two `outputs`, under a warehouse's names.
+
+    `truth` are the two sharp frames, or the two inputs where there are none. The optical flow
+    between them says which matches are correct. Each of the two arguments is a sequence or a batch
+    of two images, in any form that `score` takes. The matchers are those of the study `screen`.
+    """
+    from dbcli.compute.matchers.orb import Orb
+    from dbcli.compute.matchers.sift import Sift
+    from dbcli.compute.measures.frame_pairs import LEAST_SHARE, truth_between
+    from dbcli.manifests.loading import load_study
+    from dbcli.vision.two_view import WRONG_PX, judge
+
+    given = [*_two_images(outputs, "outputs"), *_two_images(truth, "truth")]
+    if len({image.shape for image in given}) > 1:
+        raise UserError(
+            f"The outputs and the truth are {', '.join(_size(image[None]) for image in given)}; "
+            "give all four the same size and channels."
+        )
+    restored, sharp = zip(*map(_images, given[:2], given[2:]), strict=True)
+    flow = truth_between(*sharp)
+    if flow is None or flow.shares()[0] < LEAST_SHARE:
+        raise UserError("The two truth frames overlap too little; give frames that are closer.")
+    if flow.shares()[1] < LEAST_SHARE:
+        raise UserError(
+            f"Under {LEAST_SHARE:.0%} of the truth moves by over {WRONG_PX:g} px, so a pattern "
+            "that stands still would match; give frames that are further apart."
+        )
+    settings, scores = load_study("screen").study.features, {}
+    for name, detector in {"sift": Sift, "orb": Orb}.items():
+        matcher = detector(settings.cap, settings.ratio)
+        first, second = matcher.match(*map(matcher.extract, restored))
+        correct, wrong = (int(each.sum()) for each in judge(second, flow.of_moving(first)))
+        scores[f"{name}_net_matches"] = correct - wrong
+        scores[f"{name}_correct_matches"] = correct
+        scores[f"{name}_wrong_matches"] = wrong
+    return scores
+
+
+def _two_images(given: Any, role: str) -> list[Array]:
+    batches = given if isinstance(given, list | tuple) else [given]
+    if len(images := [image for batch in batches for image in _batch(batch, role)]) != 2:
+        raise UserError(f"Give two images as the {role}, not {len(images)}.")
+    return images
 
 
 def _pixel_scores(candidate: Image, reference: Image, border_px: int) -> dict[str, float]:

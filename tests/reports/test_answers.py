@@ -14,9 +14,9 @@ from dbcli.reports.content import file_stem
 from dbcli.reports.drawing.gains import Point, gain_plot, scene_bars
 from dbcli.reports.forms.bands import in_bands
 from dbcli.reports.marks import Box, Text
-from dbcli.reports.privacy import without_paths
 from dbcli.reports.questions import Answers
 from dbcli.reports.sentences import findings
+from dbcli.warehouse.sharing import without_paths
 from tests.support import cli, query
 
 

@@ -11,8 +11,15 @@ from tests.support import cli, query
 DOCS = Path(__file__).parents[2] / "docs"
 
 
+def test_views_leads_with_a_few_that_exist():
+    rows, hint = cli("views").stdout.split("\n\n")
+    names = [line.split()[0] for line in rows.splitlines()[2:]]
+    assert (names[0], len(names) < 10, "dbcli views --all" in hint) == ("answers", True, True)
+    assert set(names) <= relations().keys()
+
+
 def test_views_lists_everything_without_a_warehouse(tmp_path):
-    listed = cli("views", "--warehouse", tmp_path).stdout
+    listed = cli("views", "--all", "--warehouse", tmp_path).stdout
     assert {line.split()[1] for line in listed.splitlines()[2:] if line[0] != " "} == {*relations()}
 
 

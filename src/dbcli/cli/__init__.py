@@ -13,6 +13,7 @@ from dbcli.cli.compute import compute
 from dbcli.cli.export import export
 from dbcli.cli.forget import forget, freeze, undo
 from dbcli.cli.gate import gate
+from dbcli.cli.importing import import_file
 from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
@@ -58,7 +59,20 @@ def _explain(error: BaseException) -> int:
 
 @click.group(
     cls=_Commands,
-    commands=[compute, report, gate, sql, views, check, status, export, forget, undo, freeze],
+    commands=[
+        compute,
+        report,
+        gate,
+        sql,
+        views,
+        check,
+        status,
+        export,
+        forget,
+        undo,
+        freeze,
+        import_file,
+    ],
 )
 @click.version_option(package_name="dbcli")
 def main() -> None:

@@ -21,14 +21,14 @@ def check(junit: Path | None, warehouse: Path) -> None:
     """
     from dbcli.quality import run_checks
     from dbcli.quality.junit import refuse_foreign, write_junit
-    from dbcli.warehouse.commits import existing_commit, readable_parts, warehouse_path
-    from dbcli.warehouse.reader import Snapshot
+    from dbcli.warehouse.commits import warehouse_path
+    from dbcli.warehouse.reader import Snapshot, latest_parts
 
     if junit:
         refuse_foreign(junit, "check")
     root = warehouse_path(warehouse)
     # `Snapshot.of` refuses a damaged part, which here is a finding.
-    with closing(Snapshot(root, readable_parts(root, existing_commit(root)))) as snapshot:
+    with closing(Snapshot(root, latest_parts(root, allow_damage=True))) as snapshot:
         results = run_checks(snapshot)
     if junit:
         write_junit(results, junit, "check")

@@ -53,7 +53,7 @@ def forget(
 @click.command()
 @warehouse_option
 def undo(warehouse: Path) -> None:
-    """Take back the last forget or replacement. What later runs added stays."""
+    """Take back the last forget, import or replacement. What later runs added stays."""
     from dbcli.compute import forgetting
     from dbcli.warehouse.commits import warehouse_path
 

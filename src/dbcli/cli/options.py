@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,13 +8,24 @@ import click
 
 from dbcli.errors import UserError
 
+
+def _one_warehouse(context: click.Context, _: click.Parameter, given: tuple[Path, ...]) -> Path:
+    if len(given) > 1:
+        raise click.UsageError(
+            "--warehouse is given more than once; name one, and add another's methods to it with "
+            "`dbcli import`."
+        )
+    return given[0] if given else Path(os.environ.get("DBCLI_WAREHOUSE") or "warehouse")
+
+
 warehouse_option = click.option(
     "--warehouse",
     type=click.Path(path_type=Path),
-    default="warehouse",
-    envvar="DBCLI_WAREHOUSE",
+    multiple=True,
+    callback=_one_warehouse,
     metavar="DIR",
-    help="The warehouse's folder. Default: ./warehouse, or DBCLI_WAREHOUSE.",
+    help="The warehouse's folder, or to read, a warehouse.duckdb. Default: ./warehouse, or "
+    "DBCLI_WAREHOUSE.",
 )
 junit_option = click.option(
     "--junit", type=click.Path(path_type=Path), metavar="FILE", help="Also write JUnit XML here."

@@ -17,7 +17,8 @@ _SECTIONS = {
     "from datasets join exposures using (dataset) order by named_as, exposure_ms, dataset",
     "Methods": "select study, method, dataset, "
     "coalesce(if(frozen, 'frozen ', '') || kind, 'absent') as kind, "
-    "coalesce(source, '') as source from study_methods join study_datasets using (study) "
+    "coalesce(source, if(frozen, 'imported', '')) as source "
+    "from study_methods join study_datasets using (study) "
     "left join methods using (method, dataset) order by all",
     "Trackers": "select study, tracker, kind, source, options from trackers order by all",
     "Lost runs": "select study, tracker, dataset, item_id as sequence, method, "

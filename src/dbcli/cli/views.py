@@ -11,10 +11,11 @@ from dbcli.cli.terminal import print_table
 
 @click.command()
 @click.argument("name", required=False)
+@click.option("--all", "everything", is_flag=True, help="List every view, macro and table.")
 @click.option("--markdown", is_flag=True, help="Print the whole data dictionary as Markdown.")
 @warehouse_option
-def views(name: str | None, markdown: bool, warehouse: Path) -> None:
-    """List the views, macros and tables, or the columns of one. All warehouses have the same."""
+def views(name: str | None, everything: bool, markdown: bool, warehouse: Path) -> None:
+    """List the views to start with, or the columns of one. All warehouses have the same."""
     from dbcli.reports import dictionary
 
     if name and markdown:
@@ -27,6 +28,12 @@ def views(name: str | None, markdown: bool, warehouse: Path) -> None:
         if entry.columns:
             click.echo()
             print_table(("column", "type", "meaning"), entry.columns)
+    elif not everything:
+        print_table(("view", "one row per"), dictionary.STARTING_VIEWS.items())
+        click.echo(
+            "\n`dbcli views NAME` gives the columns of one, and `dbcli views --all` lists all "
+            f"{len(dictionary.listed())} views, macros and tables."
+        )
     else:
         rows = [(each.folder, each.name, each.comment) for each in dictionary.listed()]
         print_table(

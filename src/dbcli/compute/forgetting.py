@@ -1,16 +1,17 @@
-"""`dbcli forget`, `undo` and `freeze`: changes to a warehouse that compute nothing."""
+"""`dbcli forget`, `undo`, `freeze` and `import`: changes to a warehouse that compute nothing."""
 
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.image_cache import ImageCache
 from dbcli.compute.measures import setting
 from dbcli.compute.planning import plan, replan_without_computing, settle
-from dbcli.compute.registry import freezing
+from dbcli.compute.registry import freezing, imports
 from dbcli.compute.registry.exposures import drop_unused_twins
 from dbcli.compute.registry.ground_truths import TRACKED
-from dbcli.compute.registry.history import take_back
+from dbcli.compute.registry.history import IMPORT, take_back
 from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
@@ -19,10 +20,15 @@ from dbcli.messages import listing, suggestion
 from dbcli.warehouse.catalog import literal, table_query
 from dbcli.warehouse.commits import existing_commit
 from dbcli.warehouse.publish import publish
-from dbcli.warehouse.store import open_store
+from dbcli.warehouse.reader import Snapshot
+from dbcli.warehouse.store import Store, open_store
 
 #: A method may be known only from a tracker's runs that were made elsewhere.
 _METHODS = "(select study, method from study_methods union select study, method from tracker_files)"
+#: An import that adds anything changes one of these.
+_SIZES = " union all ".join(
+    f"select count(*) from {table}" for table in ("results", "methods", "study_methods")
+)
 
 
 def forget(
@@ -68,6 +74,8 @@ def forget(
         schedule = plan(registry, set())
         replan_without_computing(schedule)
         drop_results(registry, theirs)
+        if not datasets:
+            _drop_errors(store)
         forgotten = listing([*studies, *datasets, *methods, *matchers, *trackers])
         store.remember(f"the forgetting of {forgotten}")
         settle(registry, schedule)
@@ -92,7 +100,7 @@ def forget_replaced(root: Path) -> int:
 
 
 def undo(root: Path) -> str:
-    """Take back the last `forget` or replacement, and say which it was."""
+    """Take back the last `forget`, import or replacement, and say which it was."""
     existing_commit(root)
     with open_store(root) as store:
         if not (last := store.undo):
@@ -116,6 +124,26 @@ def freeze(root: Path, methods: Sequence[str]) -> None:
         freezing.freeze(Registry(store), [row for row in rows if row["method"] in methods])
         store.commit()
         publish(root)
+
+
+def import_methods(root: Path, file: Path, prefix: str = "") -> str:
+    """Add the methods of a `warehouse.duckdb`, and say which. That is empty if none is new."""
+    existing_commit(root)
+    with closing(Snapshot.of(file)) as theirs, open_store(root) as store:
+        registry = Registry(store)
+        arrived = imports.arrivals(registry, theirs, prefix)
+        before = store.column(_SIZES)
+        imports.add(registry, theirs, arrived)
+        schedule = plan(registry, set())
+        replan_without_computing(schedule)
+        imports.finish(registry, theirs, arrived)
+        if store.column(_SIZES) == before:
+            return ""
+        added = listing({f"{each.method} on {each.dataset}" for each in arrived})
+        store.remember(f"{IMPORT} {added}")
+        settle(registry, schedule)
+        publish(root)
+        return added
 
 
 def _keys(
@@ -148,6 +176,20 @@ def _affected(registry: Registry, datasets: Sequence[str], methods: Sequence[str
         *(row["study"] for row in store.rows("from study_datasets") if row["dataset"] in datasets),
         *(row["study"] for row in store.rows(f"from {_METHODS}") if row["method"] in methods),
     }
+
+
+def _drop_errors(store: Store) -> None:
+    """Errors and replaced runs' logs may quote what was forgotten, and do not say whose they are.
+
+    The next run tries the failed tasks again, and stores the errors of those that still fail.
+    """
+    store.delete("failures", {})
+    unplanned = "key not in (select key from plan) and log is not null"
+    if runs := store.rows(
+        f"select * exclude (log, written) from tracker_outputs where {unplanned}"
+    ):
+        store.delete_where("tracker_outputs", unplanned)
+        store.append("tracker_outputs", runs)
 
 
 def _drop_orphans(registry: Registry) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from dbcli.compute.engine.runner import Runner, StartOverError
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.engine.settled import SettledMark
+from dbcli.compute.engine.summary import Summary
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.engine.writer import ResultWriter
 from dbcli.compute.matchers.function import release_matchers
@@ -47,21 +47,6 @@ from dbcli.warehouse.publish import publish
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import stale
 from dbcli.warehouse.store import open_store, scratch_store
-
-
-@dataclass(frozen=True)
-class Summary:
-    warehouse: Path
-    study: str
-    #: How many results this run computed.
-    computed: int = 0
-    #: The rows of `failures` that this run added. Their results are missing.
-    failures: list[Row] = field(default_factory=list)
-    #: The rows of `progress` for what the run was asked to do.
-    progress: list[Row] = field(default_factory=list)
-    workers: int = 1
-    #: A sentence for each data set or method whose registered files have changed.
-    stale: list[str] = field(default_factory=list)
 
 
 def run(
@@ -159,7 +144,14 @@ def run(
         say_how_runs_went(registry, name)
         outdated = _say_what_is_stale(registry)
         return Summary(
-            root, name, computed, writer.failures, _progress(registry, asked), stale=outdated
+            root,
+            name,
+            computed,
+            writer.failures,
+            _progress(registry, asked),
+            stale=outdated,
+            methods=registry.named_methods,
+            parts=store.parts,
         )
 
 

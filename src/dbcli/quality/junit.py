@@ -37,7 +37,7 @@ def write_junit(results: Sequence[CheckResult], path: Path, command: str) -> Non
     root = ElementTree.Element("testsuites")
     attributes = {name: str(number) for name, number in counts.items()}
     suite = ElementTree.SubElement(root, "testsuite", attributes, name=f"dbcli {command}")
-    for result in results:
+    for result in map(CheckResult.shared, results):
         case = ElementTree.SubElement(
             suite, "testcase", classname=f"dbcli.{command}", name=result.name
         )

@@ -1,10 +1,11 @@
 """What a check found."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from dbcli.warehouse.reader import Row
+from dbcli.warehouse.sharing import shared_row, without_paths
 
 MOST_EXAMPLES = 5
 
@@ -20,6 +21,11 @@ class CheckResult:
     detail: str
     #: The first few of the rows that were found.
     examples: list[Row] = field(default_factory=list)
+
+    def shared(self) -> "CheckResult":
+        """As it is passed on. An error's text may quote a path, or a token among the options."""
+        examples = list(map(shared_row, self.examples))
+        return replace(self, detail=without_paths(self.detail), examples=examples)
 
 
 def sound(results: Iterable[CheckResult]) -> bool:

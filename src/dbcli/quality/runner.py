@@ -60,6 +60,9 @@ def _parts_whole(snapshot: Snapshot) -> CheckResult:
 
 
 def _files_unchanged(snapshot: Snapshot, study: str | None) -> CheckResult:
+    if snapshot.received:
+        detail = "A file that was passed on names no files, so none was looked at."
+        return CheckResult(FILES_UNCHANGED, "note", detail)
     if not (found := stale(snapshot, study)):
         return CheckResult(FILES_UNCHANGED, "passed", "No registered file has changed.")
     return CheckResult(FILES_UNCHANGED, "failed", " ".join(s.without_folders for s in found))

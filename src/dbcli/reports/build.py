@@ -57,7 +57,7 @@ def write_report(
         folder.refuse_foreign_pictures(out)
     with closing(Source.open(warehouse, study)) as source:
         source.set_baseline(baseline)
-        source.with_pictures = pictures
+        source.with_pictures = pictures and not source.received
         report = gather(source)
         # A study without the answers' stages has only its verdicts to show.
         if full or not any(each.answered for each in all_answers(source)):

@@ -10,6 +10,17 @@ from dbcli.warehouse import catalog
 from dbcli.warehouse.reader import new_connection
 from dbcli.warehouse.relations import Relation, in_creation_order, relations
 
+#: The views that most questions need, each with what one of its rows is.
+STARTING_VIEWS = {
+    "answers": "data set, method, baseline and question: helps, hurts or inconclusive, and why",
+    "verdicts": "data set, method and measure: the same, against the input",
+    "scores": "data set, method and metric: the mean score",
+    "effects": "method, baseline and metric: the mean difference, with its interval",
+    "measurements": "value that was measured on a frame",
+    "timeline": "recording, method and frame: its time, blur, motion and scores",
+    "metrics": "metric: its meaning, unit and better direction",
+    "failures": "cause of missing results",
+}
 _FIRST = ("verdicts", "timeline", "effects", "paper", "supplement", "published")
 _LAST = ("figures", "checks", "macros", "tables")
 _HEAD = """# Data dictionary

@@ -1,23 +1,14 @@
 """A report is passed on, so no path of the machine that made it may enter it."""
 
-import re
-
 import pyarrow as pa
 
-#: An absolute path on any system, whose folders' names may hold spaces.
-_PATH = re.compile(
-    r"(?<![\w.~/\\)\]%])(?<!http:)(?<!https:)"
-    r"""(?:[A-Za-z]:|~\w*)?[\\/]+(?!\s)(?:[^\\/"\n]+[\\/]+)+[^\\/\s",;]*"""
-)
+from dbcli.warehouse.sharing import without_paths
+
 #: The columns of names that users chose, which stay as typed, and the settings, which are parsed.
 _NAMES = {
     "study", "dataset", "stored_dataset", "method", "baseline", "label", "tracker", "metric",
     "group_id", "item_id", "worst_group", "config",
 }  # fmt: skip
-
-
-def without_paths(text: str) -> str:
-    return _PATH.sub("[path]", text)
 
 
 def public(table: pa.Table) -> pa.Table:

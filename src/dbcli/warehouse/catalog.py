@@ -81,7 +81,6 @@ def create(
     db: duckdb.DuckDBPyConnection,
     relation: Relation,
     parts: Mapping[str, Sequence[Path]],
-    tables_as: str = "view",
     checked: bool = True,
 ) -> None:
     """A view that is not `checked` is expanded only when it is read, which saves much time."""
@@ -91,9 +90,7 @@ def create(
     if relation.folder == "macros":
         db.execute(relation.sql)
     elif relation.folder == "tables":
-        query = table_query(relation.name, parts.get(relation.name, ()))
-        kind = view if tables_as == "view" else f'create table "{relation.name}"'
-        db.execute(f"{kind} as {query}")
+        db.execute(f"{view} as {table_query(relation.name, parts.get(relation.name, ()))}")
     else:
         db.execute(f"{view} as\n{relation.sql}")
 
@@ -102,21 +99,25 @@ def create_with_comments(
     db: duckdb.DuckDBPyConnection,
     names: Iterable[str],
     parts: Mapping[str, Sequence[Path]],
-    tables_as: str = "view",
+    stored: Mapping[str, str] = {},
 ) -> None:
+    """Each relation in `stored` becomes a table, with the rows of the query that is given there."""
     ordered = {relation.name: relation for relation in in_creation_order(names)}
+    stand_ins = set(_MUCH_READ) - {each.name for each in in_creation_order(stored)}
     statements = []
     for name, relation in ordered.items():
-        if name in _MUCH_READ:
+        if name in stored:
+            db.execute(f'create table "{name}" as\n{stored[name]}')
+        elif name in stand_ins:
             view = db.sql(relation.sql)
             stand_in = _no_rows(zip(view.columns, view.types, strict=True))
             db.execute(f'create view "{name}" as {stand_in}')
         else:
-            create(db, relation, parts, tables_as)
+            create(db, relation, parts)
         table_macro = "macro table" if "as table" in relation.sql else "macro"
-        kind = {"macros": table_macro, "tables": tables_as}.get(relation.folder, "view")
+        kind = table_macro if relation.folder == "macros" else "table" if name in stored else "view"
         statements.append(f'comment on {kind} "{name}" is {literal(relation.comment)};')
-    for name in filter(_MUCH_READ.__contains__, reversed(ordered)):
+    for name in filter(stand_ins.__contains__, reversed(ordered)):
         create(db, ordered[name], parts)
     columns = "select table_name, column_name from duckdb_columns() where not internal"
     for name, column in db.execute(columns).fetchall():

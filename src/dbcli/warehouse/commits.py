@@ -85,6 +85,8 @@ def latest_commit(root: Path) -> Commit:
 
 
 def existing_commit(root: Path) -> Commit:
+    if root.is_file():
+        raise UserError(f"{root} is a file, which is only read; give --warehouse a folder.")
     commit = latest_commit(root)
     if not commit.number:
         raise UserError(f"There is no warehouse in {root}; run `dbcli compute` or set --warehouse.")

@@ -1,8 +1,9 @@
-"""`warehouse.duckdb`: a self-contained copy for the DuckDB shell and other clients."""
+"""`warehouse.duckdb`: the results as one file, to pass on and for other DuckDB clients."""
 
 import json
 import shutil
 import stat
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,11 +12,18 @@ import duckdb
 from dbcli.memory import memory_limit
 from dbcli.messages import say
 from dbcli.warehouse import catalog, commits
-from dbcli.warehouse.reader import hide_progress
+from dbcli.warehouse.reader import Snapshot, hide_progress
+from dbcli.warehouse.received import MARK
 from dbcli.warehouse.relations import relations
+from dbcli.warehouse.sharing import shared_queries
 
 PUBLISHED = "warehouse.duckdb"
 _READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
+#: These views are stored as tables. DuckDB 1 would take hours to plan those that build on them.
+_WORKED_OUT = (
+    "metrics", "question_metrics", "tracker_runs", "endpoint_counts", "tracker_counts",
+    "endpoint_evidence", "answers",
+)  # fmt: skip
 #: DuckDB 2 stores a view's `if` as a call, and DuckDB 1 has no function of that name.
 _IF = """
 create macro "if"(test, yes, otherwise) as case when test then yes else otherwise end;
@@ -55,7 +63,9 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
             return None
         present = {checksum: ours[checksum]}
     _discard(staged)
-    _build(staged, commits.readable_parts(root, commit))
+    with closing(Snapshot(root, commits.readable_parts(root, commit))) as snapshot:
+        tables = shared_queries(snapshot.parts, snapshot.rows)
+    _build(staged, tables)
     # Both copies are entered before the swap, so that a kill on either side of it leaves ours.
     commits.write_json(ledger, present | {str(commits.crc(staged)): commit.number})
     try:
@@ -68,24 +78,26 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
     return None
 
 
-def _build(path: Path, parts: dict[str, list[Path]]) -> None:
+def _build(path: Path, tables: dict[str, str]) -> None:
     if set(path.as_posix()) & set("?\\"):  # DuckDB cannot write a database under such a path.
         with TemporaryDirectory(prefix="dbcli-") as folder:
-            _write(Path(folder, path.name), parts)
+            _write(Path(folder, path.name), tables)
             shutil.copyfile(Path(folder, path.name), path)
     else:
-        _write(path, parts)
+        _write(path, tables)
     commits.flush_to_disk(path)
 
 
-def _write(path: Path, parts: dict[str, list[Path]]) -> None:
+def _write(path: Path, tables: dict[str, str]) -> None:
     # This storage version also opens in DuckDB 1.2 to 1.5.
     memory = f"{min(512 * 10**6, memory_limit() // 4)}B"
     config = {"storage_compatibility_version": "v1.2.0", "memory_limit": memory, "threads": 2}
     with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
         hide_progress(db)
         db.execute("set enable_external_file_cache = false")
-        catalog.create_with_comments(db, relations(), parts, tables_as="table")
+        worked_out = {name: relations()[name].sql for name in _WORKED_OUT}
+        catalog.create_with_comments(db, relations(), {}, stored=tables | worked_out)
+        db.execute(f"create table {MARK} as select {commits.FORMAT_VERSION} as format_version")
         db.execute(_IF)
         db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
 

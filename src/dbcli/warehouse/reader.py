@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from dbcli.memory import memory_limit
 from dbcli.warehouse import catalog
-from dbcli.warehouse.commits import existing_commit, warehouse_path, whole_parts
+from dbcli.warehouse.commits import existing_commit, readable_parts, warehouse_path, whole_parts
+from dbcli.warehouse.received import received_parts
 from dbcli.warehouse.relations import in_creation_order, relations, used_by
 
 Row = dict[str, Any]
@@ -23,12 +24,20 @@ def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
     """A DuckDB connection with every table, view and macro, as of the latest commit.
 
     `path` defaults to `DBCLI_WAREHOUSE`, else `./warehouse`. Connect again to see later results.
+    It may also be a `warehouse.duckdb` that someone has passed on.
     """
-    root = warehouse_path(path)
-    parts = whole_parts(root, existing_commit(root))
+    parts = latest_parts(warehouse_path(path))
     db = new_connection()
     catalog.create_with_comments(db, relations(), parts)
     return db
+
+
+def latest_parts(root: Path, allow_damage: bool = False) -> dict[str, list[Path]]:
+    """Each table's parts, of a warehouse's folder or of a file that was passed on."""
+    if root.is_file():
+        with new_connection() as db:
+            return received_parts(root, db)
+    return (readable_parts if allow_damage else whole_parts)(root, existing_commit(root))
 
 
 def most_query_memory() -> int:
@@ -65,7 +74,12 @@ class Snapshot:
     @classmethod
     def of(cls, path: str | Path | None) -> "Snapshot":
         root = warehouse_path(path)
-        return cls(root, whole_parts(root, existing_commit(root)))
+        return cls(root, latest_parts(root))
+
+    @property
+    def received(self) -> bool:
+        """Whether it is a file that was passed on, which has no paths and no pictures."""
+        return self.root.is_file()
 
     def arrow(self, sql: str, **parameters: Any) -> pa.Table:
         """Run a query, in which `$name` stands for the parameter `name`."""

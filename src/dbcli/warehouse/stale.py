@@ -57,6 +57,8 @@ class Stale:
 
 def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> list[Stale]:
     """Of one study or all. Without `data`, only the methods' files are looked at."""
+    if warehouse.received:
+        return []
     changed: dict[tuple[str, str | None], list[Path]] = defaultdict(list)
     for row, path in _changed_images(warehouse, data):
         changed[row["dataset"], row["method"]].append(path)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dbcli.arrays import Array
+from dbcli.arrays import Array, Image
 from dbcli.compute.engine.samples import INPUT, REFERENCE, Scene
 from dbcli.compute.matchers import Matcher
 from dbcli.compute.matchers.sift import Sift
@@ -103,6 +103,13 @@ class PairMeasure(Measure):
 
     def finish(self, kept: _First | _Ended) -> Result:
         return kept.result if isinstance(kept, _Ended) else self.without_pair()
+
+
+def truth_between(first: Image, second: Image) -> Truth | None:
+    """The truth of two sharp frames, as for a data set of pairs. None where they do not overlap."""
+    bases = [_Basis(to_bytes(to_grey(each)), ALIGNER.extract(each)) for each in (first, second)]
+    arrays = _motion(bases[0], bases[1], in_time=False)
+    return Truth(*arrays) if arrays else None
 
 
 def _basis(scene: Scene) -> _Basis:

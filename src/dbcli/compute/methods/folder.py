@@ -34,7 +34,7 @@ def folder_method(context: Context, method: Row) -> ForFrame:
 
 
 def _outputs(context: Context, method: Row) -> dict[str, FromFile]:
-    label, folder = method["method"], Path(method["source"])
+    label, folder = method["method"], Path(method["source"] or "")  # An imported one has none.
     files = context.warehouse.stream(
         "select frame_id, f.path, f.digest, f.reading, f.problem, "
         "f.input_digest = i.digest as fits "

@@ -30,7 +30,7 @@ def model_source(row: Row) -> ModelSource:
     source = ModelSource(
         row["method"],
         row["kind"],
-        None if "given_as" in details else Path(row["source"]),
+        None if "given_as" in details or not row["source"] else Path(row["source"]),
         details.get("function"),
         details.get("module"),
         json.dumps(details.get("options", {}), sort_keys=True),

@@ -26,6 +26,8 @@ def outputs_of(
     registry: Registry, method: Row, data: Data, models: Models | None
 ) -> Outputs | None:
     """None where this run cannot get them. `method` is a row of the table `methods`."""
+    if not method["source"]:  # It was imported.
+        return None
     if method["kind"] == "folder":
         return _of_folder(registry, method, data)
     model = without_probes(method)

@@ -77,7 +77,7 @@ def follow_datasets(
     # Such a folder may hold another model's outputs by now.
     closed = {each.method for each in changed} | {row["method"] for row in rows if row["frozen"]}
     for row in rows:
-        label, folder = row["method"], Path(row["source"])
+        label, folder = row["method"], Path(row["source"] or "")
         options = json.loads(row["details"]).get("options", {})
         usable = label not in closed and folder.is_dir()
         if row["dataset"] in registry.changed_datasets:

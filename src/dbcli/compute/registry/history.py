@@ -1,4 +1,4 @@
-"""Remembering the state before a `forget` or a replacement, and going back to it.
+"""Remembering the state before a `forget`, an import or a replacement, and going back to it.
 
 Only what that command removed or changed is put back, so the work of later runs stays.
 """
@@ -20,6 +20,8 @@ from dbcli.warehouse.store import Store
 
 Parts = Mapping[str, Sequence[Path]]
 
+#: How an `Undo` of an import starts to say what it is.
+IMPORT = "the import of"
 #: The columns that say whose a row is.
 _OWNERS = ("study", "dataset", "method", "baseline", "matcher", "tracker", "resource")
 #: Tables whose `digest` changes when something is replaced.
@@ -67,6 +69,10 @@ def take_back(registry: Registry, undo: Undo) -> None:
     """The caller plans again, which rebuilds all that follows from the registrations."""
     store = registry.store
     before, after = (_whole(store, state) for state in (undo.before, undo.after))
+    store.undo = None
+    if undo.what.startswith(IMPORT):
+        _remove_imported(registry, before, after)
+        return
     _refuse_conflicts(store, before, after)
     _unbind_successors(store, before, after)
     for table in _registrations():
@@ -93,7 +99,36 @@ def take_back(registry: Registry, undo: Undo) -> None:
     for study in store.column("select study from studies"):
         mark_changed(registry, study)
     store.delete("failures", {})
-    store.undo = None
+
+
+def _remove_imported(registry: Registry, before: Parts, after: Parts) -> None:
+    """A method that the user has since named with its files stays, and so do its results."""
+    store = registry.store
+
+    def remove_added(table: str, columns: str, condition: str) -> None:
+        new, old = (f"select {columns} from {_at(parts, table)}" for parts in (after, before))
+        added = f"({columns}) in (select ({columns}) from ({new} except {old}))"
+        store.delete_where(table, f"{added} and {condition}")
+
+    imported = "method not in (select method from methods where source is not null)"
+    unused = (
+        "key not in (select key from plan "
+        "anti join (from methods where source is null) using (method, dataset))"
+    )
+    unbound = "(method, dataset) not in (select (method, dataset) from methods)"
+    for table in result_tables():
+        remove_added(table, "key", unused)
+    remove_added("runs", "run_id", "run_id not in (select run_id from results)")
+    remove_added("study_methods", "study, method", imported)
+    remove_added("methods", "method, dataset", "source is null")
+    for table in ("method_files", "audits", "sampled_methods"):
+        remove_added(table, "method, dataset", unbound)
+    remove_added("timings", "model", "model not in (select model from timed_models)")
+    joined = f"select method from {_at(after, 'study_methods')}"
+    gone = f"({joined} except select method from study_methods)"
+    store.delete_where("user_contrasts", f"method in {gone} or baseline in {gone}")
+    for study in store.column("select study from studies"):
+        mark_changed(registry, study)
 
 
 def _refuse_conflicts(store: Store, before: Parts, after: Parts) -> None:

@@ -47,6 +47,7 @@ def register_methods(
         if store.replace("study_methods", [{}], study=study, method=binding.label):
             registry.changed_studies.add(study)
     labels = {binding.label for binding in bindings}
+    registry.named_methods |= labels
     freeze_predecessors(registry, labels)
     extend_models(registry, study)
     follow_datasets(registry, study, named, labels)
@@ -182,6 +183,10 @@ def _bound(registry: Registry) -> Bound:
     return {(row["method"], row["dataset"]): row for row in registry.store.rows("from methods")}
 
 
+def _described(row: Row) -> str:
+    return f"{row['kind']} {row['source'] or 'that was imported'}"
+
+
 def _report_changes(registry: Registry, before: Bound) -> None:
     after = _bound(registry)
     for label, dataset in sorted(before.keys() | after.keys()):
@@ -189,7 +194,7 @@ def _report_changes(registry: Registry, before: Bound) -> None:
         if old and new and identity(old) == identity(new):
             continue
         registry.changed_datasets.add(dataset)
-        replaced = f" This replaces the earlier {old['kind']} {old['source']}." if old else ""
+        replaced = f" This replaces the earlier {_described(old)}." if old else ""
         now = f"{new['kind']} {new['source']}" if new else "absent"
         if new and (others := json.loads(new["files"] or "{}").keys() - {new["source"]}):
             now += f", with {listing((Path(file).name for file in others), 6)}"

@@ -17,6 +17,9 @@ def any_gone(registry: Registry, dataset: str, method: str | None) -> bool:
 
 def images_differ(registry: Registry, dataset: str, method: str | None) -> bool:
     """Whether any image, video or bag has changed or gone since it was registered."""
+    imported = "from methods where dataset = $dataset and method = $method and source is null"
+    if registry.store.rows(imported, dataset=dataset, method=method):
+        return True  # Its files were never here.
     known = {path: row for path, row in _files(registry, dataset, method).items() if row["digest"]}
     images = [path for path, row in known.items() if not row["is_container"]]
     now: dict[Path, str | None] = {

@@ -23,6 +23,8 @@ class Registry:
         #: Whose plans may be out of date, because their inputs changed in this run.
         self.changed_datasets: set[str] = set()
         self.changed_studies: set[str] = set()
+        #: The labels of the methods that this run has named.
+        self.named_methods: set[str] = set()
         self.demo_retired = False
         self._index: FileIndex | None = None
 

@@ -16,7 +16,10 @@ class RestorationStage(PairStage):
         variants = {(each.label, each.seed): each for each in all_variants(context)}
         picture = NamedMeasure("pictures", PRIMARY, ErrorPicture())
         by_item: dict[str, list[Cells]] = defaultdict(list)
-        sql = "from error_examples where study = $study and dataset = $dataset order by method"
+        sql = (  # An imported method has no outputs to draw.
+            "from error_examples anti join (from methods where source is null) "
+            "using (method, dataset) where study = $study and dataset = $dataset order by method"
+        )
         for row in context.rows(sql):
             shown = variants[row["method"], row["seed"]]
             by_item[row["item_id"]].append(Cells(context, [shown], [picture]))

@@ -1,14 +1,12 @@
 """What the checks found, and whether the study's results are complete."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dbcli.messages import count, listing
 from dbcli.quality import CheckResult, sound
 from dbcli.quality.runner import FILES_UNCHANGED
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Standing, Table
-from dbcli.reports.privacy import without_paths
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -39,7 +37,7 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
 
 
 def section(source: Source, results: Sequence[CheckResult]) -> Section:
-    results = [replace(each, detail=without_paths(each.detail)) for each in results]
+    results = [each.shared() for each in results]
     rows = [{"check": r.name, "status": r.status, "detail": r.detail} for r in results]
     table = Table(
         "checks",
@@ -95,6 +93,4 @@ def _left(row: Row) -> str:
 
 
 def _example(row: Row) -> str:
-    """Without what quotes an error, which can hold a path. A report is passed on."""
-    shown = {name: value for name, value in row.items() if name not in ("cause", "part")}
-    return "; ".join(f"{name} = {without_paths(number(value))}" for name, value in shown.items())
+    return "; ".join(f"{name} = {number(value)}" for name, value in row.items())

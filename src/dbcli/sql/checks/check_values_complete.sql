@@ -45,7 +45,10 @@ from plan as p
 semi join results using (key)
 left join expected as l using (measure)
 left join stored as s using (key)
-where coalesce(s.n_values, 0) < coalesce(l.n_values, 1)
+where
+    coalesce(s.n_values, 0) < coalesce(l.n_values, 1)
+    -- A file that is passed on has no pictures, and is told by its lack of paths.
+    and (p.measure != 'pictures' or (select count(d.root) from datasets as d) > 0)
 union all
 select
     key,

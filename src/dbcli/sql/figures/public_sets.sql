@@ -16,7 +16,8 @@ clues as (
     select
         dataset,
         unnest([
-            layout, dataset, regexp_extract(root, '(?i)([^/\\]+?)([/\\](test|train|val))?$', 1)
+            coalesce(details ->> 'public_set', layout), -- A file that is passed on has no root.
+            dataset, regexp_extract(root, '(?i)([^/\\]+?)([/\\](test|train|val))?$', 1)
         ]) as clue,
         unnest([1, 2, 3]) as place
     from datasets

@@ -57,4 +57,4 @@ select
     false as is_container
 from methods as m
 left join method_files as f using (method, dataset)
-where f.problem is null and (m.details ->> 'given_as') is null
+where m.source is not null and f.problem is null and (m.details ->> 'given_as') is null

@@ -17,10 +17,9 @@ with bound as (
         m.source,
         m.digest,
         m.details ->> 'architecture' as architecture,
-        case
+        coalesce(m.details ->> 'precision', case
             when m.kind = 'checkpoint' then coalesce(m.details ->> '$.options.precision', 'float32')
-            else m.details ->> 'precision'
-        end as precision,
+        end) as precision,
         m.details ->> 'official_weights' as official_weights,
         list_contains((c.config -> '$.subset.only_methods')::varchar[], lower(s.method))
             as is_control,

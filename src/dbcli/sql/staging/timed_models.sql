@@ -13,7 +13,10 @@ with sizes as (
 select
     m.dataset,
     m.method,
-    sha256(concat_ws(' ', m.digest, m.details ->> 'function', m.details ->> 'options')) as model,
+    coalesce(
+        m.details ->> 'timed_model', -- A method that is passed on has no function or options.
+        sha256(concat_ws(' ', m.digest, m.details ->> 'function', m.details ->> 'options'))
+    ) as model,
     s.pixels
 from methods as m
 inner join sizes as s using (dataset)

@@ -1,6 +1,6 @@
 -- One row per user's method and data set that it is bound to.
 --   kind: `folder`, `function`, `onnx` or `checkpoint`.
---   source: The folder, the file, or the function's address.
+--   source: The folder, the file, or the function's address. Null for an imported method.
 --   digest: SHA-256 of the weights, of a folder's outputs, or of a function's code and probes.
 --   details: What else is known of it, such as its architecture, as JSON.
 --   pinned: Whether the user bound it to this data set with `@`.

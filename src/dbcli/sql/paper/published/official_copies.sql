@@ -5,6 +5,7 @@
 select
     d.dataset,
     coalesce(
+        (d.details::json ->> 'is_official')::boolean, -- A file that is passed on has no options.
         case
             when coalesce(d.derived_from, d.dataset) = 'tum'
                 then
