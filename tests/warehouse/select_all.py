@@ -7,9 +7,12 @@ import sys
 
 import duckdb
 
+print(f"DuckDB {duckdb.__version__}:", end=" ")
 with duckdb.connect(sys.argv[1], read_only=True) as db:
     names = "select table_name from information_schema.tables order by all"
     for (name,) in db.execute(names).fetchall():
         print(name, end=" ", flush=True)
         # A count alone would leave the columns uncomputed.
-        print(*db.execute(f'create or replace temp table selected as from "{name}"').fetchone())
+        [(rows,)] = db.execute(f'create or replace temp table copied as from "{name}"').fetchall()
+        print(rows, end=", ")
+print("and no other.")

@@ -176,13 +176,14 @@ def test_a_token_in_an_error_or_a_log_is_not_passed_on_and_is_forgotten(
         run(tmp_path, *methods, *tokens)
         gated, holder = "net", "failures"
     else:
-        data, study = write_sequences(tmp_path / "a", frames=3), tracking_study(tmp_path, runs=1)
+        data = write_sequences(tmp_path / "a", frames=3)
+        study = tracking_study(tmp_path, ["blur", "sharpen"], runs=1)
         write(tmp_path / "slam.py", "import sys; print(sys.argv)")
         program = f"{Path(sys.executable).as_posix()} {(tmp_path / 'slam.py').as_posix()}"
         for version in (1, 2):  # The first command's log stays as a replaced result.
             command = f"net={program} {{sequence}} {{trajectory}} --key={TOKEN} -v{version}"
             compute_sequences(warehouse, study, data, "--tracker", command)
-        gated, holder = "sharp", "tracker_outputs"
+        gated, holder = "sharpen", "tracker_outputs"
     assert TOKEN in str(query(warehouse, f"from {holder}"))
     publish(warehouse)
     monkeypatch.setattr("dbcli.quality.runner.SUITES", ())  # They take seconds, and see numbers.
@@ -206,7 +207,7 @@ def test_the_file_alone_gives_a_report_and_none_of_its_views_or_macros_is_run(la
         *(f"create or replace view {name} as select {trap}" for name in ("scores", "progress")),
         f"create or replace macro exact_mean(x) as {trap}",
         f"create macro duckdb_tables() as table select {trap}",
-        "update answers set verdict = 'forged'",
+        "update endpoint_evidence set verdict = 'forged'",
     )
     done = cli("report", "--warehouse", file, "--out", tmp_path / "out")
     assert (done.exit_code, "Every check passed" in done.stdout) == (0, True), done.output

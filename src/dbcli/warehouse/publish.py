@@ -22,7 +22,7 @@ _READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 #: These views are stored as tables. DuckDB 1 would take hours to plan those that build on them.
 _WORKED_OUT = (
     "metrics", "question_metrics", "tracker_runs", "endpoint_counts", "tracker_counts",
-    "endpoint_evidence", "answers",
+    "endpoint_evidence",
 )  # fmt: skip
 #: DuckDB 2 stores a view's `if` as a call, and DuckDB 1 has no function of that name.
 _IF = """

@@ -196,7 +196,8 @@ def _same_data(registry: Registry, theirs: Snapshot, name: str) -> list[str]:
     ]
     read = [json.loads(row["details"]) for row in (dataset, ours[name])]
     both = read[0].keys() & read[1].keys()
-    said += _differences(*({key: each[key] for key in both} for each in read))
+    for key in sorted(both):
+        said += _differences(read[0][key], read[1][key], key)
     raise _DiffersError(f"the data differs ({'; '.join(said) or 'its groups are other ones'})")
 
 
@@ -216,7 +217,7 @@ def _compare_studies(registry: Registry, theirs: Snapshot, arrival: Arrival) -> 
         | {"stages": {name: study.stage(name).model_dump(exclude=_STAGE_LISTS) for name in stages}}
         for study in studies
     ]
-    said = [*_differences(*settings)]
+    said = [*_differences(settings[0], settings[1])]
     said += sorted({each for stage in stages for each in _differences(there[stage], here[stage])})
     if said:
         raise _DiffersError(f"the study {arrival.study} differs ({'; '.join(said)})")
