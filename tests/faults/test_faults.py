@@ -185,7 +185,7 @@ def test_the_published_copy_is_replaced_under_an_open_shell_but_only_if_it_is_ou
 
 def test_a_copy_that_windows_will_not_replace_is_no_failure(warehouse, capsys, monkeypatch):
     monkeypatch.setattr(
-        "dbcli.warehouse.publish._build", lambda path, parts: path.write_text(str(parts))
+        "dbcli.warehouse.publish._build", lambda path, tables, _: path.write_text(str(tables))
     )
     publish(warehouse)
     add_run(warehouse, 2)

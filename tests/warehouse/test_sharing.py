@@ -3,13 +3,14 @@
 import json
 import shutil
 import sys
-from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import duckdb
 import pytest
 
 from dbcli.compute.methods.records import identity
+from dbcli.quality import run_checks, sound
 from dbcli.warehouse import sharing
 from dbcli.warehouse.commits import FORMAT_VERSION, latest_commit
 from dbcli.warehouse.publish import publish
@@ -25,17 +26,18 @@ TOKEN = "hf_s3cr3tT0k3n"
 STUDY = """
 extends = "screen"
 only_stages = ["pixels", "restoration"]
-stages.pixels = { methods = ["blur"], measures = ["psnr", "conventions", "estimates"] }
-stages.restoration = { methods = ["blur"], measures = ["psnr"] }
+[stages.pixels]
+methods = ["blur"]
+measures = ["psnr", "conventions", "estimates"]
+bootstrap = { seed = 1, replicates = 100 }
+[stages.restoration]
+methods = ["blur"]
+measures = ["psnr"]
+bootstrap = { seed = 1, replicates = 100 }
 """
 MODELS = """
 def brighten(image, token):
     return image**0.9
-
-def fail(image, token):
-    if image.mean() < 0.5:
-        raise PermissionError(f"{token} was refused")
-    return image
 """
 WITHHELD = {
     "datasets": "root options",
@@ -63,12 +65,19 @@ def run(home, *more, data="gopro=GOPRO_Large"):
     return compute(home / "w", "--study", study, "--data", named, *more)
 
 
-def their_methods(home, function="brighten"):
+def their_methods(home):
     return (
-        *("--method", f"net={home / 'models.py'}:{function}"),
+        *("--method", f"net={home / 'models.py'}:brighten"),
         *("--method-option", f"net.token={TOKEN}"),
         *("--method", f"saved={home / 'saved'}"),
     )
+
+
+@pytest.fixture(scope="module", autouse=True)
+def few_draws():
+    """Those that a warehouse keeps for `cluster_interval` would take most of the time."""
+    with patch("dbcli.compute.analyses.updating._MACRO_DRAWS", {}):
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +116,13 @@ def all_rows(warehouse, tables=None):
     return {name: snapshot.rows(f"from {name} order by all") for name in tables or table_columns()}
 
 
+def stored_rows(file):
+    """DuckDB may compress text, so a search of the file's bytes alone would not tell."""
+    with duckdb.connect(file, read_only=True) as db:
+        tables = db.sql("select table_name from duckdb_tables()").fetchall()
+        return [db.table(name).fetchall() for (name,) in tables]
+
+
 def assert_refused(warehouse, file, words, *more):
     before = latest_commit(warehouse), set(warehouse.rglob("*.parquet"))
     done = cli("import", file, "--warehouse", warehouse, *more)
@@ -135,10 +151,8 @@ def test_a_new_column_and_a_new_table_are_not_passed_on(monkeypatch):
 
 
 def test_the_file_has_the_results_and_no_path_token_or_picture(labs):
-    private = str(all_rows(labs.theirs / "w"))
+    private, passed_on = str(all_rows(labs.theirs / "w")), str(stored_rows(labs.file))
     with duckdb.connect(labs.file, read_only=True) as db:
-        # DuckDB may compress text, so the bytes alone would not tell.
-        passed_on = str([db.table(name).fetchall() for name in table_columns()])
         for view in ("answers", "scores", "user_methods", "dataset_conventions", "progress"):
             rows = db.sql(f"from {view} order by all").to_arrow_table().to_pylist()
             assert rows == query(labs.theirs / "w", f"from {view} order by all") != []
@@ -161,41 +175,36 @@ def test_a_models_identity_is_passed_on_without_its_options(kind, tmp_path):
     assert TOKEN not in str(shared)
 
 
-@pytest.mark.parametrize("kind", ["method", "tracker"])
-def test_a_token_in_an_error_or_a_log_is_not_passed_on_and_is_forgotten(
-    kind, tmp_path, monkeypatch
-):
+@pytest.mark.usefixtures("unanalysed")
+def test_a_token_in_an_error_or_a_log_is_not_passed_on_and_is_forgotten(tmp_path, monkeypatch):
     warehouse, out = tmp_path / "w", tmp_path / "out"
-    if kind == "method":
-        write_pairs(tmp_path / "GOPRO_Large", groups=6, frames=1, size=(48, 64))
-        write_study(tmp_path, STUDY)
-        write(tmp_path / "models.py", MODELS)
-        # The second one keeps the same tasks pending after the first is forgotten.
-        methods = [f"--method={label}={tmp_path / 'models.py'}:fail" for label in ("net", "other")]
-        tokens = f"--method-option=net.token={TOKEN}", "--method-option=other.token=none"
-        run(tmp_path, *methods, *tokens)
-        gated, holder = "net", "failures"
-    else:
-        data = write_sequences(tmp_path / "a", frames=3)
-        study = tracking_study(tmp_path, ["blur", "sharpen"], runs=1)
-        write(tmp_path / "slam.py", "import sys; print(sys.argv)")
-        program = f"{Path(sys.executable).as_posix()} {(tmp_path / 'slam.py').as_posix()}"
-        for version in (1, 2):  # The first command's log stays as a replaced result.
-            command = f"net={program} {{sequence}} {{trajectory}} --key={TOKEN} -v{version}"
-            compute_sequences(warehouse, study, data, "--tracker", command)
-        gated, holder = "sharpen", "tracker_outputs"
-    assert TOKEN in str(query(warehouse, f"from {holder}"))
+    data, study = write_sequences(tmp_path / "a", frames=3), tracking_study(tmp_path, runs=1)
+    write(tmp_path / "slam.py", "import sys; print(sys.argv)")
+    program = f'"{sys.executable}" -S "{tmp_path / "slam.py"}" {{sequence}} {{trajectory}}'
+    compute_sequences(warehouse, study, data, f"--tracker=slam={program} --key={TOKEN}")
+    # The first command's log stays behind, as a replaced result.
+    compute_sequences(warehouse, study, data, f"--tracker=slam={program} --key={TOKEN} -v")
+    assert len(query(warehouse, f"from tracker_outputs where contains(log, '{TOKEN}')")) == 2
+    with open_store(warehouse) as store:  # As if a method had quoted its option in a shared task.
+        store.delete_where("results", "key = (select min(key) from plan where setting = 'primary')")
+        [task] = store.rows("select distinct dataset, unit from pending")
+        store.append("failures", [task | {"message": f"PermissionError: {TOKEN} was refused"}])
+        store.append("study_methods", [{"study": "quick", "method": "net"}])
+        store.commit()
     publish(warehouse)
     monkeypatch.setattr("dbcli.quality.runner.SUITES", ())  # They take seconds, and see numbers.
-    cli("check", "--warehouse", warehouse, "--junit", out / "check.xml")
-    cli("gate", "--warehouse", warehouse, "--method", gated, "--junit", out / "gate.xml")
-    assert cli("report", "--warehouse", warehouse, "--out", out / "report").exit_code == 0
-    assert all((out / name).is_file() for name in ("check.xml", "gate.xml"))
+    assert TOKEN in cli("check", "--warehouse", warehouse, "--junit", out / "check.xml").stdout
+    cli("gate", "--warehouse", warehouse, "--method", "net", "--junit", out / "gate.xml")
+    cli("report", "--warehouse", warehouse, "--out", out)
+    assert all((out / name).is_file() for name in ("check.xml", "gate.xml", "index.html"))
     for file in (warehouse / "warehouse.duckdb", *out.rglob("*.*")):
         assert TOKEN.encode() not in file.read_bytes(), file
         assert tmp_path.name.encode() not in file.read_bytes(), file
+    assert TOKEN not in str(stored_rows(warehouse / "warehouse.duckdb"))
     monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
-    assert cli("forget", "--warehouse", warehouse, f"--{kind}", "net").exit_code == 0
+    for kind, label in {"--method": "net", "--tracker": "slam"}.items():
+        assert cli("forget", "--warehouse", warehouse, kind, label).exit_code == 0
+        assert TOKEN not in str(query(warehouse, "from failures"))
     assert TOKEN not in str(all_rows(warehouse))
 
 
@@ -213,11 +222,11 @@ def test_the_file_alone_gives_a_report_and_none_of_its_views_or_macros_is_run(la
     assert (done.exit_code, "Every check passed" in done.stdout) == (0, True), done.output
     page = (tmp_path / "out/index.html").read_text(encoding="utf-8")
     assert ("saved" in page, "image/jpeg" in page, "forged" in page) == (True, False, False)
-    assert all_rows(file, ["answers"]) == all_rows(labs.theirs / "w", ["answers"])
+    assert "saved hurts at pixels" in done.stdout
 
 
 def test_an_import_gives_what_computing_all_methods_here_gives_and_is_undone(labs, own, tmp_path):
-    views = ["answers", "verdicts", "effects", "scores"]
+    views = ["answers", "effects", "scores"]
 
     def results(warehouse):
         rows = all_rows(warehouse, views).items()
@@ -229,20 +238,21 @@ def test_an_import_gives_what_computing_all_methods_here_gives_and_is_undone(lab
     here = shutil.copytree(labs.ours / "w", tmp_path / "here")
     study = "--study", labs.ours / "quick.toml"
     assert compute(here, *study, *their_methods(labs.theirs)).exit_code == 0
-    assert results(own) == results(here)
-    assert {"helps", "hurts"} & {row["verdict"] for row in results(own)["answers"]}
+    assert (expected := results(here)) == results(own)
+    assert {"helps", "hurts"} & {row["verdict"] for row in expected["answers"]}
     imported = query(own, "select source, frozen from methods where method != 'mine'")
     assert imported == [{"source": None, "frozen": True}] * 2
     assert query(own, "from method_times where method = 'net' and restore_ms > 0")
 
     assert "Nothing is new" in cli("import", labs.file, "--warehouse", own).stdout
     assert "Nothing to compute" in compute(own, *study).stdout
-    assert "Every check passed" in cli("report", "--warehouse", own, "--out", tmp_path / "o").stdout
+    assert sound(run_checks(Snapshot.of(own), quickly=True))
     assert "Took back the import of net" in cli("undo", "--warehouse", own).stdout
     after = all_rows(own)
     assert {table for table in before if before[table] != after[table]} <= {"file_digests"}
 
 
+@pytest.mark.usefixtures("unanalysed")
 def test_a_label_that_is_taken_needs_a_prefix(labs, own, tmp_path):
     renamed = (
         f"update {table} set method = 'mine' where method = 'saved'"

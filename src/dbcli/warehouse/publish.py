@@ -12,12 +12,13 @@ import duckdb
 from dbcli.memory import memory_limit
 from dbcli.messages import say
 from dbcli.warehouse import catalog, commits
-from dbcli.warehouse.reader import Snapshot, hide_progress
+from dbcli.warehouse.reader import Snapshot, hide_progress, most_query_memory
 from dbcli.warehouse.received import MARK
 from dbcli.warehouse.relations import relations
 from dbcli.warehouse.sharing import shared_queries
 
 PUBLISHED = "warehouse.duckdb"
+_MEMORY_BYTES = 512 * 10**6
 _READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 #: These views are stored as tables. DuckDB 1 would take hours to plan those that build on them.
 _WORKED_OUT = (
@@ -65,7 +66,11 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
     _discard(staged)
     with closing(Snapshot(root, commits.readable_parts(root, commit))) as snapshot:
         tables = shared_queries(snapshot.parts, snapshot.rows)
-    _build(staged, tables)
+    try:
+        _build(staged, tables, min(_MEMORY_BYTES, memory_limit() // 4))
+    except duckdb.OutOfMemoryException:  # Not every step of a stored view can spill to the disk.
+        _discard(staged)
+        _build(staged, tables, most_query_memory())
     # Both copies are entered before the swap, so that a kill on either side of it leaves ours.
     commits.write_json(ledger, present | {str(commits.crc(staged)): commit.number})
     try:
@@ -78,19 +83,19 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
     return None
 
 
-def _build(path: Path, tables: dict[str, str]) -> None:
+def _build(path: Path, tables: dict[str, str], memory_bytes: int) -> None:
     if set(path.as_posix()) & set("?\\"):  # DuckDB cannot write a database under such a path.
         with TemporaryDirectory(prefix="dbcli-") as folder:
-            _write(Path(folder, path.name), tables)
+            _write(Path(folder, path.name), tables, memory_bytes)
             shutil.copyfile(Path(folder, path.name), path)
     else:
-        _write(path, tables)
+        _write(path, tables, memory_bytes)
     commits.flush_to_disk(path)
 
 
-def _write(path: Path, tables: dict[str, str]) -> None:
+def _write(path: Path, tables: dict[str, str], memory_bytes: int) -> None:
     # This storage version also opens in DuckDB 1.2 to 1.5.
-    memory = f"{min(512 * 10**6, memory_limit() // 4)}B"
+    memory = f"{memory_bytes}B"
     config = {"storage_compatibility_version": "v1.2.0", "memory_limit": memory, "threads": 2}
     with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
         hide_progress(db)
