@@ -20,10 +20,11 @@ from dbcli.warehouse.sharing import shared_queries
 PUBLISHED = "warehouse.duckdb"
 _MEMORY_BYTES = 512 * 10**6
 _READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
-#: These views are stored as tables. DuckDB 1 would take hours to plan those that build on them.
+#: These views are stored as tables. DuckDB 1 would take hours to plan those that build on them,
+#: and 1.5.0 misreads the `unpivot` of the last.
 _WORKED_OUT = (
     "metrics", "question_metrics", "tracker_runs", "endpoint_counts", "tracker_counts",
-    "endpoint_evidence",
+    "endpoint_evidence", "tracker_values",
 )  # fmt: skip
 #: DuckDB 2 stores a view's `if` as a call, and DuckDB 1 has no function of that name.
 _IF = """
