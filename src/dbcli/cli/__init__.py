@@ -13,6 +13,7 @@ from dbcli.cli.compute import compute
 from dbcli.cli.export import export
 from dbcli.cli.forget import forget, freeze, undo
 from dbcli.cli.gate import gate
+from dbcli.cli.importing import import_file
 from dbcli.cli.report import report
 from dbcli.cli.sql import sql
 from dbcli.cli.status import status
@@ -75,6 +76,7 @@ def _explain(error: BaseException) -> int:
         undo,
         freeze,
         trust,
+        import_file,
     ],
 )
 @click.version_option(package_name="dbcli")
