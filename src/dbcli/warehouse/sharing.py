@@ -71,10 +71,13 @@ def shared_queries(
     return queries
 
 
-def method_details(details: Mapping[str, Any]) -> dict[str, str]:
+def method_details(details: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are passed on. None of them says where code is, or how it is called."""
     kept = _entries(details, "method_details")
-    return {key: value for key, value in kept.items() if isinstance(value, str)}
+    drops = kept.pop("drops", None)  # A video method's two counts, which decide its keys.
+    texts = {key: value for key, value in kept.items() if isinstance(value, str)}
+    is_counts = isinstance(drops, list) and list(map(type, drops)) == [int, int]
+    return texts | {"drops": drops} if is_counts else texts
 
 
 def shared_row(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -110,7 +113,7 @@ def _of_dataset(row: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str,
     return numbers | _entries(details, "dataset_details") | derived
 
 
-def _of_method(row: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, str]:
+def _of_method(row: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, Any]:
     """`identity` stands for the method in keys. That of a model's file covers its options."""
     options = {key: value for key, value in details.get("options", {}).items() if key != "device"}
     derived = {"identity": row["digest"], "timed_model": row["model"]}
