@@ -5,8 +5,16 @@ from tempfile import TemporaryDirectory
 
 from dbcli.compute.registry.datasets import register_dataset
 from dbcli.compute.registry.state import Registry
+from dbcli.ingest.pose_files import FrameTimes
+from dbcli.ingest.recordings.truth import Poses, Truth
 from dbcli.ingest.stored import read_clips
+from dbcli.manifests.data import DataOptions
 from dbcli.warehouse.store import open_store
+
+
+def read_trajectory(path, form="tum"):
+    """The times and poses of a ground truth."""
+    return Poses.of(Truth((path,), form), DataOptions(), FrameTimes())[:2]
 
 
 def recorded_clips(root, **options):

@@ -14,9 +14,9 @@ from dbcli.errors import UserError
 from dbcli.ingest import files
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.images import decode_rgb, read_header
-from dbcli.ingest.tum_text import read_trajectory
 from dbcli.warehouse.store import open_store
 from tests.ingest.audit.runs import mean_psnr, plain_psnr, score, write_set, write_side
+from tests.ingest.recorded import read_trajectory
 from tests.support import compute, make_pair
 
 RGB = make_pair(0, (40, 56))[1]

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dbcli.errors import UserError
-from dbcli.ingest.tum_text import read_image_list, read_trajectory, trajectory_text
+from dbcli.ingest.tum_text import read_image_list, trajectory_text
+from tests.ingest.recorded import read_trajectory
 
 WORDS = ["0", "1", "1.5", "-0", "1e999", "nan", "1e9", "0 0 0 0 0 0 1", "rgb/a.png", "..", "C:"]
 MARKS = [" ", " ", "\n", "\r\n", ",", "\t", ";", '"', "#", "\\", "/", "\0", "time qw"]
@@ -64,9 +65,10 @@ def test_a_listed_file_must_lie_within_the_sequence(file, name):
         ("0 0 0 0 0 0 0 1\n33333333 0 0 0 0 0 0 1", "nanoseconds"),
         ("1 0 0 0 0 0 0 1\n2 0 0 0 0 0 1", "line 2, has 7 values"),
         ("1,5;0,1;0,1;0,1;0;0;0;1", "decimal points"),
-        ("1 0 0 nan 0 0 0 1", "'nan' in place of a number"),
-        ("1 0 0 0 0 0 0 0", "unit quaternion"),
-        ("# only a comment", "no line with a timestamp"),
+        ("1 0 0 x 0 0 0 1", "text in place of a number"),
+        ("1 0 0 nan 0 0 0 1", "only zeros or NaN"),
+        ("1 0 0 0 0 0 0 2", "unit quaternion"),
+        ("# only a comment", "is empty"),
     ],
 )
 def test_a_bad_trajectory_gets_a_message_that_names_the_cause(file, text, cause):

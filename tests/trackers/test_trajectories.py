@@ -14,7 +14,8 @@ from scipy.spatial.transform import Rotation
 
 import dbcli
 from dbcli.compute.measures.tracker_errors import TrackerErrors
-from dbcli.ingest.trajectories import UnfitError, read_run
+from dbcli.ingest.pose_files import UnfitError
+from dbcli.ingest.trajectories import read_run
 from dbcli.manifests.trackers import TrackerOptions
 from dbcli.vision.geometry import to_matrices, to_rows
 from tests.recordings import take, write_euroc

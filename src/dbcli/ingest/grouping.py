@@ -8,7 +8,7 @@ import scipy
 
 from dbcli.errors import UserError
 from dbcli.ingest.images import SUFFIXES
-from dbcli.ingest.naming import BLURRED, NO_GROUP, Name, side_and_name, without_side
+from dbcli.ingest.naming import BLURRED, NO_GROUP, Name, name_in_hide, side_and_name, without_side
 from dbcli.manifests.data import GROUPINGS
 from dbcli.messages import listing, say
 from dbcli.textfiles import loosely, read_csv
@@ -33,6 +33,9 @@ def assign_groups(
                 f"({listing(loose)}); move them into one, or set {dataset}.groups."
             )
         return "group folders", {name: ("/".join(name.folders), name.stem) for name in names}
+    in_hide = {name: parts for name in names if (parts := name_in_hide(name.stem))}
+    if option is None and len(in_hide) == len(names):
+        return "HIDE", {name: (parts.folders[0], parts.stem) for name, parts in in_hide.items()}
     if option != "none" and (flattened := _by_hyphen(dataset, names, asked=bool(option))):
         return "flattened", flattened
     if option is None:

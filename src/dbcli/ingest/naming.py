@@ -50,3 +50,9 @@ def names_dataset(folder: str, dataset: str) -> bool:
     folder, dataset = (name.lower().replace("-", "_") for name in (folder, dataset))
     official = dataset in ("gopro", "realblur_j", "realblur_r")
     return folder == dataset or (official and folder.startswith(f"{dataset}_"))
+
+
+def name_in_hide(stem: str) -> Name | None:
+    """`1fromGOPR0950` is a frame of the video GOPR0950. Some names keep the video's `.MP4`."""
+    parts = re.fullmatch(r"(?i)(\d+from([^.]+))(?:\.mp4)?", stem)
+    return Name((parts[2],), parts[1]) if parts else None

@@ -1,8 +1,9 @@
 """Which frame each file in a folder of restored images stands for."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -25,6 +26,8 @@ class InputFrame:
     width: int | None
     height: int | None
     digest: str = ""
+    #: A pair's sharp file, from the same root.
+    reference_path: str | None = None
 
     @property
     def stem(self) -> str:
@@ -49,7 +52,37 @@ def match_outputs(
     only where no image does, since they may be a method's by-products.
     """
     images = [file for file in files if file.suffix.lower() != ARRAY_SUFFIX]
-    return _match(images, dataset, frames, others) or _match(files, dataset, frames, others)
+    return (
+        _match(images, dataset, frames, others)
+        or _match(files, dataset, frames, others)
+        or _match(images, dataset, list(_named_after_references(frames)), others)
+    )
+
+
+def surplus(
+    files: Sequence[PurePosixPath], matches: Iterable[Mapping[str, list[PurePosixPath]]]
+) -> list[PurePosixPath]:
+    """The files that stand for no frame, and lie among others of their type that do."""
+    used = {file for by_frame in matches for twins in by_frame.values() for file in twins}
+    homes = {(file.parent, file.suffix) for file in used}
+    return [file for file in files if file not in used and (file.parent, file.suffix) in homes]
+
+
+def renumbered(file: PurePosixPath, shift: int) -> PurePosixPath:
+    """With the last number in its name shifted."""
+
+    def shifted(number: re.Match[str]) -> str:
+        return str(int(number[0]) + shift).zfill(len(number[0]) if number[0][0] == "0" else 1)
+
+    return file.with_stem(re.sub(r"[0-9]+(?=[^0-9]*$)", shifted, file.stem))
+
+
+def _named_after_references(frames: Sequence[InputFrame]) -> Iterator[InputFrame]:
+    """DPDD's two sides have different numbers, and Restormer's script saves under the target's."""
+    for frame in frames:
+        stem = PurePosixPath(frame.reference_path or frame.path).stem
+        if without_side(stem, SHARP) != without_side(frame.path.stem):
+            yield replace(frame, path=frame.path.with_stem(stem))
 
 
 def _match(

@@ -2,15 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 _UNITS = re.compile(r"\[.*?\]|\((?:n?s|sec|[cm]?m)\)")
 _TIME = re.compile(r"t|ts|sec(ond)?s?|.*(time|stamp).*")
+_NANOSECONDS = re.compile(r"(.*[._])?n(ano)?secs?")
 _QUATERNION = re.compile(r"^[qro]_?$|^q|quat|orient|rot")
 _POSITION = re.compile(r"^$|^[tpc]_?$|^[pt]_|pos|trans|loc")
 
 
-def named_columns(headings: Sequence[str], n_values: int) -> list[int] | None:
-    """The places of `timestamp tx ty tz qx qy qz qw`, by the last line that names them all.
+class Columns(NamedTuple):
+    """Places within a line, from 0."""
+
+    time: int
+    #: Of `tx ty tz qx qy qz qw`.
+    pose: tuple[int, ...]
+    #: Where `time` holds only the whole seconds of a ROS stamp, the place of the rest.
+    nanoseconds: int | None = None
+
+
+def named_columns(headings: Sequence[str], n_values: int) -> Columns | None:
+    """By the last line that names the time and the whole pose.
 
     Names are spelt in many ways: `qw`, `q_w`, `q_RS_w []`, `pose.orientation.w`.
     """
@@ -26,16 +38,21 @@ def named_columns(headings: Sequence[str], n_values: int) -> list[int] | None:
     return None
 
 
-def _places(names: Sequence[str]) -> list[int] | None:
-    found: dict[str, int] = {}
+def _places(names: Sequence[str]) -> Columns | None:
+    places: dict[str, int] = {}
     for place, name in enumerate(names):
         stem, axis = name[:-1], name[-1]
         if axis in "xyzw" and (_QUATERNION.search(stem) or name == "w"):
-            found.setdefault(f"q{axis}", place)
+            places.setdefault(f"q{axis}", place)
         elif axis in "xyz" and _POSITION.search(stem):
             # In `x y z w x y z`, the second x is the quaternion's.
-            found.setdefault(f"q{axis}" if not stem and f"t{axis}" in found else f"t{axis}", place)
-        elif _TIME.fullmatch(name):
-            found.setdefault("t", place)
-    wanted = ("t", "tx", "ty", "tz", "qx", "qy", "qz", "qw")
-    return [found[name] for name in wanted] if found.keys() >= set(wanted) else None
+            part = "q" if not stem and f"t{axis}" in places else "t"
+            places.setdefault(part + axis, place)
+    times = [place for place, name in enumerate(names) if _TIME.fullmatch(name)]
+    wanted = ("tx", "ty", "tz", "qx", "qy", "qz", "qw")
+    if not times or not places.keys() >= set(wanted):
+        return None
+    # ROS's tools put the time of arrival first, and the message's own stamp after it.
+    time = next((place for place in times if re.search("header.stamp", names[place])), times[0])
+    split = time + 1 < len(names) and _NANOSECONDS.fullmatch(names[time + 1])
+    return Columns(time, tuple(places[name] for name in wanted), time + 1 if split else None)

@@ -1,17 +1,28 @@
 """The ways in which a file can write a camera's pose, and how each becomes ours."""
 
 import itertools
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.manifests.data import AXES, OPTICAL_AXES, DataOptions
+from dbcli.manifests.trackers import TrackerOptions
 from dbcli.vision.geometry import to_matrices, to_rows
+
+_BODY_FRAMES = ("forward,left,up", "right,up,back", "forward,right,down")
+#: How poses fit, where that option has to change.
+MEANINGS = {
+    "pose_direction": "inverted",
+    "quaternion_order": "with qw at the other end",
+    "pose_axes": "with other axes",
+    "position_scale": "with positions in another unit",
+}
 
 
 class Convention(NamedTuple):
-    """The fields are the data options of the same names. The defaults are TUM's."""
+    """The fields are the options of the same names. The defaults are TUM's."""
 
     pose_direction: str = "camera_to_world"
     quaternion_order: str = "xyzw"
@@ -21,8 +32,14 @@ class Convention(NamedTuple):
     position_scale: float = 1.0
 
     @classmethod
-    def of(cls, options: DataOptions) -> "Convention":
-        return cls(**options.model_dump(include=set(cls._fields), exclude_none=True))
+    def of(
+        cls, options: DataOptions | TrackerOptions, declared: Collection[str] = ()
+    ) -> "Convention":
+        """What a file has `declared` is applied as it is read, and must not be applied twice."""
+        return cls(**options.model_dump(include={*cls._fields} - {*declared}, exclude_none=True))
+
+    def changes_from(self, other: "Convention") -> dict:
+        return {key: value for key, value in self._asdict().items() if value != getattr(other, key)}
 
     def to_camera(self, rows: Array) -> Array:
         """From (n, 7) rows as the file has them to the camera in the world, in metres."""
@@ -54,6 +71,13 @@ def conventions() -> list[Convention]:
     """All that differ in more than their unit."""
     directions, orders = ("camera_to_world", "world_to_camera"), ("xyzw", "wxyz")
     return list(itertools.starmap(Convention, itertools.product(directions, orders, AXES)))
+
+
+def rarity(changes: Mapping[str, object]) -> float:
+    """Of several changes that fit poses equally well, the least rare is the one to name."""
+    if "pose_axes" not in changes:
+        return len(changes)
+    return len(changes) + (0.1 if changes["pose_axes"] in _BODY_FRAMES else 0.5)
 
 
 def _axes(name: str) -> Array:

@@ -1,13 +1,15 @@
 """RealBlur keeps its training and test scenes in one folder. Only the test scenes are scored."""
 
+import json
 import re
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 
 from dbcli.errors import UserError
 from dbcli.ingest.files import subfolders
 from dbcli.ingest.naming import BLURRED, Name, names_dataset, side_and_name
 from dbcli.messages import count, listing, say
 from dbcli.textfiles import read_text
+from dbcli.warehouse.reader import Row
 
 NAMES = ("realblur_j", "realblur_r")
 _LONGEST_LINE = 4096
@@ -20,6 +22,14 @@ TEST_SCENES = {
         129 130 141 142 149 155 159 162 173 176 188 194 204 205 206 207 208 209 218 223 230 232 234
     """.split()  # noqa: SIM905
 }
+
+
+def is_unaligned(dataset: Row) -> bool:
+    """Of a row of `datasets`. Unless the user says otherwise, RealBlur's pairs are."""
+    root, options = PurePath(dataset["root"].lower()), json.loads(dataset["options"])
+    folder = root.parent if root.name in ("test", options.get("split", "").lower()) else root
+    names = f"{dataset['dataset'].lower()} {folder.name}"
+    return bool(options.get("unaligned", "realblur" in names))
 
 
 def refuse_wrong_variant(dataset: str, root: Path) -> None:

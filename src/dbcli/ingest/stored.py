@@ -121,7 +121,8 @@ def _image(row: Row, side: str, folder: Path) -> ImageFile | Contained | None:
 def _pose_rows(
     sequence: Row, frames: list[Frame], folder: Path, options: DataOptions
 ) -> PoseRows | None:
-    if not (posed := [frame for frame in frames if frame.pose is not None]):
+    posed = [frame for frame in frames if frame.pose is not None]
+    if not (posed or sequence["truth_source"]):
         return None
     if not sequence["truth_source"]:  # Format 1 knew only TUM's layout.
         return PoseRows(Truth((folder / "groundtruth.txt",), "tum"), options)

@@ -60,6 +60,9 @@ def _numbers(value: str) -> str:
     raise ValueError(f"must be numbers with commas between them, not {value}")
 
 
+Axes = Annotated[str, BeforeValidator(_as_text), AfterValidator(_axes)]
+
+
 class DataOptions(Settings):
     """An option that is left out takes the layout's default."""
 
@@ -88,7 +91,7 @@ class DataOptions(Settings):
     max_truth_gap_s: Annotated[float, Field(gt=0, le=10)] | None = None
     pose_direction: Literal["camera_to_world", "world_to_camera"] | None = None
     quaternion_order: Literal["xyzw", "wxyz"] | None = None
-    pose_axes: Annotated[str, BeforeValidator(_as_text), AfterValidator(_axes)] | None = None
+    pose_axes: Axes | None = None
     position_scale: Positive | None = None
     truth_run: Annotated[int, Field(ge=1)] | None = None
     gaps: Literal["track", "split"] | None = None

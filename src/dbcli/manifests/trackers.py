@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationError
 
 from dbcli.errors import UserError
+from dbcli.manifests.data import Axes
 from dbcli.manifests.explain import explain
 from dbcli.manifests.study import Positive, Settings
 
@@ -13,11 +14,14 @@ _STARTING_S, _FRAME_S = 600, 2
 
 
 class TrackerOptions(Settings):
-    """Where `scale` or `pose_direction` is unstated, poses that belie its default get no answer."""
+    """Where `scale` or a convention is unstated, poses that belie its default get no answer."""
 
     #: Whether the alignment also fits a scale, as a monocular tracker needs.
     scale: bool | None = None
     pose_direction: Literal["camera_to_world", "world_to_camera"] | None = None
+    quaternion_order: Literal["xyzw", "wxyz"] | None = None
+    pose_axes: Axes | None = None
+    position_scale: Positive | None = None
     #: The most time between a pose and the ground truth that it is matched with.
     max_gap_s: Annotated[float, Field(gt=0, le=1)] = 0.01
     time_limit_s: Positive | None = None

@@ -59,11 +59,18 @@ def _ecc(fixed: Image, moving: Image) -> Array:
     return homography
 
 
-def aligned_psnr_and_ssim(candidate: Image, reference: Image) -> tuple[float, float] | None:
-    """Both over the covered pixels. SSIM has a Gaussian window of 1.5 px, and sees 0 elsewhere."""
+def aligned_psnr_and_ssim(
+    candidate: Image, reference: Image, clipped: bool = False
+) -> tuple[float, float] | None:
+    """Both over the covered pixels. SSIM has a Gaussian window of 1.5 px, and sees 0 elsewhere.
+
+    RSBlur's script clips the aligned image to [0, 1], and RealBlur's does not.
+    """
     if (found := align(candidate, reference)) is None:
         return None
     moved, covered = found
+    if clipped:
+        moved = moved.clip(0, 1)
     mask, squared_error, similarity = covered.view(np.uint8), 0.0, 0.0
     for own, true in zip(cv2.split(moved), cv2.split(reference), strict=True):
         squared_error += cv2.norm(own, true, cv2.NORM_L2SQR, mask)

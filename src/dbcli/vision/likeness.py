@@ -35,6 +35,16 @@ def shifted_correlation(first: Image, second: Image, margin_px: int) -> float:
     return float(_correlations(first, second, margin_px).max())
 
 
+def best_shift(first: Image, second: Image, margin_px: int) -> tuple[float, float]:
+    """The length of the best of those shifts, and the share of 1 − correlation that it leaves."""
+    gaps = 1 - _correlations(first, second, margin_px) + 1e-4
+    if gaps.size == 1 or gaps.min() > 0.5:
+        return 0, 1
+    row, column = np.unravel_index(gaps.argmin(), gaps.shape)
+    length = np.hypot(row - margin_px, column - margin_px)
+    return float(length), float(gaps.min() / gaps[margin_px, margin_px])
+
+
 def is_picture(grey: Image) -> bool:
     """Whether neighbouring pixels agree, as they do in a photograph and do not in noise."""
     return correlation(grey[:-1, :-1], grey[1:, 1:]) > 0.5

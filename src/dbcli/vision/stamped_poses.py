@@ -8,8 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dbcli.arrays import Array
-from dbcli.vision.geometry import relative, to_matrices
-from dbcli.vision.trajectory_errors import align, relative_errors
+from dbcli.vision.geometry import relative
+from dbcli.vision.trajectory_errors import align, motion_errors, relative_errors
+
+#: Less than this is a camera at rest, for a tracker and for motion capture.
+_MOVED_M, _MOVED_DEG = 0.02, 2.0
+#: A tracker that repeats a pose for less is merely slow, and is scored as evo scores it.
+_LEAST_FREEZE_S = 0.5
 
 
 class Errors(NamedTuple):
@@ -63,10 +68,30 @@ def scaled_ate(poses: Array, truth: Array) -> float:
     return rms(np.linalg.norm(aligned - places, axis=1))
 
 
-def matched(rows: Array, true_rows: Array, max_gap_s: float) -> tuple[Array, Array, Array]:
-    """The times of the matched poses, those poses and their truth, both as (n, 4, 4)."""
-    own, theirs = associate(rows[:, 0], true_rows[:, 0], max_gap_s)
-    return rows[own, 0], to_matrices(rows[own, 1:]), to_matrices(true_rows[theirs, 1:])
+def frozen(times: Array, poses: Array, truth: Array) -> Array:
+    """Which matched (n, 4, 4) poses only repeat an earlier one, after the camera has moved on."""
+    stuck = np.zeros(len(poses), bool)
+    changes = np.flatnonzero((poses[1:] != poses[:-1]).any(axis=(1, 2))) + 1
+    for same in (each for each in np.split(np.arange(len(poses)), changes) if len(each) > 1):
+        metres, degrees = motion_errors(truth[same], truth[same[:1]])
+        late = same[np.maximum.accumulate((metres > _MOVED_M) | (degrees > _MOVED_DEG))]
+        if len(late) and times[late[-1]] - times[late[0]] >= _LEAST_FREEZE_S:
+            stuck[late] = True
+    return stuck
+
+
+def step_misfit(poses: Array, truth: Array) -> float:
+    """How far the steps between (n, 4, 4) poses are from the true ones, at any scale.
+
+    It is the error of their shifts plus that of their turns, each in parts of the true motion.
+    """
+    steps, true_steps = (relative(each[:-1], each[1:]) for each in (poses, truth))
+    lengths, turns = motion_errors(true_steps, np.eye(4))
+    if given := np.median(np.linalg.norm(steps[:, :3, 3], axis=1)):
+        steps[:, :3, 3] *= np.median(lengths) / given
+    metres, degrees = motion_errors(steps, true_steps)
+    shifts = np.median(metres) / max(np.median(lengths), _MOVED_M)
+    return float(shifts + np.median(degrees) / max(np.median(turns), _MOVED_DEG))
 
 
 def rms(values: Array) -> float:

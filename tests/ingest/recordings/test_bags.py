@@ -167,7 +167,7 @@ def test_odometry_and_stamped_poses_are_read_and_lost_ones_are_gaps(tmp_path):
         bag.add("/odom", stamp, "nav_msgs/Odometry", "body", pose, twist)
     bag.static(START, "body", "optical", MOUNT)
     path = bag.write()
-    assert bags.read_poses(path, "/pose")[:, 1].tolist() == [0, 2]
+    assert bags.read_poses(path, "/pose")[:, 1] == pytest.approx([0, np.nan, 2], nan_ok=True)
     assert column(scan(path, pose_topic="/pose"), "true_pose")[1] == pytest.approx(
         [2, 2, 3, 0, 0, 0, 1]
     )
@@ -226,7 +226,7 @@ def test_a_truncated_bag_gets_one_sentence(tmp_path, name):
     content = file.read_bytes()
     for share in (0, 0.5, 0.95):
         file.write_bytes(content[: int(share * len(content))])
-        assert refusal(path).startswith(f"{path} is truncated, damaged or not a bag;")
+        assert refusal(path).startswith(f"{path} cannot be read as a bag (")
 
 
 def test_what_cannot_be_decoded_gets_one_sentence(tmp_path, monkeypatch):
@@ -236,5 +236,5 @@ def test_what_cannot_be_decoded_gets_one_sentence(tmp_path, monkeypatch):
     path = bag.write()
     assert "has the encoding 'nv21'" in refusal(path, topic="/nv")
     assert "compressed as 'h264'" in refusal(path, topic="/stream")
-    monkeypatch.setitem(sys.modules, "rosbags.highlevel", None)
+    monkeypatch.setitem(sys.modules, "rosbags.rosbag1", None)
     assert 'pip install ".[ros]"' in refusal(path)

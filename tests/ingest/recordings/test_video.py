@@ -131,13 +131,14 @@ def test_colours_follow_the_declared_matrix_and_range(tmp_path, space, red, full
 def test_a_truncated_video_gets_one_sentence(tmp_path, name, share):
     path = write(tmp_path / name, **X264, crf="5")
     path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
-    assert refusal(path).startswith(f"{path} is truncated, damaged or not a video;")
+    causes = "is truncated or damaged;", "cannot be read as a video (", "holds no frame;"
+    assert refusal(path).startswith(tuple(f"{path} {cause}" for cause in causes))
 
 
 def test_a_playlist_is_not_followed(tmp_path):
     write(tmp_path / "real.mp4", **X264)
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n", encoding="utf-8")
-    assert "not a video" in refusal(tmp_path / "list.mp4")
+    assert "cannot be read as a video" in refusal(tmp_path / "list.mp4")
 
 
 def test_a_video_that_has_changed_is_never_scored_under_its_old_keys(tmp_path):

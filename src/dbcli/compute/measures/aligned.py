@@ -2,7 +2,6 @@
 
 import json
 from functools import cache, partial
-from pathlib import PurePath
 
 from dbcli.compute.measures import (
     HIGHER,
@@ -15,6 +14,7 @@ from dbcli.compute.measures import (
     Sample,
 )
 from dbcli.digests import keyed
+from dbcli.ingest import realblur
 from dbcli.manifests.loading import load_study
 from dbcli.vision.aligned import aligned_psnr_and_ssim
 
@@ -32,26 +32,31 @@ METRICS = (
 
 @keyed("Aligned")
 class Aligned(Measure):
+    clipped: bool = False
+
     @property
     def cost_ms(self) -> float:
         return 200.0
 
     def score(self, sample: Sample) -> Result:
         found = sample.memo(
-            self, lambda: aligned_psnr_and_ssim(sample.image, sample.scene.reference)
+            self, lambda: aligned_psnr_and_ssim(sample.image, sample.scene.reference, self.clipped)
         )
         psnr, ssim = found or (None, None)
         return {"psnr_aligned": psnr, "ssim_aligned": ssim, "alignment_success": bool(found)}
 
 
 def is_unaligned(context: Context) -> bool:
-    """What the user says of the data set. Unless they say otherwise, RealBlur's pairs are."""
-    for row in context.rows("select root, options from datasets where dataset = $dataset"):
-        root, options = PurePath(row["root"].lower()), json.loads(row["options"])
-        folder = root.parent if root.name in ("test", options.get("split", "").lower()) else root
-        names = f"{context.scope.dataset.lower()} {folder.name}"
-        return bool(options.get("unaligned", "realblur" in names))
-    return False
+    rows = context.rows("from datasets where dataset = $dataset")
+    return any(map(realblur.is_unaligned, rows))
+
+
+def aligned_for(context: Context) -> Aligned:
+    return Aligned(clipped=_is_rsblur(context))
+
+
+def _is_rsblur(context: Context) -> bool:
+    return bool(context.rows("from public_sets where dataset = $dataset and public_set = 'RSBlur'"))
 
 
 @cache
@@ -62,11 +67,10 @@ def _measures_of_screen() -> set[str]:
 def _wanted(context: Context) -> bool:
     """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
     asked = {*context.stage.measures, "estimates"} != _measures_of_screen()
-    customary = context.rows("from public_sets where dataset = $dataset and public_set = 'RSBlur'")
     sql = "select options, since_format from datasets where dataset = $dataset and kind = 'pairs'"
     for row in context.rows(sql):
         usual = context.scope.dataset not in context.study.pixels.aligned_except and (
-            asked or row["since_format"] is None or is_unaligned(context) or customary
+            asked or row["since_format"] is None or is_unaligned(context) or _is_rsblur(context)
         )
         return bool(json.loads(row["options"]).get("aligned_metrics", usual))
     return False
@@ -75,4 +79,4 @@ def _wanted(context: Context) -> bool:
 def measures(context: Context) -> Measures:
     context.needs_colour("the measure 'aligned'")
     if _wanted(context):
-        yield PRIMARY, Aligned()
+        yield PRIMARY, aligned_for(context)

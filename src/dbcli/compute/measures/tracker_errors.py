@@ -1,5 +1,6 @@
 """The trajectory of a user's tracker, held against the whole ground truth."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,8 +10,10 @@ from dbcli.arrays import Array
 from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.measures import HIGHER, LOWER, Metric
+from dbcli.ingest.pose_conventions import MEANINGS, Convention, conventions, rarity
 from dbcli.manifests.trackers import TrackerOptions
 from dbcli.vision import stamped_poses as stamped
+from dbcli.vision.geometry import to_matrices
 from dbcli.vision.stamped_poses import rms
 from dbcli.warehouse.reader import Row
 
@@ -35,9 +38,10 @@ _SCALE_MISFIT = (
     "the trajectories are at another scale than the ground truth; set the tracker's option scale "
     "to true if it is monocular, or else to false"
 )
-_DIRECTION_MISFIT = (
-    "the poses fit the ground truth only when inverted; set the tracker's option pose_direction"
-)
+#: Conventions are tried on so many poses, whose steps are long enough to stand out from noise.
+_POSES_FOR_MISFIT = 40
+#: In the terms of `step_misfit`: the most for poses that fit, and the least for ones that do not.
+_FITTING, _UNFITTING = 0.5, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,8 @@ class TrackerErrors(Measure):
     truth: Array | None = None
     #: Where the recording says so, the camera's pose in its body's frame, as 4×4.
     camera_in_body: Array | None = None
+    #: The options that its file has settled.
+    declared: Sequence[str] = ()
 
     def finish(self, kept: None) -> Result:
         assert self.poses is not None and self.truth is not None  # noqa: PT018
@@ -67,16 +73,21 @@ class TrackerErrors(Measure):
             "frame_seconds": self._seconds(self.frame_times[with_truth]),
         }
         if not self.fault:
-            row |= self._compared(*stamped.matched(self.poses, self.truth, gap_s))
+            places, true_places = stamped.associate(self.poses[:, 0], self.truth[:, 0], gap_s)
+            row |= self._compared(self.poses[places], to_matrices(self.truth[true_places, 1:]))
         return Rows("tracker_errors", [row])
 
-    def _compared(self, times: Array, poses: Array, truth: Array) -> Row:
-        row = {"n_matched": len(times), "seconds": self._seconds(times)}
+    def _compared(self, rows: Array, truth: Array) -> Row:
+        poses = to_matrices(Convention.of(self.options, self.declared).to_camera(rows[:, 1:]))
+        kept = np.full(len(rows), True)
+        if (poses != poses[:1]).any():
+            kept = ~stamped.frozen(rows[:, 0], poses, truth)
+        rows, poses, truth, times = rows[kept], poses[kept], truth[kept], rows[kept, 0]
+        row = {"n_matched": len(times), "n_frozen": np.sum(~kept), "seconds": self._seconds(times)}
         if len(times) < LEAST_POSES:
             gap_s = self.options.max_gap_s
             return row | {"fault": f"under {LEAST_POSES} poses lie within {gap_s:g} s of the truth"}
-        if self.options.pose_direction == "world_to_camera":
-            poses = np.linalg.inv(poses)
+        other_convention = self._other_convention(rows[:, 1:], truth)
         truth = self._in_frame_of(poses, truth)
         places = truth[:, :3, 3]
         scale = stamped.best_scale(poses[:, :3, 3], places)
@@ -92,7 +103,7 @@ class TrackerErrors(Measure):
             "scaled": bool(self.options.scale),
             "still_ate_m": rms(still.ate_m),
             "still_rotation_deg": rms(still.rpe_rotation_deg),
-            **self._misfit(poses, truth, scale, rms(errors.ate_m)),
+            **(other_convention or self._other_scale(poses, truth, scale, rms(errors.ate_m))),
             "time_s": times,
             "ate_m": errors.ate_m,
         }
@@ -108,15 +119,41 @@ class TrackerErrors(Measure):
 
         return min(truth, truth @ np.linalg.inv(self.camera_in_body), key=misfit)
 
-    def _misfit(self, poses: Array, truth: Array, scale: float | None, ate_m: float) -> Row:
+    def _other_convention(self, rows: Array, truth: Array) -> Row | None:
+        """The misfit of (n, 7) poses that follow the truth only under options that are not set."""
+        if len(rows) < _LEAST_FOR_MISFIT:
+            return None
+        every = -(-len(rows) // _POSES_FOR_MISFIT)
+        truths = [truth[::every]]
+        if self.camera_in_body is not None:
+            truths.append(truths[0] @ np.linalg.inv(self.camera_in_body))
+
+        def misfit(convention: Convention) -> float:
+            poses = to_matrices(convention.to_camera(rows[::every]))
+            return min(stamped.step_misfit(poses, each) for each in truths)
+
+        now = Convention.of(self.options, self.declared)
+        if (as_read := misfit(now)) < _UNFITTING:
+            return None
+        stated = self.options.model_dump(exclude_none=True).keys()
+        others = (each._replace(position_scale=now.position_scale) for each in conventions())
+        fits = {each: misfit(each) for each in others if not each.changes_from(now).keys() & stated}
+        if (best := min(fits.values())) > min(_FITTING, as_read / 3):
+            return None
+        about_as_good = (each for each, error in fits.items() if error < 1.3 * best + 0.01)
+        changes = min((each.changes_from(now) for each in about_as_good), key=rarity)
+        remedy = " and ".join(f"option {key} to {value}" for key, value in changes.items())
+        remedy = f"set the tracker's {remedy}"
+        if changes.keys() & self.declared:
+            remedy = "write them under a header that names their columns"
+        how = " and ".join(MEANINGS[key] for key in changes)
+        return {"misfit": f"the poses fit the ground truth only {how}; {remedy}"}
+
+    def _other_scale(self, poses: Array, truth: Array, scale: float | None, ate_m: float) -> Row:
         """There is one only where the other reading takes most of the error away."""
         if not scale or len(poses) < _LEAST_FOR_MISFIT:
             return {"misfit": None}
         at_best, off_by = stamped.scaled_ate(poses, truth), max(scale, 1 / scale)
-        if not self.options.pose_direction:
-            inverted = stamped.scaled_ate(np.linalg.inv(poses), truth)
-            if 3 * inverted + 1e-6 < at_best:
-                return {"misfit": _DIRECTION_MISFIT}
         if self.options.scale is None and off_by > _DOUBTFUL_SCALE and 2 * at_best < ate_m:
             near = off_by < _OTHER_SCALE
             return {"misfit": _SCALE_MISFIT, "scaled_ate_m": at_best if near else None}

@@ -1,4 +1,4 @@
-"""A user's method as a folder of restored images."""
+"""A user's method as a folder of restored images, or as one video."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +8,7 @@ from dbcli.compute.engine.protocols import Method, Output
 from dbcli.compute.engine.samples import Scene
 from dbcli.compute.methods.variants import ForFrame
 from dbcli.errors import UserError
+from dbcli.ingest.containers import Contained, image_at
 from dbcli.ingest.images import ImageFile, Reading
 from dbcli.ingest.stored import named_as
 from dbcli.warehouse.reader import Row
@@ -16,7 +17,7 @@ from dbcli.warehouse.reader import Row
 @dataclass(frozen=True)
 class FromFile(Method):
     digest: str
-    file: ImageFile = field(compare=False)
+    file: ImageFile | Contained = field(compare=False)
     problem: str | None = field(compare=False)
     from_user = True
 
@@ -33,10 +34,16 @@ def folder_method(context: Context, method: Row) -> ForFrame:
     return lambda frame: (outputs[frame.input_name], outputs[frame.input_name].digest)
 
 
+def output_image(method: Row, file: Row) -> ImageFile | Contained:
+    """`file` is a row of the table `method_files`."""
+    path = Path(method["source"], file["path"] or "")
+    return image_at(path, file["digest"], file["locator"], Reading.of(file["reading"]))
+
+
 def _outputs(context: Context, method: Row) -> dict[str, FromFile]:
     label, folder = method["method"], Path(method["source"])
     files = context.warehouse.stream(
-        "select frame_id, f.path, f.digest, f.reading, f.problem, "
+        "select frame_id, f.path, f.digest, f.reading, f.problem, f.locator, "
         "f.input_digest = i.digest as fits "
         "from input_frames as i left join (from method_files where method = $method) as f "
         "using (dataset, frame_id) where dataset = $dataset",
@@ -52,6 +59,6 @@ def _outputs(context: Context, method: Row) -> dict[str, FromFile]:
         )
         problem = row["problem"] if row["fits"] else outdated
         # A file with a problem gets a key of its own, so that each one is reported.
-        file = ImageFile(folder / (row["path"] or ""), row["digest"], Reading.of(row["reading"]))
+        file = output_image(method, row)
         outputs[name] = FromFile(problem or file.digest, file, problem)
     return outputs

@@ -49,7 +49,11 @@ def identity(row: Row) -> str:
     if "function" in details and "identity" not in details:
         return f"{row['digest']}:{row['source']}:{details['function']}"
     if row["kind"] in ("onnx", "checkpoint") and (
-        options := {k: v for k, v in details.get("options", {}).items() if k != "device"}
+        options := {
+            k: v
+            for k, v in details.get("options", {}).items()
+            if k != "device" and (k, v) != ("tlc", "true")
+        }
     ):
         return digest(row["digest"], options)
     return details.get("identity") or row["digest"]

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
+from dbcli.compute.methods.folder import output_image
 from dbcli.compute.methods.models import ModelSource
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import without_probes
@@ -16,7 +16,6 @@ from dbcli.errors import UserError
 from dbcli.ingest.audit.evidence import Data, Outputs
 from dbcli.ingest.clips import Frame
 from dbcli.ingest.decoders.levels import Levels
-from dbcli.ingest.images import ImageFile, Reading
 from dbcli.ingest.stored import named_as
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import changed_model_files
@@ -55,9 +54,8 @@ def _of_folder(registry: Registry, method: Row, data: Data) -> Outputs:
     def output(frame: Frame) -> Levels | None:
         if not (row := files.get(frame.input_name)):
             return None
-        path, reading = Path(method["source"], row["path"]), Reading.of(row["reading"])
         try:
-            return ImageFile(path, row["digest"], reading).levels()
+            return output_image(method, row).levels()
         except UserError:  # The run reports it with that frame.
             return None
 

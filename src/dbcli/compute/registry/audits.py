@@ -14,12 +14,13 @@ from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.ingest.audit import audit_data, audit_outputs, finding_names
 from dbcli.ingest.audit.evidence import Data, Finding
+from dbcli.ingest.realblur import is_unaligned
 from dbcli.ingest.stored import read_options
 from dbcli.messages import say, suggestion
 from dbcli.warehouse.reader import Row
 
 #: Raise it when a check is added, so that what is registered is audited again.
-AUDIT_VERSION = 1
+AUDIT_VERSION = 2
 
 #: By name. None where the files could not be looked at.
 Findings = dict[str, Finding] | None
@@ -54,7 +55,10 @@ class _Audit:
     @cached_property
     def _data(self) -> Data:
         registry, dataset = self._registry, self._dataset
-        return Data(registry.clips(dataset), read_options(registry.store, dataset))
+        options = read_options(registry.store, dataset)
+        if is_unaligned(self._row):
+            options = options.model_copy(update={"unaligned": True})
+        return Data(registry.clips(dataset), options)
 
     def of_data(self) -> list[str]:
         if self._row["simulated"]:
@@ -91,7 +95,11 @@ class _Audit:
         if (found := look()) is None:  # The next run tries again.
             return []
         place = f"{method} on {dataset}" if method else dataset
-        if unconfirmed := [name for name in found if (subject, name) not in self._confirmed]:
+        # What was confirmed under fewer checks still holds.
+        earlier = {digest(n, self._row["digest"], content) for n in range(1, AUDIT_VERSION)}
+        confirmed = {r["finding"] for r in rows if r["method"] == method and r["digest"] in earlier}
+        confirmed |= {name for named, name in self._confirmed if named == subject}
+        if unconfirmed := [name for name in found if name not in confirmed]:
             flag = "--method-option" if method else "--data-option"
             return [_sentence(place, subject, flag, name, found[name]) for name in unconfirmed]
         for finding in found.values():

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from dbcli.compute.registry.exposures import forms_named
@@ -11,9 +10,11 @@ from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError
+from dbcli.ingest.containers.video import describe_frames
 from dbcli.ingest.files import FileInfo, find_images
 from dbcli.ingest.images import Reading
-from dbcli.ingest.outputs import InputFrame, match_outputs
+from dbcli.ingest.outputs import InputFrame, match_outputs, renumbered, surplus
+from dbcli.ingest.stored import named_as
 from dbcli.manifests.methods import ImageOptions
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
@@ -34,10 +35,12 @@ def bind_folder(
     It is also used for the study's other sets, unless that would take one file for two frames.
     """
     label, folder, store = binding.label, binding.path, registry.store
-    files = find_images(folder, arrays=True)
     old = {row["dataset"]: row for row in store.rows("from methods where method = $m", m=label)}
     wanted = forms_named(registry, study, binding.dataset) or list(named)
     wanted = [dataset for dataset in wanted if dataset not in pinned_elsewhere]
+    if folder.is_file():
+        return {_bind_video(registry, binding, wanted)}
+    files = find_images(folder, arrays=True)
     fits = {dataset: found for dataset in wanted if (found := _match(registry, dataset, files))}
     if not fits:
         example = next((f.frame_id for d in wanted for f in _frames(registry, d)), "group/frame")
@@ -63,7 +66,37 @@ def bind_folder(
         stays_pinned = dataset not in wanted and dataset in old and old[dataset]["pinned"]
         pinned = bool(binding.dataset or stays_pinned)
         _store(registry, label, dataset, folder, found, pinned, binding.options)
+    if spare := surplus(files, [*fits.values(), *taken.values()]):
+        say(
+            f"{label}: passed over {count(len(spare), 'file')} in {folder} for which there is no "
+            f"frame ({listing(spare, 5)})."
+        )
     return set(fits)
+
+
+def _bind_video(registry: Registry, binding: Binding, wanted: Sequence[str]) -> str:
+    """A video's frames have no names, so they stand for those of one recording, in order."""
+    label, path = binding.label, binding.path
+    clips = [(dataset, clip) for dataset in wanted for clip in registry.clips(dataset)]
+    if len(clips) != 1:
+        raise UserError(
+            f"{path} can hold the outputs for one recording, and {listing(wanted)} has "
+            f"{len(clips):,}; give --method {label}@DATASET=FILE for a set of one, or a folder."
+        )
+    [(dataset, clip)], video = clips, describe_frames(path, registry.files)
+    if len(video["frames"]) != len(clip.frames):
+        raise UserError(
+            f"{path} has {count(len(video['frames']), 'frame')} for the {len(clip.frames):,} of "
+            f"{dataset}; write one for each, as with FFmpeg's -fps_mode passthrough."
+        )
+    frames, rows = {frame.frame_id: frame for frame in _frames(registry, dataset)}, []
+    shared = {"video_digest": registry.files.digest(path), "lossy": video["lossy"]}
+    for recorded, (locator, pixels) in zip(clip.frames, video["frames"], strict=True):
+        frame = frames[recorded.input_name.removeprefix(f"{named_as(registry.store, dataset)}/")]
+        info = FileInfo(str(path), "", pixels, *video["size"], problem=None)
+        rows.append(_file_row(frame, info, binding.options) | shared | {"locator": locator})
+    _store_rows(registry, label, dataset, path, rows, True, binding.options)
+    return dataset
 
 
 def follow_datasets(
@@ -123,8 +156,7 @@ def _offer(registry: Registry, label: str, dataset: str, folder: Path, options: 
 
 def _frames(registry: Registry, dataset: str) -> list[InputFrame]:
     rows = registry.store.rows(
-        "select group_id, frame_id, path, width, height, digest from input_frames "
-        "where dataset = $dataset order by frame_id",
+        "select * exclude (dataset) from input_frames where dataset = $dataset order by frame_id",
         dataset=dataset,
     )
     return [InputFrame(path=PurePosixPath(row.pop("path")), **row) for row in rows]
@@ -166,6 +198,7 @@ def _store(
 ) -> None:
     frames = _frames(registry, dataset)
     if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
+        _refuse_other_numbering(registry, dataset, folder, missing[0])
         raise UserError(
             f"{folder} lacks the output of {label} for {count(len(missing), 'frame')} of "
             f"{dataset} ({listing(missing)}); add them.{_hint(registry, [dataset])}"
@@ -176,6 +209,29 @@ def _store(
             "a folder that holds only the outputs."
         )
     rows = _file_rows(registry, folder, frames, found, options)
+    _store_rows(registry, label, dataset, folder, rows, pinned, options)
+
+
+def _refuse_other_numbering(registry: Registry, dataset: str, folder: Path, lacking: str) -> None:
+    """FFmpeg numbers from 1. Adding the one missing file would leave every other on a neighbour."""
+    files, n_frames = find_images(folder, arrays=True), len(_frames(registry, dataset))
+    for shift, way in ((-1, "higher"), (1, "lower")):
+        if len(_match(registry, dataset, [renumbered(file, shift) for file in files])) == n_frames:
+            raise UserError(
+                f"The outputs in {folder} are numbered one {way} than the frames of {dataset}, so "
+                f"{lacking} has none; renumber them, as with FFmpeg's -start_number."
+            )
+
+
+def _store_rows(
+    registry: Registry,
+    label: str,
+    dataset: str,
+    source: Path,
+    rows: list[Row],
+    pinned: bool,
+    options: Mapping,
+) -> None:
     problems = [row["problem"] for row in rows if row["problem"]]
     if len(problems) == len(rows):
         raise UserError(problems[0])
@@ -188,30 +244,33 @@ def _store(
         {row["frame_id"]: Reading.of(row["reading"]).key(row["digest"]) for row in rows}
     )
     details = json.dumps({"options": options} if options else {})
-    method = {"kind": "folder", "source": str(folder), "digest": content, "details": details}
+    method = {"kind": "folder", "source": str(source), "digest": content, "details": details}
     registry.store.replace("methods", [method | {"pinned": pinned}], **where)
 
 
 def _file_rows(
     registry: Registry, folder: Path, frames: Sequence[InputFrame], found: Matches, options: Mapping
 ) -> list[Row]:
-    given = ImageOptions(**options)
-    bits = given.bit_depth if given.bit_depth < 16 else None
-    reading = Reading(False, bits, float(given.output_range), given.channel_order == "bgr")
     paths = [found[frame.frame_id][0] for frame in frames]
     infos = registry.files.inspect([folder / path for path in paths])
     return [
-        {
-            "frame_id": frame.frame_id,
-            "path": str(path),
-            "digest": info.digest,
-            "input_digest": frame.digest,
-            "problem": _problem(frame, info),
-            "reading": replace(reading, revised=bool(info.revised)).stored(),
-            "lossy": bool(info.lossy),
-        }
+        _file_row(frame, info, options) | {"path": str(path)}
         for frame, path, info in zip(frames, paths, infos, strict=True)
     ]
+
+
+def _file_row(frame: InputFrame, output: FileInfo, options: Mapping) -> Row:
+    given = ImageOptions(**options)
+    bits = given.bit_depth if given.bit_depth < 16 else None
+    bgr = given.channel_order == "bgr"
+    return {
+        "frame_id": frame.frame_id,
+        "digest": output.digest,
+        "input_digest": frame.digest,
+        "problem": _problem(frame, output),
+        "reading": Reading(bool(output.revised), bits, float(given.output_range), bgr).stored(),
+        "lossy": bool(output.lossy),
+    }
 
 
 def _problem(frame: InputFrame, output: FileInfo) -> str | None:

@@ -39,7 +39,7 @@ def _truths(registry: Registry, dataset: str) -> Iterator[Row]:
     rows = registry.store.rows(f"{sql} where dataset = $dataset", dataset=dataset)
     mounts = {row["item_id"]: np.ravel(row["mount"]).tolist() for row in rows if row["mount"]}
     for clip in registry.clips(dataset):
-        if clip.pose_rows and clip.frames:
+        if clip.pose_rows:
             truth, mount = clip.pose_rows(), mounts.get(clip.group_id)
             # Of a repeated timestamp, the first line counts.
             poses = truth[np.unique(truth[:, 0], return_index=True)[1]].ravel().tolist()

@@ -11,6 +11,7 @@ from dbcli.compute.registry.exposures import forms_named
 from dbcli.compute.registry.folders import bind_folder, follow_datasets
 from dbcli.compute.registry.freezing import freeze_predecessors
 from dbcli.compute.registry.functions import identify_function
+from dbcli.compute.registry.own_nafnet import as_trained
 from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import Registry
 from dbcli.messages import listing, say
@@ -111,7 +112,11 @@ def _bind_model(
     pinned = {*forms_named(registry, study, binding.dataset)} - set(pinned_elsewhere)
     targets = sorted(pinned if binding.dataset else everywhere)
     own = [old[dataset] for dataset in targets if dataset in old]
-    if (new := _identify(registry, binding, own, targets, models)) is None:
+    binding = as_trained(binding, registry.study(study), own)
+    new = _identify(registry, binding, own, targets, models)
+    if new and (changed := as_trained(binding, registry.study(study), new.values())) is not binding:
+        new = _identify(registry, changed, own, targets, models)
+    if new is None:
         return set()
     roots = registry.roots()
     for dataset, row in new.items():

@@ -16,6 +16,7 @@ from dbcli.compute.methods.models.onnx_files import onnx_companions
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
+from dbcli.ingest.containers.video import SUFFIXES as VIDEO_SUFFIXES
 from dbcli.manifests.labels import is_built_in
 from dbcli.manifests.methods import (
     FOLDER_OPTIONS,
@@ -37,7 +38,7 @@ _KINDS = {".onnx": "onnx"} | dict.fromkeys(
 _SETTINGS = {
     "folder": FOLDER_OPTIONS,
     "onnx": ("device", *ImageOptions.model_fields),
-    "checkpoint": ("device", "network", "precision", *ImageOptions.model_fields),
+    "checkpoint": ("device", "network", "precision", "tlc", *ImageOptions.model_fields),
 }
 
 
@@ -97,6 +98,10 @@ def _with_options(binding: Binding, options: dict[str, Any]) -> Binding:
             raise UserError(f"{binding.path} has no setting '{key}'; {suggestion(key, known)}")
         others = {k: str(v) for k, v in options.items() if k not in ImageOptions.model_fields}
         precision_of(binding.label, options)
+        if "tlc" in others:
+            others["tlc"] = others["tlc"].lower()
+            if others["tlc"] not in ("true", "false"):
+                raise UserError(f"The option {binding.label}.tlc must be true or false.")
         options = without_defaults(others) | image_options(binding.label, options).changed()
     elif binding.live is None:
         try:
@@ -122,7 +127,7 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
     if callable(spec):
         return Binding(label, dataset, "function", *_address(spec), live=spec)
     path = (folder / Path(spec).expanduser()).absolute()
-    if path.is_dir():
+    if path.is_dir() or (path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES):
         return Binding(label, dataset, "folder", path)
     if path.is_file() and path.suffix.lower() in _KINDS:
         return Binding(label, dataset, _KINDS[path.suffix.lower()], path)

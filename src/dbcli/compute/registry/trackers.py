@@ -144,8 +144,12 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
             )
         if is_command and 0 < row["n_lost"] == row["n_runs"] and "time limit" not in row["why"]:
             say("A command starts in an empty folder, so give it its files as arguments.")
-        if row["misfit"]:
-            say(f"In {row['n_misfits']} of {runs} of {label}, {row['misfit']}.")
+        if row["n_frozen"]:
+            frozen = count(row["n_frozen"], "pose")
+            say(f"Left out of {label}'s runs: {frozen} that stand still while the camera moves.")
+        sql = "from tracker_misfits where study = $study and tracker = $label order by misfit"
+        for cause in rows(sql, label=label):
+            say(f"In {cause['n_misfits']} of {runs} of {label}, {cause['misfit']}.")
 
 
 def _drop_runs(registry: Registry, condition: str) -> None:

@@ -11,16 +11,20 @@ from urllib.parse import unquote
 import numpy as np
 
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.trackers.sequence_files import exported_names
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, stamped
 from dbcli.ingest.files import counting_order
-from dbcli.ingest.trajectories import NoPosesError, Run, read_run
+from dbcli.ingest.pose_files import NoPosesError
+from dbcli.ingest.trajectories import Run, read_run
 from dbcli.manifests.labels import is_built_in
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
 
 _SUFFIXES = (".txt", ".csv", ".tum", ".kitti")
+#: The other files of a COLMAP model.
+_NO_RUNS = ("cameras.txt", "points3d.txt", "frames.txt", "rigs.txt")
 _LAYOUT = "<sequence>/<method>.txt or <sequence>/<method>/<run>.txt"
 _RUN_NAME = re.compile(r"(run|traj\w*?)?[_ -]?\d+", re.IGNORECASE)
 
@@ -45,20 +49,22 @@ def folder_rows(registry: Registry, study: str, label: str, folder: Path) -> tup
         for clip in (c for c in registry.clips(dataset) if (dataset, c.group_id) in placed):
             truth = truths[dataset, clip.group_id]
             times = np.array([frame.time_s for frame in clip.frames]), np.array(truth["poses"][::8])
+            recorded = {f.name.rpartition("/")[2]: f.time_s or 0 for f in clip.frames}
+            namings = recorded, exported_names(clip.frames)
             where = {name: truth[name] for name in ("dataset", "item_id", "exposure_ms")}
             runs: dict[str, int] = defaultdict(int)
             for name, file in placed[dataset, clip.group_id]:
                 method = _method(name, methods, file)
                 try:
-                    run = read_run(file, *times)
+                    run = read_run(file, *times, namings)
                 except NoPosesError as error:
                     meant = file.stem in (*methods, "blur") or _RUN_NAME.fullmatch(file.stem)
                     if not meant:
                         passed_over.append(file)
                         continue
                     run = Run.lost(error.fault, str(error))
-                if run.fault:
-                    say(f"Lost run: {run.detail}")
+                if run.detail:
+                    say(f"Lost run: {run.detail}" if run.fault else run.detail)
                 runs[method] += 1
                 own = {"method": method, "run": runs[method]}
                 rows.append(where | own | run.row() | {"file": file.relative_to(folder).as_posix()})
@@ -86,8 +92,10 @@ def _placed(
     for file in sorted(_text_files(folder), key=lambda file: counting_order(file.as_posix())):
         # `export frames` writes the names of data sets and methods percent-encoded.
         parts = tuple(normalize("NFC", unquote(p)) for p in file.relative_to(folder).parts)
+        if file.name == "images.txt":  # A COLMAP model's folder stands in the place of a file.
+            parts = (*parts[:-2], f"{''.join(parts[-2:-1])}.txt")
         depth = next((n for n in (1, 2) if parts[:-n] in homes), None)
-        if not depth or file.stem.lower() == "groundtruth":
+        if not depth or file.name.lower() in _NO_RUNS or file.stem.lower() == "groundtruth":
             passed_over.append(file)
             continue
         if len(owners := homes[parts[:-depth]]) > 1:

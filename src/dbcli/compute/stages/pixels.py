@@ -3,7 +3,7 @@
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Plan, Planner
 from dbcli.compute.measures import PRIMARY
-from dbcli.compute.measures.aligned import Aligned, is_unaligned
+from dbcli.compute.measures.aligned import aligned_for, is_unaligned
 from dbcli.compute.stages.cells import NamedMeasure, stage_measures
 from dbcli.compute.stages.comparisons import comparison_plan
 from dbcli.compute.stages.questions import question_plan
@@ -21,7 +21,7 @@ class PixelStage(Planner):
         ]
         if context.view.colour and is_unaligned(context):
             measures = [each for each in measures if each.name != "also_aligned"]
-            measures.append(NamedMeasure("aligned", PRIMARY, Aligned()))
+            measures.append(NamedMeasure("aligned", PRIMARY, aligned_for(context)))
         return question_plan(context, measures)
 
     def follow_up(self, context: Context) -> Plan:

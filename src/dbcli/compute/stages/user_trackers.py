@@ -104,10 +104,10 @@ def _run_cells(
 def _scoring_tasks(context: Context, trackers: dict[str, Row], runs: str) -> Iterator[Task]:
     """`runs` is a query for the trajectories."""
     clips, truths = {clip.group_id: clip for clip in context.clips()}, _truths(context)
-    columns = "item_id, tracker, method, run, fault, digest"
+    columns = "item_id, tracker, method, run, fault, digest, declared"
     rows = context.rows(f"select {columns} from {runs} order by all")
     for item, own in groupby(rows, lambda row: row["item_id"]):
-        if item not in truths or not clips[item].frames:
+        if item not in truths or clips[item].problem:
             continue
         frames = clips[item].frames if runs == _FILES else unbroken(clips[item])
         times = np.array([frame.time_s for frame in frames])
@@ -115,9 +115,10 @@ def _scoring_tasks(context: Context, trackers: dict[str, Row], runs: str) -> Ite
         for row in own:
             options = TrackerOptions.model_validate_json(trackers[row["tracker"]]["options"])
             how = options.model_dump(exclude={"time_limit_s"}, exclude_defaults=True)
+            how |= {"declared": declared} if (declared := (row["declared"] or "").split()) else {}
             key = result_key(recording, context.digest("errors", row["digest"], row["fault"], how))
             labels = row["method"], None, setting(tracker=row["tracker"]), "tracker_errors"
-            scorer = TrackerErrors(options, row["fault"], row["digest"], times)
+            scorer = TrackerErrors(options, row["fault"], row["digest"], times, declared=declared)
             cells.append(Cell(key, *labels, row["run"], 5.0, VIEW, scorer, ()))
         prepare = partial(_with_poses, context, runs, item)
         yield Task(f"{item}/errors of runs", item, item, 0, cells.copy, prepare=prepare)
@@ -137,6 +138,8 @@ def _with_poses(context: Context, runs: str, item: str, cells: list[Cell]) -> li
         scorer = cell.scorer
         assert isinstance(scorer, TrackerErrors)
         own = poses[scorer.digest].values.to_numpy() if scorer.digest else np.empty(0)
+        if not len(scorer.frame_times):  # A ground truth without images.
+            scorer = replace(scorer, frame_times=truth[:, 0])
         scorer = replace(scorer, poses=own.reshape(-1, 8), truth=truth, camera_in_body=body)
         return cell._replace(scorer=scorer)
 

@@ -16,12 +16,19 @@ from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
 from dbcli.compute.engine.scratch import scratch_folder
 from dbcli.compute.trackers.programs import Ending, run_program
-from dbcli.compute.trackers.sequence_files import depth_files, image_name, run_image, text_files
+from dbcli.compute.trackers.sequence_files import (
+    depth_files,
+    exported_names,
+    image_name,
+    run_image,
+    text_files,
+)
 from dbcli.errors import UserError
 from dbcli.filedigests import file_stamp
 from dbcli.ingest.clips import Frame
 from dbcli.ingest.images import encode_png
-from dbcli.ingest.trajectories import Run, UnfitError, read_run
+from dbcli.ingest.pose_files import UnfitError
+from dbcli.ingest.trajectories import Run, read_run
 from dbcli.vision.conversion import to_bytes
 from dbcli.warehouse.stale import changed_files
 
@@ -146,7 +153,8 @@ class CommandRun(Measure):
         if not trajectory.is_file():
             return Run.lost("the command wrote no trajectory")
         try:
-            return read_run(trajectory, np.array([frame.time_s for frame in frames]))
+            times = np.array([frame.time_s for frame in frames])
+            return read_run(trajectory, times, namings=[exported_names(frames)])
         except UnfitError as error:
             return Run.lost(error.fault, str(error))
 

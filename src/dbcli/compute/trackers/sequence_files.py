@@ -1,6 +1,7 @@
 """One run of a stream as a SLAM system reads it: TUM's layout, without the ground truth."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -39,6 +40,11 @@ def unbroken(clip: Clip) -> Sequence[Frame]:
 
 def image_name(frame: Frame) -> str:
     return f"rgb/{frame.place:06d}.png"
+
+
+def exported_names(frames: Sequence[Frame]) -> dict[str, float]:
+    """The time of each image, by its name without the folder and the suffix."""
+    return {PurePosixPath(image_name(frame)).stem: frame.time_s or 0 for frame in frames}
 
 
 def run_image(pixels: Array, seed: int, frame: Frame) -> bytes:

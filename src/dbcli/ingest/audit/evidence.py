@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+import cv2
 import numpy as np
 
-from dbcli.arrays import Image
+from dbcli.arrays import Array, Image
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Clip, Frame, Reader, Source
 from dbcli.ingest.containers import Contained
@@ -17,7 +18,7 @@ from dbcli.ingest.exposure import Exposed
 from dbcli.ingest.images import ImageFile
 from dbcli.manifests.data import DataOptions
 from dbcli.vision.conversion import to_grey
-from dbcli.vision.likeness import shrink
+from dbcli.vision.likeness import correlation, shrink
 
 T = TypeVar("T")
 
@@ -48,6 +49,8 @@ class Glance:
     top: float
     share_at_top: float
     floats: bool
+    #: The values that occur, in rising order, where they are integers of over 8 bits.
+    deep_values: Array | None
 
     @classmethod
     def of(cls, levels: Levels) -> "Glance":
@@ -59,7 +62,8 @@ class Glance:
         highest = values.max()
         share = np.count_nonzero(values == highest) / values.size
         floats = values.dtype.kind == "f"
-        return cls(shrink(image, _SMALL_PX), patch, white, float(highest), share, floats)
+        deep = np.flatnonzero(np.bincount(values.ravel())) if values.dtype == np.uint16 else None
+        return cls(shrink(image, _SMALL_PX), patch, white, float(highest), share, floats, deep)
 
     @cached_property
     def grey(self) -> Image:
@@ -175,6 +179,11 @@ def as_recorded(frame: Frame) -> Frame:
 def overlap(first: Image, second: Image) -> tuple[Image, Image]:
     height, width = map(min, zip(first.shape[:2], second.shape[:2], strict=True))
     return first[:height, :width], second[:height, :width]
+
+
+def gap(first: Glance, second: Glance) -> float:
+    """From 0 for the same picture to 1. A negative is as near to an image as its copy is."""
+    return 1 - abs(correlation(first.grey, cv2.resize(second.grey, first.grey.shape[::-1])))
 
 
 def most(votes: Sequence[bool]) -> bool:

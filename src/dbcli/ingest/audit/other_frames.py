@@ -1,11 +1,10 @@
 """Outputs that belong to another frame of the data set, or show another scene."""
 
-from collections.abc import Iterator
-
-import cv2
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 
 from dbcli.ingest.audit import value_range
-from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, overlap, spread
+from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, gap, overlap, spread
 from dbcli.ingest.clips import Frame
 from dbcli.vision.likeness import (
     correlation,
@@ -17,6 +16,7 @@ from dbcli.vision.likeness import (
 
 #: Each of these frames has its neighbours read too.
 _FRAMES_WITH_NEIGHBOURS = 6
+_MOST_CLIPS = 24
 #: An output that is nearer than this to its own frame is taken to be of that frame.
 _SURELY_OWN = 1e-3
 _LEAST_CORRELATION = 0.45
@@ -34,7 +34,11 @@ def _find(outputs: Outputs) -> Finding | None:
         return None
     sample = [(o, seen) for o, seen in outputs.sample if is_picture(o.patch)]
     some = spread(sample, _FRAMES_WITH_NEIGHBOURS)
-    moved = [(s.frame, twin) for o, s in some if (twin := _true_frame(outputs, o, s))]
+    moved = [
+        (s.frame, twin)
+        for o, s in some
+        if (twin := _true_frame(outputs, o, s, _mistakable(outputs, s.frame)))
+    ]
     if moved and len(moved) >= max(min(2, len(outputs.sample)), len(some) / 3):
         frame, twin = moved[0]
         cause = (
@@ -42,6 +46,8 @@ def _find(outputs: Outputs) -> Finding | None:
             f"as that of {frame.name}, which fits {twin.name}"
         )
         return Finding(cause, advice=_ADVICE)
+    if outputs.from_files and (slip := _slip(outputs, [frame for frame, _ in moved])):
+        return slip
     foreign = [
         seen.frame
         for output, seen in sample
@@ -62,13 +68,46 @@ def _find(outputs: Outputs) -> Finding | None:
     return None
 
 
-def _true_frame(outputs: Outputs, output: Glance, seen: Seen) -> Frame | None:
+def _slip(outputs: Outputs, suspects: Sequence[Frame]) -> Finding | None:
+    """An output that was repeated or dropped puts all later ones of its clip on a neighbour."""
+    for clip in spread([c for c in outputs.data.clips if len(c.frames) > 2], _MOST_CLIPS):
+        frames = clip.frames
+        # A camera at rest hides it, so the sample's frames are tried as well as the last.
+        places = [frame.place + 1 for frame in suspects if frame in frames[:-1]]
+        for place in [*places, len(frames) - 1]:
+            if twin := _neighbour_shown(outputs, frames, place):
+                start = bisect_left(
+                    range(place),
+                    True,
+                    key=lambda at: bool(_neighbour_shown(outputs, frames, at)),
+                )
+                cause = (
+                    f"from about {frames[start].name} on, outputs fit another frame than their "
+                    f"own, such as that of {frames[place].name}, which fits {twin.name}"
+                )
+                return Finding(cause, advice=_ADVICE)
+    return None
+
+
+def _neighbour_shown(outputs: Outputs, frames: Sequence[Frame], place: int) -> Frame | None:
+    output, seen = outputs.of(frames[place]), outputs.data.see(frames[place])
+    if not (output and seen and is_picture(output.patch)):
+        return None
+    near = [frames[at] for at in (place - 1, place + 1) if 0 <= at < len(frames)]
+    return _true_frame(outputs, output, seen, near, beside=False)
+
+
+def _true_frame(
+    outputs: Outputs, output: Glance, seen: Seen, candidates: Iterable[Frame], beside: bool = True
+) -> Frame | None:
     """A model is handed each frame, so only files can have the wrong names."""
     if not outputs.from_files or (own := _distance(output, seen)) < _SURELY_OWN:
         return None
-    others = filter(None, map(outputs.data.see, _mistakable(outputs, seen.frame)))
+    others = filter(None, map(outputs.data.see, candidates))
     best = min(others, key=lambda other: _distance(output, other), default=None)
-    if not best or _distance(output, best) > min(0.4 * own, 0.1) or _frozen(outputs, output, seen):
+    if not best or _distance(output, best) > min(0.4 * own, 0.1):
+        return None
+    if _frozen(outputs, output, seen, beside):
         return None
     # In a pan, an output that is merely shifted resembles a neighbour too, but less than its own.
     margin = min(output.patch.shape) // 8
@@ -86,22 +125,24 @@ def _mistakable(outputs: Outputs, frame: Frame) -> Iterator[Frame]:
     return (each for each in dict.fromkeys(near) if each is not frame)
 
 
-def _frozen(outputs: Outputs, output: Glance, seen: Seen) -> bool:
-    """A method that gives one image for different frames is merely bad."""
+def _frozen(outputs: Outputs, output: Glance, seen: Seen, beside: bool = True) -> bool:
+    """A method that gives one image for different frames is merely bad.
+
+    Without `beside`, one repeat of a neighbour does not count, since a slip starts with that.
+    """
     frames = outputs.data.frames
     place = frames.index(seen.frame)
-    beside = frames[max(place - 1, 0) : place + 2]
-    for frame in [*(other.frame for _, other in outputs.sample), *beside]:
+    neighbours = frames[max(place - 1, 0) : place + 2]
+    others = [other.frame for _, other in outputs.sample if other.frame not in neighbours]
+    for frame in [
+        *others,
+        *(neighbours if beside else frames[max(place - 2, 0) : max(place - 1, 0)]),
+    ]:
         if (theirs := outputs.of(frame)) and (other := outputs.data.see(frame)):  # noqa: SIM102
-            if _gap(output, theirs) < min(1e-3, _gap(seen.input, other.input) / 20 - 1e-9):
+            if gap(output, theirs) < min(1e-3, gap(seen.input, other.input) / 20 - 1e-9):
                 return True
     return False
 
 
 def _distance(output: Glance, seen: Seen) -> float:
-    return min(_gap(output, side) for side in seen.sides)
-
-
-def _gap(first: Glance, second: Glance) -> float:
-    """A negative is as near to an image as its copy is."""
-    return 1 - abs(correlation(first.grey, cv2.resize(second.grey, first.grey.shape[::-1])))
+    return min(gap(output, side) for side in seen.sides)

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
+import scipy
 
 from dbcli.arrays import Array
 from dbcli.ingest.audit import two_runs
 from dbcli.ingest.audit.evidence import Data, Finding, spread
 from dbcli.ingest.audit.steps import Steps, estimate_steps
-from dbcli.ingest.pose_conventions import Convention, conventions
+from dbcli.ingest.pose_conventions import MEANINGS, Convention, conventions, rarity
+from dbcli.manifests.data import AXES
 from dbcli.messages import listing
 
 _MOST_CLIPS = 24
@@ -18,28 +20,35 @@ _NOISE = 0.02
 _GAIN = 2.5
 _POSITION_UNITS = (1, 100, 1000)
 _DEPTH_UNITS = (1, 100, 256, 1000, 5000, 10000)
-_BODY_FRAMES = ("forward,left,up", "right,up,back", "forward,right,down")
-_MEANINGS = {
-    "pose_direction": "inverted",
-    "quaternion_order": "with qw at the other end",
-    "pose_axes": "with other axes",
-    "position_scale": "with positions in another unit",
-    "depth_scale": "with depth in another unit",
-}
+_MEANINGS = MEANINGS | {"depth_scale": "with depth in another unit"}
+#: On real recordings of that length, the turn between poses and camera is found to a few degrees.
+_LEAST_TURN_DEG, _LEAST_LENGTH_S = 10, 1.0
 
 
 def check_data(data: Data) -> Finding | None:
+    clips = [clip for clip in spread(data.clips, _MOST_CLIPS) if clip.frames]
+    tracked = {clip.group_id: steps for clip in clips if (steps := estimate_steps(clip))}
+    clips = [clip for clip in clips if clip.group_id in tracked and not two_runs.in_clip(clip)]
     doubtful = {
         clip.group_id: steps
-        for clip in spread(data.clips, _MOST_CLIPS)
-        if (steps := estimate_steps(clip))
-        and (_doubtful(steps) or _out_of_scale(steps))
-        and not two_runs.in_clip(clip)
+        for clip in clips
+        if _doubtful(steps := tracked[clip.group_id]) or _out_of_scale(steps)
     }
-    if not doubtful:
-        return None
-    steps = Steps(*map(np.concatenate, zip(*doubtful.values(), strict=True)))
-    if options := _mending(steps, Convention.of(data.options), data.depth_scale):
+    now, options = Convention.of(data.options), {}
+    if doubtful:
+        steps = Steps(*map(np.concatenate, zip(*doubtful.values(), strict=True)))
+        options = _mending(steps, now, data.depth_scale)
+    mended = now._replace(**{k: v for k, v in options.items() if k in Convention._fields})
+    for clip in clips:
+        steps, length_s = tracked[clip.group_id], np.ptp([f.time_s or 0 for f in clip.frames])
+        poses = (mended if clip.group_id in doubtful else now).to_camera(now.to_file(steps.poses))
+        if length_s >= _LEAST_LENGTH_S and (degrees := _turn_off_axes(steps, poses)):
+            return Finding(
+                f"the poses of {clip.group_id} are of a frame that is turned about {degrees:.0f}° "
+                "off the camera's axes, as a marker's may be",
+                advice="give the option calibration a file whose T_BS is the camera in that frame",
+            )
+    if options:
         cause = (
             f"the poses of {listing(doubtful, 8)} disagree with the motion in the images, and fit "
             f"it {' and '.join(_MEANINGS[key] for key in options)}"
@@ -62,6 +71,34 @@ def _mending(steps: Steps, now: Convention, depth_scale: float | None) -> dict:
     if _out_of_scale(steps):
         return list(_units(steps, given, now.position_scale, depth_scale))[-1][1]
     return {}
+
+
+def _turn_off_axes(steps: Steps, poses: Array) -> float | None:
+    """In degrees, the turn that the poses clearly need and that no `pose_axes` can give them."""
+    steps = steps.without_lengths()
+
+    def error(given: Array, turn: Array) -> float:
+        matrix = np.eye(4)
+        matrix[:3, :3] = scipy.spatial.transform.Rotation.from_rotvec(turn).as_matrix()
+        return float(steps.errors(matrix.T @ given @ matrix).mean())
+
+    none = np.zeros(3)
+    choices = (steps.given(Convention(pose_axes=axes).to_camera(poses)) for axes in AXES)
+    given = min(choices, key=lambda each: error(each, none))
+    # A turn about one axis alone fits several choices of axes about as well.
+    if error(as_read := steps.given(poses), none) < 2 * error(given, none):
+        given = as_read
+    # A true turn takes away far more than this, and one that only fits the estimates' errors less.
+    price = 0.1 * steps.sizes.mean()
+    turn = scipy.optimize.minimize(
+        lambda turn: error(given, turn) + price * np.linalg.norm(turn),
+        none,
+        method="Nelder-Mead",
+        options={"initial_simplex": np.vstack([none, 0.2 * np.eye(3)]), "xatol": 0.005},
+    ).x
+    degrees, left = float(np.degrees(np.linalg.norm(turn))), error(given, turn)
+    clear = 1.3 * left + _NOISE / 4 < error(given, none) and left < 0.35 * steps.sizes.mean()
+    return degrees if clear and degrees > _LEAST_TURN_DEG else None
 
 
 def _out_of_scale(steps: Steps) -> bool:
@@ -90,7 +127,7 @@ def _fits(steps: Steps, now: Convention, depth_scale: float | None) -> Iterator[
     for convention in conventions():
         convention = convention._replace(position_scale=now.position_scale)
         given = steps.given(convention.to_camera(in_file))
-        changes = {k: v for k, v in convention._asdict().items() if v != getattr(now, k)}
+        changes = convention.changes_from(now)
         for factor, unit in _units(steps, given, now.position_scale, depth_scale):
             scaled = given.copy()
             scaled[:, :3, 3] /= factor
@@ -124,6 +161,5 @@ def _units(
 
 
 def _rarity(options: dict) -> float:
-    axes = options.get("pose_axes")
     odd_unit = options.get("position_scale", 1) not in _POSITION_UNITS
-    return len(options) + odd_unit + (0 if axes is None else 0.1 if axes in _BODY_FRAMES else 0.5)
+    return rarity(options) + (1 if odd_unit else 0)

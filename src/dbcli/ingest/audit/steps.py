@@ -45,6 +45,12 @@ class Steps(NamedTuple):
     def seen(self) -> Array:
         return self.possible[:, 0]
 
+    def without_lengths(self) -> "Steps":
+        """As they would be without depth, so that no unit matters."""
+        possible = self.possible.copy()
+        possible[..., :3, 3] /= np.nan_to_num(self.depth_m, nan=1)[:, None, None]
+        return self._replace(possible=possible, depth_m=np.full_like(self.depth_m, np.nan))
+
     def given(self, poses: Array) -> Array:
         matrices = to_matrices(poses) @ self.mounts
         return relative(matrices[::2], matrices[1::2])

@@ -9,10 +9,14 @@ from dbcli.vision.likeness import is_picture
 
 #: The whites that floats are scaled to.
 _WHITES = (1, 255, 65535)
+#: Fewer distinct values may be evenly spaced by chance.
+_LEAST_VALUES = 16
 
 
 def check_outputs(outputs: Outputs) -> Finding | None:
     sample = outputs.sample
+    if outputs.from_files and (stretched := _stretched_bytes(sample)):
+        return stretched
     if most([_error(output, seen, 1) < 0.5 for output, seen in sample]):
         return None
     if found := _tried_on_other_inputs(outputs):
@@ -38,6 +42,25 @@ def check_outputs(outputs: Outputs) -> Finding | None:
         return None
     top = max(image.top for image in images)
     return Finding(f"the sampled 16-bit outputs hold no value above {top:.0f}", {"bit_depth": bits})
+
+
+def _stretched_bytes(sample: list[tuple[Glance, Seen]]) -> Finding | None:
+    """8-bit values in 16 bits reach white only when they are multiplied by 257."""
+    deep = [output.deep_values for output, _ in sample if output.deep_values is not None]
+    if not deep or not _LEAST_VALUES <= len(values := np.unique(np.concatenate(deep))) <= 256:
+        return None
+    steps = np.diff(values)
+    usual = steps[steps <= steps.min() + 1].mean()
+    factor = np.ptp(values) / np.maximum(np.rint(steps / usual), 1).sum()
+    on_grid = np.abs(values - factor * np.rint(values / factor)).max() <= max(1, factor / 20)
+    right = sample[0][0].white / 255
+    if not on_grid or abs(factor - right) < 0.5 or not _fit(sample, right / factor):
+        return None
+    cause = f"the sampled 16-bit outputs hold 8-bit values times {factor:.4g}"
+    for bits in range(8, 16):
+        if abs(factor / ((2**bits - 1) / 255) - 1) < 0.005:
+            return Finding(cause, {"bit_depth": bits})
+    return Finding(cause, advice="save them with 8 bits, or multiplied by 257")
 
 
 def _of_floats(sample: list[tuple[Glance, Seen]]) -> Finding | None:

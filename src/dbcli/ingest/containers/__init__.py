@@ -16,6 +16,7 @@ from dbcli.filedigests import file_stamp
 from dbcli.ingest.decoders.levels import Levels, as_rgb, refuse_too_large, white_of
 from dbcli.ingest.images import MIN_SIDE_PX, PLAIN, ImageFile, Reading, to_image
 
+MAX_FRAMES = 100_000
 #: Enough for a recording's frames, its depth and its reference, and one to spare.
 _MOST_OPEN = 4
 
@@ -99,3 +100,8 @@ def check_frame_size(width: int, height: int, path: Path) -> None:
             f"The frames of {path} are {width}x{height}, too small for the measures; each side "
             f"needs {MIN_SIDE_PX} pixels."
         )
+
+
+def refuse_too_long(n_frames: int, where: Path) -> None:
+    if n_frames > MAX_FRAMES:
+        raise UserError(f"{where} has more than the limit of {MAX_FRAMES:,} frames; split it.")

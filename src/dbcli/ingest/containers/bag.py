@@ -1,7 +1,7 @@
-"""The messages of a ROS 1 bag, a ROS 2 bag or an MCAP file, through `rosbags`."""
+"""The messages of a ROS 1 bag, a ROS 2 bag or an MCAP file."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,19 +10,37 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
+from dbcli.ingest.containers import refuse_too_long
 from dbcli.ingest.containers import ros_messages as ros
-from dbcli.ingest.recordings.footage import refuse_too_long
+from dbcli.ingest.containers.bag_files import open_files
 
 #: Reading on through so much of a topic costs no more than looking a message up.
 _NEAR_NS = 500_000_000
 _STATIC = "/tf_static"
+#: RealSense's SDK has put the depth's unit after each image since 2021, and does not declare it.
+_REALSENSE_IMAGE = "realsense/msg/Image"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+
+
+class _Bag(ExitStack):
+    def __init__(self, path: Path):
+        super().__init__()
+        self.path = path
+        with ExitStack() as opening:
+            self.files = open_files(path, opening)
+            self.push(opening.pop_all())
+        channels = (channel for file in self.files for channel in file.channels)
+        self.channels = [c for c in channels if c.n_messages and c.encoding in ("ros1", "cdr")]
+
+    def n_messages(self, topic: str) -> int:
+        return sum(channel.n_messages for channel in self.channels if channel.topic == topic)
 
 
 class Cursor:
     def __init__(self, path: Path, stream: str):
         self._path, self._topic = path, stream
         with _reading(path):
-            self._bag = _open(path)
+            self._bag = _Bag(path)
         self._messages: Iterator[tuple[int, Any]] = iter(())
         #: The message that was read last, with the time at which it was logged.
         self._last: tuple[int, Any] | None = None
@@ -60,14 +78,15 @@ def list_topics(path: Path) -> dict[str, Any]:
     """Each topic that has messages, with its type and what its first message says of the rest."""
     found: dict[str, Any] = {}
     with _opened(path) as bag:
-        for topic, info in bag.topics.items():
-            if not info.msgcount or info.msgtype not in (*ros.IMAGES, *ros.CAMERAS, *ros.POSES):
+        for topic, kind, *_ in sorted(bag.channels):
+            if topic in found or kind not in (*ros.IMAGES, *ros.CAMERAS, *ros.POSES):
                 continue
             first = next(_messages(bag, topic))[1]
-            found[topic] = {"type": info.msgtype, "frame": ros.frame_of(first)}
-            if info.msgtype in ros.IMAGES:
+            found[topic] = {"type": kind, "frame": ros.frame_of(first)}
+            if kind in ros.IMAGES:
                 found[topic]["encoding"] = ros.encoding_of(first)
-            elif info.msgtype in ros.CAMERAS:
+                found[topic]["depth_unit_m"] = getattr(first, "depth_units", None)
+            elif kind in ros.CAMERAS:
                 found[topic]["camera"] = ros.camera_fields(first)
             else:
                 found[topic]["frame"] = getattr(first, "child_frame_id", "").lstrip("/")
@@ -76,83 +95,104 @@ def list_topics(path: Path) -> dict[str, Any]:
             for _, message in _messages(bag, _STATIC)
             for each in message.transforms
         }
-        return {"topics": found, "static": static, "span_ns": [bag.start_time, bag.end_time]}
+        span_ns = [bag.files[0].span_ns[0], max(file.span_ns[1] for file in bag.files)]
+        return {"topics": found, "static": static, "span_ns": span_ns}
 
 
 def list_images(path: Path, topic: str) -> list[list[Any]]:
     """Each image's stamp and time of logging in nanoseconds, its digest, width and height."""
     images = []
     with _opened(path) as bag:
-        refuse_too_long(bag.topics[topic].msgcount, path)
+        refuse_too_long(n_listed := bag.n_messages(topic), path)
         for logged, message in _messages(bag, topic):
             size = ros.image_size(message, _image_name(path, topic))
             images.append([ros.stamp_ns(message), logged, ros.image_digest(message), *size])
-        if len(images) < bag.topics[topic].msgcount:
-            raise _damaged(path)
+        if len(images) < n_listed:
+            raise UserError(
+                f"{path} holds {len(images):,} of the {n_listed:,} images of {topic} that its "
+                "index lists; copy it again."
+            )
     return images
 
 
 def read_poses(path: Path, topic: str) -> Array:
-    """(n, 8) rows of a time and a pose. What is no pose, as where markers were lost, is a gap."""
+    """(n, 8) rows of a time and a pose. What is no pose, as where markers were lost, is NaN."""
     with _opened(path) as bag:
         rows = [
             [(ros.stamp_ns(message) or logged) / 10**9, *ros.pose_of(message)]
             for logged, message in _messages(bag, topic)
         ]
     table = np.array(rows, float).reshape(-1, 8)
-    unit = np.abs(np.linalg.norm(table[:, 4:], axis=1) - 1) < 0.02
-    return table[unit & np.isfinite(table).all(axis=1)]
+    table[np.abs(np.linalg.norm(table[:, 4:], axis=1) - 1) > 0.02, 1:] = np.nan
+    return table
 
 
 def _image_name(path: Path, topic: str) -> str:
     return f"An image of {topic} in {path}"
 
 
-def _messages(bag: Any, topic: str, start: int | None = None) -> Iterator[tuple[int, Any]]:
+def _messages(bag: _Bag, topic: str, start: int = 0) -> Iterator[tuple[int, Any]]:
     """With the time at which each was logged, in that order."""
-    if own := [each for each in bag.connections if each.topic == topic]:
-        for connection, logged, content in bag.messages(own, start=start):
-            yield logged, bag.deserialize(content, connection.msgtype)
+    for file in bag.files:
+        channel = next((c for c in file.channels if c.topic == topic and c in bag.channels), None)
+        for logged, content in file.messages(topic, start) if channel else ():
+            yield logged, _deserialised(content, channel, bag.path)
 
 
-def _open(path: Path) -> Any:
-    try:
-        from rosbags.highlevel import AnyReader
-    except ImportError:
-        raise UserError(
-            f'{path} is a ROS bag, which needs an extra; in the checkout, run pip install ".[ros]".'
-        ) from None
-    bag = AnyReader([path], default_typestore=_standard_types() if path.suffix != ".bag" else None)
-    bag.open()
-    return bag
+def _deserialised(content: bytes, channel: Any, path: Path) -> Any:
+    import zstandard
+    from rosbags.serde import SerdeError
+
+    types = _standard_types(channel.encoding)
+    if channel.encoding == "cdr" and content[:4] == _ZSTD_MAGIC:  # compression_mode: message
+        content = zstandard.decompress(content)
+    deserialise = types.deserialize_cdr if channel.encoding == "cdr" else types.deserialize_ros1
+    kinds = ["tf2_msgs/msg/TFMessage" if channel.topic == _STATIC else channel.type]
+    if (channel.type, channel.encoding) == (ros.IMAGES[0], "ros1"):
+        kinds.append(_REALSENSE_IMAGE)
+    for kind in kinds:
+        with suppress(SerdeError):
+            return deserialise(content, kind)
+    raise UserError(
+        f"A message of {channel.topic} in {path} does not have the fields of ROS's {kinds[0]}; "
+        "write the bag anew without that topic."
+    )
 
 
 @cache
-def _standard_types() -> Any:
-    """Older ROS 2 bags do not hold the definitions of their messages."""
-    from rosbags.typesys import Stores, get_typestore
+def _standard_types(encoding: str) -> Any:
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-    return get_typestore(Stores.ROS2_HUMBLE)
+    if encoding == "cdr":
+        return get_typestore(Stores.ROS2_HUMBLE)
+    types = get_typestore(Stores.ROS1_NOETIC)
+    image = types.generate_msgdef(ros.IMAGES[0])[0].partition("=")[0]
+    types.register(get_types_from_msg(f"{image}float32 depth_units", _REALSENSE_IMAGE))
+    links = "geometry_msgs/TransformStamped[] transforms"
+    types.register(get_types_from_msg(links, "tf2_msgs/msg/TFMessage"))
+    return types
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    with _reading(path), closing(_open(path)) as bag:
+def _opened(path: Path) -> Iterator[_Bag]:
+    with _reading(path), _Bag(path) as bag:
         yield bag
-
-
-def _damaged(path: Path) -> UserError:
-    return UserError(
-        f"{path} is truncated, damaged or not a bag; copy it again, or repair it with `rosbag "
-        "reindex`, `ros2 bag reindex` or `mcap recover`."
-    )
 
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (UserError, MemoryError):
+    except UserError:
         raise
-    except Exception:  # The parsers meet damage with errors of many types.
-        raise _damaged(path) from None
+    except ImportError:
+        raise UserError(
+            f'{path} is a ROS bag, which needs an extra; in the checkout, run pip install ".[ros]".'
+        ) from None
+    except Exception as error:  # The parsers raise errors of many types, and only they know why.
+        reason = " ".join(str(error).split()).replace(". ", ", ")[:200].rstrip(".")
+        raise UserError(
+            f"{path} cannot be read as a bag ({reason or type(error).__name__}); if it was cut "
+            "off, copy it again, or repair it with `rosbag reindex`, `ros2 bag reindex` or `mcap "
+            "recover`."
+        ) from None

@@ -17,10 +17,9 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
-from dbcli.ingest.containers import check_frame_size
+from dbcli.ingest.containers import check_frame_size, refuse_too_long
 from dbcli.ingest.decoders.levels import refuse_too_large
 from dbcli.ingest.files import FileIndex
-from dbcli.ingest.recordings.footage import refuse_too_long
 from dbcli.ingest.recordings.takes import END_FRAMES, thumbnail
 from dbcli.ingest.recordings.timing import rising
 from dbcli.messages import say
@@ -29,6 +28,12 @@ if TYPE_CHECKING:
     from av import VideoFrame, VideoStream
     from av.container import InputContainer
 
+SUFFIXES = {
+    ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv",
+    ".y4m", ".ts",
+}  # fmt: skip
+#: By their numbers in ITU-T H.273.
+_HDR_CURVES = {16: "PQ", 18: "HLG"}
 #: FFmpeg would also follow a playlist to other files and addresses, whatever its suffix.
 _FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,yuv4mpegpipe"
 #: Some formats seek only roughly, and some key frames need earlier ones.
@@ -38,10 +43,10 @@ _NEAR = 8
 
 
 def describe_frames(path: Path, index: FileIndex) -> dict[str, Any]:
-    """Their `size`, `times` and `ends`, and as `frames` each one's locator and digest."""
+    """Their `size`, `times`, `ends` and `lossy`, and as `frames` their locators and digests."""
     import av
 
-    return index.listed(path, f"frames and ends by av {av.__version__}", lambda: _scan(path))
+    return index.listed(path, f"checked frames by av {av.__version__}", lambda: _scan(path))
 
 
 class Cursor:
@@ -124,6 +129,7 @@ def _scan(path: Path) -> dict[str, Any]:
             for frame in stream.decode(packet):
                 if frame.is_corrupt or packet.is_corrupt:
                     raise _damaged(path)
+                _refuse_other_pictures(frame, stream, path)
                 own = f"{len(frames)},{'' if frame.pts is None else frame.pts}"
                 key = own if frame.key_frame else key
                 frames.append((f"video {own},{key} 0", _digest(frame)))
@@ -133,16 +139,33 @@ def _scan(path: Path) -> dict[str, Any]:
                 sizes.add((frame.width, frame.height)[:: -1 if _turn(frame)[0] else 1])
                 refuse_too_long(len(frames), path)
         if not frames:
-            raise _damaged(path)
+            raise UserError(f"{path} holds no frame; copy it again, or name another file.")
         times = _times(stamps, stream)
         if _ends_early(file, stream, n_packets, end_s, times):
             raise _damaged(path)
         ends = [[thumbnail(_pixels(frame)) for frame in end] for end in (first, last)]
+        # The way to YUV and back loses something too, whatever the codec.
+        lossy = stream.codec_context.codec.lossy or first[0].format.name.startswith("yuv")
     if len(sizes) > 1:
         raise UserError(f"The frames of {path} change their size; cut it where they do.")
     width, height = sizes.pop()
     check_frame_size(width, height, path)
-    return {"size": [width, height], "times": times.tolist(), "frames": frames, "ends": ends}
+    described = {"size": [width, height], "times": times.tolist(), "frames": frames}
+    return described | {"ends": ends, "lossy": lossy}
+
+
+def _refuse_other_pictures(frame: "VideoFrame", stream: "VideoStream", path: Path) -> None:
+    """Each conversion would change the blur that is to be measured, so none is chosen here."""
+    if curve := _HDR_CURVES.get(frame.color_trc):
+        cause, remedy = f"is HDR video with the {curve} curve", "zscale and tonemap"
+    elif frame.interlaced_frame:
+        cause, remedy = "is interlaced", "bwdif, or setfield=prog if both fields show one moment"
+    elif abs((ratio := stream.sample_aspect_ratio or Fraction(1)) - 1) > 0.01:
+        cause = f"has pixels that are not square ({ratio.numerator}:{ratio.denominator})"
+        remedy = "scale=iw*sar:ih,setsar=1"
+    else:
+        return
+    raise UserError(f"{path} {cause}; convert it first, as with FFmpeg's {remedy}.")
 
 
 def _times(stamps: list[int | None], stream: "VideoStream") -> Array:
@@ -240,7 +263,7 @@ def _turn(frame: "VideoFrame") -> tuple[bool, bool, bool]:
 
 
 def _damaged(path: Path) -> UserError:
-    return UserError(f"{path} is truncated, damaged or not a video; copy it again, or repair it.")
+    return UserError(f"{path} is truncated or damaged; copy it again, or repair it.")
 
 
 @contextmanager
@@ -252,4 +275,7 @@ def _decoding(path: Path) -> Iterator[None]:
     except av.FFmpegError as error:
         if isinstance(error, MemoryError):
             raise
-        raise _damaged(path) from None
+        raise UserError(
+            f"{path} cannot be read as a video ({error.strerror}); if it was cut off, copy it "
+            "again."
+        ) from None

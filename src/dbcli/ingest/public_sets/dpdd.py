@@ -2,9 +2,11 @@
 
 Each pair is a scene of its own. Its two shots were taken one after the other, and each keeps the
 camera's number, so the sides pair up in order. `_l` and `_r` hold the dual-pixel views.
+Restormer's copy of the test split has `inputC/` and `target/`.
 """
 
 import re
+from collections import defaultdict
 
 from dbcli.errors import UserError
 from dbcli.ingest.naming import Name
@@ -16,15 +18,17 @@ _MOST_SHOTS_APART = 2
 
 
 def find(download: Download) -> Pairing | None:
-    found = download.matching(r"(train|val|test)_c/(source|target)/([^/]+)")
-    if not found:
+    matches = download.matching(r"(train|val|test)_c/(source|target)/([^/]+)")
+    if not matches and download.matching(r"inputC/[^/]+"):
+        matches = download.matching(r"(?:(train|val|test)/(?:DPDD/)?)?(inputC|target)/([^/]+)")
+    if not matches:
         return None
+    sides = defaultdict(list)
+    for match, file in matches:
+        sides[(match[1] or "test").lower(), match[2].lower() == "target"].append((match[3], file))
     download.refuse_folders("DPDD", "blur_folder", "sharp_folder")
-    split = download.split({match[1].lower() for match, _ in found})
-    blurred, sharp = (
-        sorted((m[3], file) for m, file in found if (m[1].lower(), m[2].lower()) == (split, side))
-        for side in ("source", "target")
-    )
+    split = download.split({split for split, _ in sides})
+    blurred, sharp = sorted(sides[split, False]), sorted(sides[split, True])
     lone = [own for (own, _), (other, _) in zip(blurred, sharp, strict=False) if _apart(own, other)]
     if lone or len(blurred) != len(sharp):
         first = lone[0] if lone else max(blurred, sharp, key=len)[-1][0]
@@ -34,8 +38,8 @@ def find(download: Download) -> Pairing | None:
             f"with --data-option {download.dataset}.pairs=FILE."
         )
     names = [Name((), stem) for stem, _ in blurred]
-    sides = (zip(names, (file for _, file in side), strict=True) for side in (blurred, sharp))
-    return download.pairing("DPDD", {"split": split}, *sides, independent=True)
+    named = (zip(names, (file for _, file in side), strict=True) for side in (blurred, sharp))
+    return download.pairing("DPDD", {"split": split}, *named, independent=True)
 
 
 def _apart(source: str, target: str) -> bool:

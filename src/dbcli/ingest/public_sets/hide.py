@@ -3,9 +3,7 @@
 `GT` holds the references of both splits. A frame's group is the video that its name gives.
 """
 
-import re
-
-from dbcli.ingest.naming import Name
+from dbcli.ingest.naming import Name, name_in_hide
 from dbcli.ingest.pairing import Pairing
 from dbcli.ingest.public_sets.download import Download
 
@@ -24,11 +22,8 @@ def find(download: Download) -> Pairing | None:
         return None
     download.refuse_folders("HIDE", "blur_folder", "sharp_folder")
     split = download.split(present)
-    sides = ([(_name(match[1]), file) for match, file in side] for side in (splits[split], sharp))
+    sides = (
+        [(name_in_hide(match[1]) or Name((), match[1]), file) for match, file in side]
+        for side in (splits[split], sharp)
+    )
     return download.pairing("HIDE", {"split": split}, *sides, spare_references=True)
-
-
-def _name(stem: str) -> Name:
-    """Some names keep the video's `.MP4`."""
-    video = re.fullmatch(r"(?i)(\d+from([^.]+))(?:\.mp4)?", stem)
-    return Name((video[2],), video[1]) if video else Name((), stem)

@@ -16,11 +16,12 @@ from dbcli.ingest.containers.bag import list_images, list_topics, read_poses
 from dbcli.ingest.files import files_in, plain_name
 from dbcli.ingest.recordings.calibration import Calibration, of_ros_camera
 from dbcli.ingest.recordings.finding import find_files
-from dbcli.ingest.recordings.footage import Footage, Inside, Place, Query, Shot, Stream
+from dbcli.ingest.recordings.footage import NO_FRAMES, Footage, Inside, Place, Query, Shot, Stream
 from dbcli.ingest.recordings.timing import rising
 from dbcli.ingest.recordings.topics import Topics
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.manifests.data import BAG_OPTIONS
+from dbcli.messages import count, say
 
 NAME = "ROS bag"
 LAYOUTS = "ROS 1 and ROS 2 bags and MCAP files"
@@ -67,27 +68,40 @@ def describe(place: Place, query: Query) -> Footage:
         key: {k: v for p in parts[::-1] for k, v in p[key].items()} for key in ("topics", "static")
     }
     topics = Topics(place.path, merged, query)
-    frames = topics.frames()
-    depth, sharp, poses = topics.depth(frames), topics.reference(), topics.poses()
-    calibration = Calibration()
-    if camera := topics.camera(frames):
-        info = topics.known[camera]["camera"]
-        calibration = of_ros_camera(f"{camera} in {place.path}", info, frames)
 
     def bags(topic: str) -> tuple[Path, ...]:
         return tuple(b for b, p in zip(place.files, parts, strict=True) if topic in p["topics"])
 
-    files = [file for bag in place.files for file in _files(bag)]
+    frames, poses = topics.frames(), topics.poses()
+    digests = {file: query.index.digest(file) for bag in place.files for file in _files(bag)}
+    if not frames:
+        if not poses:
+            raise UserError(
+                f"{place.path} has no topic of camera images; to score trajectories against its "
+                f"poses, add {query.flag('pose_topic=NAME')}."
+            )
+        return Footage(NO_FRAMES, truth=_truth(bags(poses), poses, None, query), containers=digests)
+    depth, sharp = topics.depth(frames), topics.reference()
+    calibration = Calibration()
+    if camera := topics.camera(frames):
+        info = topics.known[camera]["camera"]
+        calibration = of_ros_camera(f"{camera} in {place.path}", info, frames)
     return Footage(
         _stream(bags(frames), frames, query),
         _stream(bags(depth), depth, query) if depth else None,
         _stream(bags(sharp), sharp, query) if sharp else None,
         calibration,
         _truth(bags(poses), poses, topics.mount(poses, frames), query) if poses else None,
-        (1.0 if topics.known[depth]["encoding"] == "32fc1" else 1000.0) if depth else None,
-        {file: query.index.digest(file) for file in files},
+        _depth_scale(topics.known[depth]) if depth else None,
+        digests,
         frames,
     )
+
+
+def _depth_scale(topic: dict[str, Any]) -> float:
+    if (unit_m := topic.get("depth_unit_m") or 0) > 0:
+        return float(f"{1 / unit_m:.6g}")  # It is stored in single precision.
+    return 1.0 if topic["encoding"] == "32fc1" else 1000.0
 
 
 def _in_folder(file: Path) -> bool:
@@ -143,9 +157,12 @@ def _stream(bags: Sequence[Path], topic: str, query: Query) -> Stream:
         for bag in bags
         for image in _listed(bag, f"images {topic}", partial(list_images, bag, topic), query)
     ]
-    once = list({(image.stamp, image.digest): image for image in images}.values())
-    if 2 * len({image.stamp for image in once} - {0}) < len(once):  # Its driver sets no stamps.
-        once = [image._replace(stamp=image.logged) for image in images]
+    subject = f"{query.dataset}: in {topic} of {bags[0].name},"
+    once = list(
+        {(image.stamp, image.digest): image for image in _stamped(images, subject)}.values()
+    )
+    if repeats := len(images) - len(once):
+        say(f"{subject} {count(repeats, 'image')} logged twice will count once.")
     once.sort(key=lambda image: (image.stamp, image.logged))
     shots = []
     for number, image in enumerate(once):
@@ -155,12 +172,34 @@ def _stream(bags: Sequence[Path], topic: str, query: Query) -> Stream:
     return Stream(topic, rising([image.stamp / 10**9 for image in once]), shots)
 
 
+def _stamped(images: list[_Image], subject: str) -> list[_Image]:
+    """An image without a stamp is taken to have been logged as late as its neighbours were."""
+    n_distinct = len({(image.stamp, image.digest) for image in images})
+    if 2 * len({image.stamp for image in images} - {0}) < n_distinct:
+        say(f"{subject} most images have no stamp of their own, so the times of logging count.")
+        return [image._replace(stamp=image.logged) for image in images]
+    # A simulation's clock starts at zero.
+    first = 1 if not images[0].stamp and images[1:] and 0 < images[1].stamp < 10**9 else 0
+    known = [image for image in images if image.stamp]
+    if not (n_unstamped := len(images) - len(known) - first):
+        return images
+    say(f"{subject} {count(n_unstamped, 'image')} with a stamp of zero will stay where logged.")
+    logged, leads = [image.logged for image in known], [i.stamp - i.logged for i in known]
+    return images[:first] + [
+        image._replace(
+            stamp=image.stamp or image.logged + int(np.interp(image.logged, logged, leads))
+        )
+        for image in images[first:]
+    ]
+
+
 def _truth(bags: tuple[Path, ...], topic: str, mount: Array | None, query: Query) -> Truth:
     def listed(bag: Path) -> list[list[float]]:
         return _listed(bag, f"poses {topic}", lambda: read_poses(bag, topic).tolist(), query)
 
-    if not (rows := [row for bag in bags for row in listed(bag)]):
+    rows = np.reshape([row for bag in bags for row in listed(bag)], (-1, 8))
+    if not np.isfinite(rows).all(axis=1).any():
         raise UserError(
             f"{topic} in {bags[0]} holds no pose with a unit quaternion; choose another."
         )
-    return Truth(bags, "bag", topic, mount, listed=np.array(rows))
+    return Truth(bags, "bag", topic, mount, listed=rows)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from dbcli.arrays import Array
 from dbcli.errors import UserError
 from dbcli.ingest.files import find_folders, subfolders
 from dbcli.ingest.recordings.calibration import Calibration, read_calibration, read_mount
@@ -46,7 +45,7 @@ def describe(place: Place, query: Query) -> Footage:
     return Footage(
         Stream.of_files(f"{camera}/data.csv", times, paths),
         calibration=calibration,
-        truth=_truth(sensors, calibration.mount),
+        truth=_truth(sensors, calibration),
     )
 
 
@@ -55,11 +54,12 @@ def _cameras(folder: Path) -> list[str]:
     return [f.name for f in found if f.name.startswith("cam") and (f / "data.csv").is_file()]
 
 
-def _truth(sensors: Path, camera: Array | None) -> Truth | None:
+def _truth(sensors: Path, camera: Calibration) -> Truth | None:
     """The poses are those of a sensor, which has its own place on the body, as the camera has."""
     for folder in (sensors / name for name in _TRUTHS):
         if (folder / "data.csv").is_file():
             own = read_mount(file) if (file := folder / "sensor.yaml").is_file() else None
             body = None if own is None else np.linalg.inv(own)
-            return Truth((folder / "data.csv",), "euroc", mount=camera, body=body)
+            files = (folder / "data.csv",)
+            return Truth(files, "euroc", mount=camera.mount, body=body, shift_s=camera.shift_s)
     return None

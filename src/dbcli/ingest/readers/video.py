@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from dbcli.ingest.containers.video import describe_frames
-from dbcli.ingest.files import find_images, plain_name
+from dbcli.errors import UserError
+from dbcli.ingest.containers.video import SUFFIXES, describe_frames
+from dbcli.ingest.files import find_images, images_in, plain_name
 from dbcli.ingest.recordings.finding import find_files, refuse_both_sides
 from dbcli.ingest.recordings.footage import Footage, Inside, Place, Query, Shot, Stream
 from dbcli.ingest.recordings.takes import takes
 from dbcli.ingest.recordings.timing import retimed, rising
 from dbcli.manifests.data import TIMING_OPTIONS
-from dbcli.messages import listing, say
+from dbcli.messages import count, listing, say
 
 NAME = "video"
 LAYOUTS = "videos"
@@ -21,16 +22,21 @@ OPTIONS = TIMING_OPTIONS
 
 #: Among more images than this for each, a video is a preview of the data, and not the data.
 _MOST_STILLS = 3
-_SUFFIXES = {
-    ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".mpg", ".mpeg", ".wmv",
-    ".y4m", ".ts",
-}  # fmt: skip
 
 
 def find(path: Path, query: Query) -> list[Place]:
-    files = find_files(path, _SUFFIXES)
-    if files and path.is_dir() and len(find_images(path)) > _MOST_STILLS * len(files):
+    files = find_files(path, SUFFIXES)
+    stills = find_images(path) if files and path.is_dir() else []
+    if len(stills) > _MOST_STILLS * len(files):
+        if images_in(path) and not (query.options.fps or query.sharp):
+            raise UserError(
+                f"{path} holds both {listing([file.name for file in files], 3)} and "
+                f"{count(len(stills), 'image')} ({listing(stills, 3)}); name a video itself, or "
+                f"add {query.flag('fps=VALUE')} to read the images as a recording."
+            )
         return []
+    if stills:
+        say(f"{query.dataset}: only the videos in {path} are read, not {listing(stills, 5)}.")
     refuse_both_sides(path, files, query)
     found = takes(files, partial(describe_frames, index=query.index))
     return [Place(plain_name(own[0].stem), own[0].parent, tuple(own)) for own in found]
@@ -56,4 +62,4 @@ def describe(place: Place, query: Query) -> Footage:
         )
     times = retimed(rising(times.tolist()), query.options.fps, query.options.start_s)
     digests = {path: query.index.digest(path) for path in place.files}
-    return Footage(Stream(place.path.name, times, shots), containers=digests)
+    return Footage(Stream(place.path.name, times, shots, is_video=True), containers=digests)

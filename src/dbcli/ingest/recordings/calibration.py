@@ -15,8 +15,12 @@ from dbcli.textfiles import read_text
 from dbcli.vision.geometry import Camera
 from dbcli.vision.lenses import Lens
 
-#: What EuRoC, Kalibr and ROS call the two models.
-_RADTAN = ("radtan", "radial-tangential", "plumb-bob", "rational-polynomial")
+#: What EuRoC, Kalibr, ROS and RealSense call the two models. RealSense's modified and inverse
+#: models take the tangential terms after the radial ones, which differs only by their product.
+_RADTAN = (
+    "radtan", "radial-tangential", "plumb-bob", "rational-polynomial", "brown-conrady",
+    "modified-brown-conrady", "inverse-brown-conrady",
+)  # fmt: skip
 _EQUIDISTANT = ("equidistant", "equi", "fisheye", "kannala-brandt", "kannala-brandt4")
 
 
@@ -36,6 +40,8 @@ class Calibration:
     problem: str | None = None
     #: The text file that it was read from.
     file: Path | None = None
+    #: The time on that body's clock, less that on the camera's.
+    shift_s: float = 0.0
 
 
 def lens_of(model: str, coefficients: Sequence[float]) -> Lens | None:
@@ -76,7 +82,7 @@ def pinhole(
 
 def of_ros_camera(source: object, info: dict[str, Any], topic: str) -> Calibration:
     """`info` has the fields of a CameraInfo in lower case. Rectified images have the matrix P."""
-    rectified = "rect" in re.split(r"[\W_]", topic)
+    rectified = {"rect", "rectified"} & {*re.split(r"[\W_]", topic.lower())}
     matrix = np.reshape(info["p"], (3, 4)) if rectified else np.reshape(info["k"], (3, 3))
     if not matrix[0, 0]:  # So ROS marks a camera that was never calibrated.
         return Calibration()
@@ -107,10 +113,13 @@ def _read(path: Path, camera: str | None, topic: str) -> Calibration:
     try:
         if "camera_matrix" in document:
             return _of_ros_file(path, document, topic)
-        return _of_sensor(path, document.get(camera, document))
+        sensor = document.get(camera, document)
+        if not np.isfinite(shift_s := float(sensor.get("timeshift_cam_imu") or 0)):
+            raise UserError(f"In {path}, timeshift_cam_imu is no time in seconds; correct it.")
+        return replace(_of_sensor(path, sensor), shift_s=shift_s)
     except KeyError as error:
         raise UserError(f"{path} has no entry {error} for the camera {camera}; add it.") from None
-    except (TypeError, ValueError, AttributeError):
+    except (TypeError, ValueError, AttributeError, OverflowError):
         raise UserError(f"{path} has an entry of the wrong shape; check its numbers.") from None
 
 
@@ -118,7 +127,7 @@ def read_mount(path: Path) -> Array | None:
     """Where a sensor.yaml puts its sensor on the body."""
     try:
         return _mount(path, _read_yaml(path))
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError):
         raise UserError(f"In {path}, T_BS is no 4×4 matrix; correct it.") from None
 
 
@@ -159,26 +168,26 @@ def _of_ros_file(path: Path, document: dict[str, Any], topic: str) -> Calibratio
 
 
 def _mount(path: Path, sensor: dict[str, Any]) -> Array | None:
-    """EuRoC gives the sensor in the body, and Kalibr the body in the sensor."""
-    if not (key := next((key for key in ("T_BS", "T_cam_imu") if key in sensor), None)):
+    """EuRoC and OpenVINS give the sensor in the body, and Kalibr the body in the sensor."""
+    if not (key := next((k for k in ("T_BS", "T_cam_imu", "T_imu_cam") if k in sensor), None)):
         return None
     values = sensor[key]["data"] if isinstance(sensor[key], dict) else sensor[key]
     matrix = np.array(values, float).reshape(4, 4)
-    turn = matrix[:3, :3]
+    turn = matrix[:3, :3].clip(-2, 2)
     rigid = np.allclose(turn @ turn.T, np.eye(3), atol=0.01) and np.linalg.det(turn) > 0
     if not (rigid and np.isfinite(matrix).all() and np.allclose(matrix[3], [0, 0, 0, 1])):
         raise UserError(f"In {path}, {key} is no rotation with a translation; correct it.")
-    return matrix if key == "T_BS" else np.linalg.inv(matrix)
+    return np.linalg.inv(matrix) if key == "T_cam_imu" else matrix
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
 
     # OpenCV writes a directive and a tag of its own, which are no YAML.
-    text = read_text(path).replace("%YAML:", "#").replace("!!opencv-matrix", "")
+    text = read_text(path).replace("%YAML", "#").replace("!!opencv-matrix", "")
     try:
         document = YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError) as error:
+    except Exception as error:  # The parser meets odd tags and keys with errors of many types.
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}," if mark else ""
         raise UserError(f"{path}{line} is not valid YAML; correct it.") from None

@@ -14,6 +14,11 @@ from dbcli.messages import count, listing
 
 #: A reference shows the very moment of its frame, but some videos round times to a millisecond.
 _SAME_MOMENT_S = 0.002
+#: The columns of `sequences` that count frames and gaps.
+FRAME_COUNTS = (
+    "listed_frames", "dropped_without_depth", "dropped_without_truth", "n_frames", "n_posed",
+    "n_gaps",
+)  # fmt: skip
 
 
 class Choice(NamedTuple):
@@ -23,7 +28,7 @@ class Choice(NamedTuple):
     posed: list[bool]
     after_gap: list[bool]
     depth: list[Shot] | None
-    #: The columns of `sequences` that count frames and gaps.
+    #: By the names in `FRAME_COUNTS`.
     counts: dict[str, int]
 
 
@@ -61,7 +66,8 @@ def references(where: Path, frames: Stream, sharp: Stream, kept: list[int]) -> l
     named = {shot.name: shot for shot in sharp.shots if not shot.inside}
     if all(not frames.shots[i].inside and frames.shots[i].name in named for i in kept):
         return [named[frames.shots[i].name] for i in kept]
-    partners = pair_streams(frames.times, sharp.times, _SAME_MOMENT_S)
+    lead_s = sharp.times[0] - frames.times[0] if frames.is_video or sharp.is_video else 0
+    partners = pair_streams(frames.times, sharp.times - lead_s, _SAME_MOMENT_S)
     if lone := [frames.shots[i].name for i in kept if i not in partners]:
         raise UserError(
             f"In {where}, {sharp.label} has no reference at the time of {count(len(lone), 'frame')}"

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from dbcli.arrays import Array
-from dbcli.errors import UserError
 from dbcli.ingest.files import FileIndex, plain_name
 from dbcli.ingest.recordings.calibration import Calibration
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.manifests.data import DataOptions
 from dbcli.manifests.study import PAPER
-
-MAX_FRAMES = 100_000
 
 
 @dataclass(frozen=True)
@@ -83,10 +82,16 @@ class Stream(NamedTuple):
     #: In seconds, and rising.
     times: Array
     shots: Sequence[Shot]
+    #: A video's first timestamp is its container's choice, and says nothing of its moment.
+    is_video: bool = False
 
     @classmethod
     def of_files(cls, label: str, times: Array, paths: Sequence[Path]) -> "Stream":
         return cls(label, times, [Shot(plain_name(path.stem), path) for path in paths])
+
+
+#: Those of a ground truth without images.
+NO_FRAMES = Stream("no images", np.empty(0), ())
 
 
 @dataclass(frozen=True)
@@ -110,8 +115,3 @@ class Footage:
         """The files that its camera and its poses come from."""
         lens = [self.calibration.file] if self.calibration.file else []
         return {*lens, *(self.truth.files if self.truth and self.truth.form != "bag" else ())}
-
-
-def refuse_too_long(n_frames: int, where: Path) -> None:
-    if n_frames > MAX_FRAMES:
-        raise UserError(f"{where} has more than the limit of {MAX_FRAMES:,} frames; split it.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,17 +10,18 @@ import numpy as np
 
 from dbcli.digests import digest
 from dbcli.errors import UserError
-from dbcli.ingest.containers import image_at
+from dbcli.ingest.containers import image_at, refuse_too_long
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.files import FileIndex, FileInfo
 from dbcli.ingest.images import Reading
-from dbcli.ingest.recordings.choosing import choose_frames, references
+from dbcli.ingest.pose_files import FrameTimes
+from dbcli.ingest.recordings.choosing import FRAME_COUNTS, choose_frames, references
 from dbcli.ingest.recordings.exposing import exposed_rows, refuse_unrenderable
-from dbcli.ingest.recordings.footage import Footage, Place, Query, Shot, refuse_too_long
+from dbcli.ingest.recordings.footage import Footage, Place, Query, Shot
 from dbcli.ingest.recordings.setup import Recording, check_size
 from dbcli.ingest.recordings.timing import interpolate
 from dbcli.ingest.recordings.truth import Poses, stored_path
-from dbcli.messages import count, listing
+from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
 
 
@@ -44,7 +45,10 @@ def write(place: Place, footage: Footage, recording: Recording, query: Query) ->
     where, stream, options = place.path, footage.frames, query.options
     refuse_too_long(len(stream.times), where)
     refuse_unrenderable(where, footage, recording, query)
-    poses = Poses.of(footage.truth, options, stream.times) if footage.truth else None
+    poses, truth_source = _read_truth(place, footage, query)
+    if poses and not stream.shots:
+        counts = dict.fromkeys(FRAME_COUNTS, 0)
+        return Written(settings_row(recording) | counts | truth_source, [], digest(poses.digest))
     split = bool(recording.exposure_ms) or options.gaps == "split"
     choice = choose_frames(where, footage, poses.times if poses else None, recording, split)
     times, sides = stream.times[choice.kept], {"rgb": [stream.shots[i] for i in choice.kept]}
@@ -85,12 +89,24 @@ def write(place: Place, footage: Footage, recording: Recording, query: Query) ->
         if recording.exposure_ms:
             frames = exposed_rows(frames, keys["rgb"], poses, recording)
     sequence = settings_row(recording) | choice.counts
-    sequence |= {"width": size[0], "height": size[1]}
-    sequence |= {"truth_source": footage.truth.stored(place.folder)} if footage.truth else {}
+    sequence |= {"width": size[0], "height": size[1]} | truth_source
     images = [key for own in zip(*keys.values(), strict=True) for key in own]
     cuts = [row["frame"] for row in frames if row["after_gap"]]
     content = times.tolist(), images, *([cuts] if cuts else [])
     return Written(sequence, frames, digest(recording, poses and poses.digest, content))
+
+
+def _read_truth(place: Place, footage: Footage, query: Query) -> tuple[Poses | None, Row]:
+    """The poses, and the column that says where they lie."""
+    if not (truth := footage.truth):
+        return None, {}
+    times, names = footage.frames.times, [shot.name for shot in footage.frames.shots]
+    frames = FrameTimes([times], [dict(zip(names, times.tolist(), strict=True))])
+    poses = Poses.of(truth, query.options, frames)
+    if poses.note:
+        say(poses.note)
+    truth = truth if poses.has_stamps else replace(truth, form="kitti")
+    return poses, {"truth_source": truth.stored(place.folder)}
 
 
 def _inspect(shots: Sequence[Shot], index: FileIndex) -> list[FileInfo]:

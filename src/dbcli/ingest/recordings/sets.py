@@ -74,7 +74,7 @@ def scan_recordings(
         settings | query.options.model_dump(include=_READING, exclude_none=True),
         tables,
         {name: (name, own.digest) for name, own in done.items()},
-        [own.sequence["problem"] for own in done.values() if not own.frames],
+        [own.sequence["problem"] for own in done.values() if "problem" in own.sequence],
     )
 
 

@@ -67,9 +67,10 @@ def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Fo
         found = read_calibration(Path(options.calibration), options.camera, footage.topic)
     truth = None if options.poses == NONE else footage.truth
     if options.poses not in (None, NONE):
-        truth = Truth.of_file(Path(options.poses or ""), footage.calibration.mount)
+        file, recorded = Path(options.poses or ""), footage.calibration
+        truth = Truth((file,), "text", mount=recorded.mount, shift_s=recorded.shift_s)
     if truth and options.calibration not in (None, NONE) and found.mount is not None:
-        truth = replace(truth, mount=found.mount)
+        truth = replace(truth, mount=found.mount, shift_s=found.shift_s)
     settings = defaults | (found.camera._asdict() if found.camera else {})
     settings |= {"depth_scale": footage.depth_scale} if footage.depth_scale else {}
     settings |= given_settings(query) | {"lens": _lens(found, query)}

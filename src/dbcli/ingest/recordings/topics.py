@@ -30,12 +30,15 @@ class Topics:
         self._depths = [name for name in images if self._is_depth(name)]
         self._images = [name for name in images if name not in self._depths]
 
-    def frames(self) -> str:
+    def frames(self) -> str | None:
+        """None for a bag of poses alone."""
         if chosen := self._stated("topic", self._of(IMAGES), "image"):
             return chosen
         reference = self.reference()
         if len(left := [name for name in self._images if name != reference]) == 1:
             return left[0]
+        if not self._of(IMAGES) and self._of(POSES) and not self._query.sharp:
+            return None
         if not left:
             raise UserError(f"{self._path} has no topic of camera images; name another bag.")
         raise UserError(
@@ -48,19 +51,18 @@ class Topics:
         return self._stated("reference_topic", self._of(IMAGES), "image") if own else None
 
     def depth(self, frames: str) -> str | None:
-        """Depth in another frame of coordinates is not registered to the images."""
         if self._query.options.depth_topic:
             return self._stated("depth_topic", self._of(IMAGES), "image")
-        fitting = [n for n in self._depths if self.known[n]["frame"] == self.known[frames]["frame"]]
+        fitting = [name for name in self._depths if self._is_registered(name, frames)]
         return self._only(fitting, self._depths, "depth_topic", f"the registered depth of {frames}")
 
     def camera(self, frames: str) -> str | None:
         cameras = self._of(CAMERAS)
         if self._query.options.camera_info_topic:
             return self._stated("camera_info_topic", cameras, "camera_info")
-        space = frames.removesuffix("/compressed").rpartition("/")[0]
-        fitting = [name for name in cameras if name.rpartition("/")[0] == space]
-        fitting = fitting or cameras * (len(self._images) == 1 and not self._depths)
+        fitting = self._cameras_beside(frames)
+        if not fitting and len(self._images) == 1 and not self._depths:
+            fitting = cameras
         return self._only(fitting, cameras, "camera_info_topic", f"the camera of {frames}")
 
     def poses(self) -> str | None:
@@ -73,6 +75,19 @@ class Topics:
         """The camera's pose in the posed frame, where /tf_static joins the two."""
         body, camera = (self._from_root(self.known[name]["frame"]) for name in (poses, frames))
         return np.linalg.inv(body[1]) @ camera[1] if body[0] and body[0] == camera[0] else None
+
+    def _cameras_beside(self, images: str) -> list[str]:
+        return [name for name in self._of(CAMERAS) if _namespace(name) == _namespace(images)]
+
+    def _is_registered(self, depth: str, frames: str) -> bool:
+        """RealSense gives all streams one frame of coordinates, so the intrinsics count too."""
+        if self.known[depth]["frame"] != self.known[frames]["frame"]:
+            return False
+        of_depth, of_frames = (
+            [self.known[name]["camera"]["k"] for name in self._cameras_beside(images)]
+            for images in (depth, frames)
+        )
+        return not (of_depth and of_frames) or np.allclose(of_depth[0], of_frames[0], atol=1)
 
     def _from_root(self, frame: str) -> tuple[str, Array]:
         pose, left = np.eye(4), dict(self._static)
@@ -106,3 +121,10 @@ class Topics:
                 f"is one of {listing(among, 8)}, add {self._query.flag(f'{key}=NAME')}."
             )
         return None
+
+
+def _namespace(topic: str) -> str:
+    """RealSense's SDK has `Color_0/image/data` and `Color_0/info/camera_info`."""
+    return re.sub(
+        r"(^|/)(image/data|info/camera_info|[^/]*(/compressed(Depth)?)?)$", "", topic, count=1
+    )

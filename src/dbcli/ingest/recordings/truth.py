@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,12 +10,24 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
+from dbcli.ingest.containers import bag
 from dbcli.ingest.pose_conventions import Convention
-from dbcli.ingest.tum_text import first_values, in_order, number_lines, read_pose_rows
+from dbcli.ingest.pose_files import (
+    FrameTimes,
+    PoseFile,
+    in_order,
+    left_out_note,
+    read_poses,
+    without_lost,
+)
+from dbcli.ingest.pose_runs import split_runs, tangled
+from dbcli.ingest.tum_text import in_seconds
 from dbcli.manifests.data import DataOptions
 from dbcli.vision.geometry import to_matrices, to_rows
 
-Form = Literal["tum", "euroc", "kitti", "bag"]
+#: `text` is any form with timestamps, and `kitti` any whose poses belong to frames, as COLMAP's do.
+Form = Literal["tum", "euroc", "text", "kitti", "bag"]
+_NO_FRAMES = FrameTimes()
 
 
 @dataclass(frozen=True)
@@ -32,26 +42,21 @@ class Truth:
     body: Array | None = None
     #: A bag's rows of a time and a pose, where they are at hand already.
     listed: Array | None = field(default=None, repr=False)
-
-    @classmethod
-    def of_file(cls, path: Path, mount: Array | None = None) -> "Truth":
-        """Its first line tells the form: KITTI's has 12 numbers, and EuRoC's nanoseconds."""
-        values = first_values(path)
-        in_ns = re.fullmatch(r"[0-9]{18,19}(\.0*)?|[0-9.]+[eE]\+?1[78]", values[0])
-        form: Form = "euroc" if in_ns else "kitti" if _is_matrix(values) else "tum"
-        return cls((path,), form, mount=mount)
+    #: The time on the files' clock, less that on the camera's.
+    shift_s: float = 0.0
 
     @classmethod
     def of_stored(cls, text: str, folder: Path) -> "Truth":
         stored = json.loads(text)
         mount = None if stored["mount"] is None else np.array(stored["mount"])
         files = tuple(folder / file for file in stored["files"])
-        return cls(files, stored["form"], stored["topic"], mount)
+        return cls(files, stored["form"], stored["topic"], mount, shift_s=stored.get("shift_s", 0))
 
     def stored(self, folder: Path) -> str:
         files = [stored_path(file, folder) for file in self.files]
         mount = None if self.offset is None else self.offset.tolist()
-        return json.dumps({"files": files, "form": self.form, "topic": self.topic, "mount": mount})
+        source = {"files": files, "form": self.form, "topic": self.topic, "mount": mount}
+        return json.dumps(source | ({"shift_s": self.shift_s} if self.shift_s else {}))
 
     @property
     def offset(self) -> Array | None:
@@ -63,41 +68,50 @@ class Truth:
     def label(self) -> str:
         return self.topic or self.files[0].name
 
-    def rows(self, options: DataOptions, frame_times: Array | None = None) -> Array:
-        """(n, 8) rows of a time and the camera's pose in the world, in the order of the files.
-
-        KITTI's form has no times, and needs those of the frames.
-        """
-        convention, path = Convention.of(options), self.files[0]
-        if self.form in ("tum", "euroc"):
-            rows = read_pose_rows(path, convention, options.truth_run, self.form == "euroc")
+    def read(self, options: DataOptions, frames: FrameTimes = _NO_FRAMES) -> PoseFile:
+        """The camera's poses in the world and on its own clock, in the order of the files."""
+        if self.form == "bag":
+            file = without_lost(self._of_bag())._replace(declared=("quaternion_order",))
         else:
-            rows = self._of_bag() if self.form == "bag" else _kitti_rows(path, frame_times)
-            rows = convention._replace(quaternion_order="xyzw").to_camera_rows(rows)
+            layout = self.form if self.form in ("tum", "euroc") else None
+            file = read_poses(self.files[0], frames, layout)
+        rows = Convention.of(options, file.declared).to_camera_rows(file.rows)
+        if options.truth_run and len(runs := split_runs(rows)) > 1 and tangled(rows):
+            if options.truth_run > len(runs):
+                raise UserError(
+                    f"{self.files[0]} holds {len(runs)} runs; correct the option truth_run."
+                )
+            rows = runs[options.truth_run - 1]
         if (offset := self.offset) is not None:
             rows[:, 1:] = to_rows(to_matrices(rows[:, 1:]) @ offset)
             rows = Convention().to_camera_rows(rows)
-        return rows
+        if file.has_stamps:
+            rows[:, 0] -= self.shift_s
+        return file._replace(rows=rows)
 
     def _of_bag(self) -> Array:
         if self.listed is not None:
             return self.listed
-        bag = import_module("dbcli.ingest.containers.bag")
-        return np.vstack([bag.read_poses(file, self.topic) for file in self.files])
+        return np.vstack([bag.read_poses(file, self.topic or "") for file in self.files])
 
 
 class Poses(NamedTuple):
-    """The ground truth in the order of time. Of a repeated timestamp, the first row counts."""
+    """The ground truth in the order of time."""
 
     times: Array
     poses: Array
     digest: str
+    has_stamps: bool
+    #: A sentence on the poses that were left out, if any were.
+    note: str | None
 
     @classmethod
-    def of(cls, truth: Truth, options: DataOptions, frame_times: Array) -> "Poses":
-        times, poses = in_order(truth.rows(options, frame_times), truth.files[0])
-        content = np.column_stack([times, poses]).tobytes()
-        return cls(times, poses, hashlib.sha256(content).hexdigest())
+    def of(cls, truth: Truth, options: DataOptions, frames: FrameTimes) -> "Poses":
+        source = f"{truth.topic} in {truth.files[0]}" if truth.topic else truth.files[0]
+        file = in_order(truth.read(options, frames), source)
+        times, digest = file.rows[:, 0], hashlib.sha256(file.rows.tobytes()).hexdigest()
+        in_seconds(times, truth.files[0])
+        return cls(times, file.rows[:, 1:], digest, file.has_stamps, left_out_note(file, source))
 
 
 @dataclass(frozen=True)
@@ -110,37 +124,9 @@ class PoseRows:
     known: Array | None = None
 
     def __call__(self) -> Array:
-        return self.truth.rows(self.options) if self.known is None else self.known
+        return self.truth.read(self.options).rows if self.known is None else self.known
 
 
 def stored_path(path: Path, folder: Path) -> str:
     """From the folder where it lies within that, so that the two can move together."""
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
-
-
-def _is_matrix(values: list[str]) -> bool:
-    try:
-        return len(values) == 12 and _are_rotations(np.array(values, float).reshape(1, 3, 4))[0]
-    except ValueError:
-        return False
-
-
-def _are_rotations(matrices: Array) -> list[bool]:
-    turns = matrices[:, :3, :3]
-    errors = np.abs(turns @ turns.transpose(0, 2, 1) - np.eye(3)).max(axis=(1, 2))
-    return ((errors < 0.02) & (np.linalg.det(turns) > 0)).tolist()
-
-
-def _kitti_rows(path: Path, times: Array | None) -> Array:
-    assert times is not None
-    lines = list(number_lines(path))
-    for where, values in lines:
-        if len(values) != 12 or not _are_rotations(np.reshape(values, (1, 3, 4)))[0]:
-            raise UserError(
-                f"{where} is no pose; it needs the 12 numbers of a 3×4 matrix, with decimal points."
-            )
-    if len(lines) != len(times):
-        raise UserError(
-            f"{path} has {len(lines):,} poses for {len(times):,} frames; it needs one for each."
-        )
-    return np.column_stack([times, to_rows(np.reshape([own for _, own in lines], (-1, 3, 4)))])

@@ -67,7 +67,8 @@ def _unofficial_sizes(source: Source) -> list[str]:
     sql = "from note_official_counts join study_datasets using (dataset) where study = $study"
     return [
         f"{source.dataset_label(row['dataset'])} is not the official test set: it has "
-        f"{source.size(row['dataset'])}, not {row['official_items']:,} in {row['official_groups']}."
+        f"{source.size(row['dataset'])}, not {row['official_items']:,}"
+        + (f" in {row['official_groups']}." if row["official_groups"] else ".")
         for row in source.query(f"{sql} order by dataset").rows
     ]
 

@@ -2,6 +2,7 @@
 --   frame_id: `<group_id>/<frame>`.
 --   path: The frame's file, from the data set's root. For a sequence, as `dbcli export frames`
 --     names it.
+--   reference_path: A pair's sharp file, from the same root. Null for a sequence.
 --   digest: Identifies the blurred frame.
 select
     dataset,
@@ -10,7 +11,8 @@ select
     blur_path as path,
     width,
     height,
-    blur_digest as digest
+    blur_digest as digest,
+    sharp_path as reference_path
 from pairs
 union all
 select
@@ -20,6 +22,7 @@ select
     f.frame_id || '.png' as path,
     s.width,
     s.height,
-    f.blur_digest as digest
+    f.blur_digest as digest,
+    null as reference_path
 from sequence_frames as f
 inner join sequences as s using (dataset, item_id)

@@ -48,13 +48,13 @@ select
 from recorded as f
 inner join sequences as s using (dataset, item_id)
 union all
-select
+select distinct
     m.dataset,
     m.method,
     concat(m.source, '/' || f.path) as path,
-    f.digest,
+    coalesce(f.video_digest, f.digest) as digest,
     f.reading,
-    false as is_container
+    f.locator is not null as is_container
 from methods as m
 left join method_files as f using (method, dataset)
 where f.problem is null and (m.details ->> 'given_as') is null

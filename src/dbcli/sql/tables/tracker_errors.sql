@@ -23,5 +23,6 @@ create table tracker_errors (
     seconds double[],
     frame_seconds double[],
     time_s double[],
-    ate_m double[]
+    ate_m double[],
+    n_frozen integer
 );

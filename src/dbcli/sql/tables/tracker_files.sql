@@ -13,5 +13,7 @@ create table tracker_files (
     file varchar,
     fault varchar,
     digest varchar,
-    poses double[]
+    poses double[],
+    declared varchar,
+    n_left_out integer
 );

@@ -10,5 +10,7 @@ create table tracker_outputs (
     log varchar,
     written varchar,
     digest varchar,
-    poses double[]
+    poses double[],
+    declared varchar,
+    n_left_out integer
 );

@@ -5,7 +5,7 @@
 --   n_pending: The runs that are still to be made or scored.
 --   coverage: The median share of the recording's seconds that hold a pose, lost runs included.
 --   why: The most frequent cause of a lost run, else null.
---   misfit: The `misfit` that most of the runs that are not lost have, else null.
+--   misfit: Where most of the runs that are not lost have a `misfit`, each of those. Else null.
 --   ranked: Each run's ATE in rising order, with infinity for a lost one.
 --   spread_m: The median distance of a run's ATE from their median.
 select
@@ -29,7 +29,8 @@ select
     median(still_rotation_deg) filter (where not lost) as still_rotation_deg,
     if(
         2 * count(misfit) filter (where not lost) > n_runs - n_lost,
-        min(misfit) filter (where not lost), null
+        string_agg(distinct misfit, '; in other runs ' order by misfit) filter (where not lost),
+        null
     ) as misfit,
     median(scaled_ate_m) filter (where not lost) as scaled_ate_m,
     list_sort(list(if(lost, 'inf'::double, ate_rmse_m)) filter (where lost is not null))

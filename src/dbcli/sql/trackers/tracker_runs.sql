@@ -68,5 +68,6 @@ select
     still_ate_m,
     still_rotation_deg,
     misfit,
-    scaled_ate_m
+    scaled_ate_m,
+    n_frozen
 from judged

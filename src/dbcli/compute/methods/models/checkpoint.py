@@ -29,7 +29,8 @@ def load(source: ModelSource, device: str) -> Model:
     if weights.is_torchscript(source.file) and not networks.is_known(source.file):
         model = torchscript.load_graph(source.file, chosen)
     else:
-        network = networks.build(source.file, options.get("network")).to(chosen)
+        tlc = options.get("tlc") != "false"  # See `registry.own_nafnet`.
+        network = networks.build(source.file, options.get("network"), tlc).to(chosen)
         details = {
             "architecture": network.architecture.name,
             "official_weights": OFFICIAL.get(str(source.digest)),

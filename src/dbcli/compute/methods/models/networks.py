@@ -21,7 +21,7 @@ from dbcli.messages import listing
 _DEEPEST = 4
 
 
-def build(path: Path, under: str | None = None) -> spandrel.ImageModelDescriptor:
+def build(path: Path, under: str | None = None, tlc: bool = True) -> spandrel.ImageModelDescriptor:
     """`under` is a part of the weights' names, for a file that holds several networks."""
     network = _find(path, read_weights(path), under)
     shape = network.scale, network.input_channels, network.output_channels
@@ -30,7 +30,7 @@ def build(path: Path, under: str | None = None) -> spandrel.ImageModelDescriptor
             f"{path} is a {network.architecture.name} that does not turn an RGB frame into one "
             "of the same size; name a restoration model."
         )
-    if network.architecture.id == "NAFNet":
+    if tlc and network.architecture.id == "NAFNet":
         localise(network.model)
     return network.eval()
 

@@ -1,0 +1,34 @@
+"""Pairs whose two sides are shifted against each other, and would be judged without alignment."""
+
+import numpy as np
+
+from dbcli.ingest.audit.evidence import Data, Finding, most, overlap, tally
+from dbcli.ingest.realblur import TEST_SCENES
+from dbcli.vision.likeness import best_shift, is_picture, smooth
+
+_MOST_SHIFT_PX = 16
+#: Blur moves the middle of a streak by a pixel too, but such a shift leaves most of the mismatch.
+_SURE_SHIFT_PX, _MOST_LEFT = 2, 0.7
+
+
+def check_data(data: Data) -> Finding | None:
+    if data.options.unaligned is not None:
+        return None
+    shifts = [
+        best_shift(
+            *(smooth(side, 2) for side in overlap(blurred.patch, sharp.patch)), _MOST_SHIFT_PX
+        )
+        for frame, blurred, sharp in data.recorded
+        if sharp and frame.time_s is None and is_picture(sharp.patch)
+        if min(*blurred.patch.shape, *sharp.patch.shape) >= 6 * _MOST_SHIFT_PX
+    ]
+    votes = [length >= _SURE_SHIFT_PX or left < _MOST_LEFT for length, left in shifts]
+    groups = {clip.group_id for clip in data.clips}
+    if most(votes) and sum(votes) >= 4:
+        usual_px = np.median([length for length, _ in shifts])
+        cause = f"the blurred image lies about {usual_px:.0f} px off its reference {tally(votes)}"
+    elif len(groups) >= 6 and groups <= TEST_SCENES:
+        cause = "the groups are RealBlur's test scenes, whose two sides are not quite aligned"
+    else:
+        return None
+    return Finding(cause, {"unaligned": "true"})
