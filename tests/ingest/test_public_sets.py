@@ -236,3 +236,10 @@ def test_a_bad_list_is_named(rows, cause, tmp_path):
     (tmp_path / "pairs.csv").write_text(f"blurred,sharp,group\n{rows}")
     with pytest.raises(UserError, match=cause):
         scan(tree(tmp_path / "data", NAMES), pairs=str(tmp_path / "pairs.csv"))
+
+
+def test_hide_is_grouped_by_video_also_as_input_and_target(tmp_path):
+    names = "1fromGOPR0950", "2fromGOPR0950", "9fromGOPR1096.MP4"
+    scanned = scan(tree(tmp_path, names, ("input", "target")))
+    assert scanned.layout == "HIDE"
+    assert [group for group, _ in scanned.items.values()] == ["GOPR0950", "GOPR0950", "GOPR1096"]

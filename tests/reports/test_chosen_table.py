@@ -79,7 +79,7 @@ def test_by_default_it_has_each_sets_convention_beside_the_geometry(source):
     mean = (each[0]["ssim_matlab"] + each[1]["ssim_matlab"]) / 2
     assert found[OURS, headings[2]] == Cell(f"{mean:.3f}", tone="best")
     assert found[OURS, "lab: Gaussian SSIM ↑"].text == "absent"
-    assert "as papers on GoPro have them" in table.caption
+    assert "as papers on GoPro have them, but of a partial set" in table.caption
     assert "MATLAB SSIM is MATLAB's" in " ".join(table.footnotes)
     assert "Richardson" not in " ".join(table.footnotes)
 

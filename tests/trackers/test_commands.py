@@ -37,7 +37,7 @@ DEEDS = {
     "hang": "time limit of 2 s",
     "nothing": "wrote no trajectory",
     "empty": "is empty",
-    "nan": "no finite number",
+    "nan": "every frame is marked as lost",
     "cut": "malformed",
     "two": "under 3 poses",
     "numbered": "timestamps are not the recording's",

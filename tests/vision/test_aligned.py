@@ -113,3 +113,19 @@ def test_a_grey_stage_is_refused(tmp_path):
     done = compute(tmp_path / "w", "--study", study, "--stage", "restoration", f"--data=d={data}")
     assert done.exit_code == 2
     assert "needs colour" in done.stderr
+
+
+def test_rsblurs_aligned_image_is_clipped_as_its_script_clips_it(tmp_path, unanalysed):
+    blurred, sharp = make_pair(3)
+    blurred //= 2
+    blurred[40:44, 60:64] = 255  # The gain takes this light beyond white.
+    for side, image in {"blur": blurred, "sharp": sharp}.items():
+        write_image(tmp_path / "data" / "g" / side / "0.png", image)
+    sets = [f"--data={name}={tmp_path / 'data'}" for name in ("rsblur", "realblur_mine")]
+    assert compute(tmp_path / "w", "--study=screen", "--stage=pixels", *sets).exit_code == 0
+    image, covered = align(blurred / np.float32(255), sharp / np.float32(255))
+    errors = [np.mean((each - sharp / 255)[covered] ** 2) for each in (image, image.clip(0, 1))]
+    sql = "from measurements where method = 'blur' and metric = 'psnr_aligned' order by dataset"
+    found = [row["value"] for row in query(tmp_path / "w", sql)]
+    assert found == pytest.approx(-10 * np.log10(errors), abs=1e-3)
+    assert found[1] > found[0] + 0.02

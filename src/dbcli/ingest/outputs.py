@@ -12,6 +12,7 @@ from dbcli.ingest.images import ARRAY_SUFFIX
 from dbcli.ingest.naming import BLURRED, SHARP, names_dataset, side_and_name, without_side
 
 _OFFICIAL = ("gopro", "realblur_j", "realblur_r", "tum")
+_LAST_NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,14 @@ def surplus(
     return [file for file in files if file not in used and (file.parent, file.suffix) in homes]
 
 
-def renumbered(file: PurePosixPath, shift: int) -> PurePosixPath:
-    """With the last number in its name shifted."""
-
-    def shifted(number: re.Match[str]) -> str:
-        return str(int(number[0]) + shift).zfill(len(number[0]) if number[0][0] == "0" else 1)
-
-    return file.with_stem(re.sub(r"[0-9]+(?=[^0-9]*$)", shifted, file.stem))
+def renumbered(files: Sequence[PurePosixPath], shift: int) -> list[PurePosixPath]:
+    """With the last number in each name shifted, and padded as before."""
+    numbers = [match for file in files if (match := _LAST_NUMBER.search(file.stem))]
+    width = min((len(number[0]) for number in numbers), default=1)
+    return [
+        file.with_stem(_LAST_NUMBER.sub(lambda n: f"{int(n[0]) + shift:0{width}d}", file.stem))
+        for file in files
+    ]
 
 
 def _named_after_references(frames: Sequence[InputFrame]) -> Iterator[InputFrame]:

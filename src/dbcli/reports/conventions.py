@@ -61,11 +61,11 @@ def convention(source: Source, dataset: str, measured: Collection[str]) -> Conve
         remark = f"Papers on {public} report {' and '.join(customary)}, which are not here"
     elif source.settings.pixels.crop_border_px and any("{crop}" in VARIANTS[m] for m in shown):
         remark = f"Papers on {public} crop no border"
-    elif sizes := source.query(
-        "from note_official_counts where dataset = $dataset", dataset=dataset
-    ).rows:
-        extent = "is only a part" if sizes[0]["extent"] == "partial" else "holds more"
-        remark = f"Papers on {public} score its official test set, and this {extent}"
     else:
-        return Convention(shown, f"On {label}, PSNR and SSIM are as papers on {public} have them.")
+        remark = f"On {label}, PSNR and SSIM are as papers on {public} have them"
+        sql = "from note_official_counts where dataset = $dataset"
+        for size in source.query(sql, dataset=dataset).rows:
+            pairs = f"{size['n_items']:,} pairs for their {size['official_items']:,}"
+            remark += f", but of a {size['extent']} set ({pairs})"
+        return Convention(shown, f"{remark}.")
     return Convention(shown, f"{remark}, so do not set {label}'s figures beside theirs.")

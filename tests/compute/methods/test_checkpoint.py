@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from dbcli import UserError
 from dbcli.compute.methods.models import checkpoint, extras
+from dbcli.compute.methods.records import identity
 from tests.compute.methods.plugins import (
     describe,
     frame,
@@ -15,6 +16,8 @@ from tests.compute.methods.plugins import (
     tiny_network,
     write_checkpoint,
 )
+from tests.small import psnr_of, scores
+from tests.support import query, write_pairs
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("spandrel")
@@ -138,3 +141,20 @@ def test_tf32_is_off_only_while_a_model_runs():
         assert not torch.backends.cudnn.allow_tf32
         assert not torch.backends.cuda.matmul.allow_tf32
     assert torch.backends.cudnn.allow_tf32
+
+
+def test_a_users_own_nafnet_runs_as_trained_unless_they_ask_for_tlc(small):
+    network, path = tiny_network("nafnet"), Path("net.pth")
+    write_checkpoint(path, network)
+    write_pairs(Path("wide"), groups=1, frames=1, size=(48, 500))
+    named = "--method ours=net.pth --method local=net.pth --method-option local.tlc=true"
+    assert small(f"--data wide=wide {named}").exit_code == 0
+    local = networks.build(path)
+    as_trained = psnr_of(lambda image: plain(network, image), "wide")
+    with_tlc = psnr_of(lambda image: networks.restore(local, [image])[0], "wide")
+    expected = {("ours", "wide"): as_trained, ("local", "wide"): with_tlc}
+    assert scores() == pytest.approx(expected, abs=abs(with_tlc - as_trained) / 3)
+    assert "Nothing to compute" in small(named).stdout
+    # That is the key under which earlier releases stored every NAFNet's results.
+    [row] = query("w", "from methods where method = 'local'")
+    assert identity(row) == row["digest"]

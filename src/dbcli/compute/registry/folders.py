@@ -216,7 +216,7 @@ def _refuse_other_numbering(registry: Registry, dataset: str, folder: Path, lack
     """FFmpeg numbers from 1. Adding the one missing file would leave every other on a neighbour."""
     files, n_frames = find_images(folder, arrays=True), len(_frames(registry, dataset))
     for shift, way in ((-1, "higher"), (1, "lower")):
-        if len(_match(registry, dataset, [renumbered(file, shift) for file in files])) == n_frames:
+        if len(_match(registry, dataset, renumbered(files, shift))) == n_frames:
             raise UserError(
                 f"The outputs in {folder} are numbered one {way} than the frames of {dataset}, so "
                 f"{lacking} has none; renumber them, as with FFmpeg's -start_number."
