@@ -178,6 +178,7 @@ def test_runs_are_scored_without_any_image_and_each_gets_its_own_cause(tmp_path,
     assert "In 1 of 5 runs of t, the poses fit the ground truth only inverted" in done.stderr
     assert "In 1 of 5 runs of t, the trajectories are at another scale" in done.stderr
     assert "50 poses that stand still" in done.stderr
+    assert not query(tmp_path / "w", "from check_plan_covers_study")
     rows = query(tmp_path / "w", "from tracker_runs where run = 1 order by dataset, method")
     assert [row["coverage"] for row in rows] == [1, 1, 0.5]
     expected = evos(noisy, TRUTH)["ate_rmse_m"]

@@ -198,7 +198,7 @@ def _of_columns(
 def _of_matrices(path: Path, lines: list[_Line], clocks: Sequence[Array]) -> PoseFile:
     table = [line.fields for line in lines]
     values = _numbers(lines, table, _KITTI_VALUES, range(_KITTI_VALUES))
-    posed = np.isfinite(values).all(axis=1) & values.any(axis=1)
+    posed = np.asarray(np.isfinite(values).all(axis=1) & values.any(axis=1))
     matrices = np.where(posed[:, None, None], values.reshape(-1, 3, 4), np.eye(3, 4))
     turns = matrices[:, :, :3].clip(-2, 2)
     errors = abs(turns @ turns.transpose(0, 2, 1) - np.eye(3)).max(axis=(1, 2))
@@ -291,7 +291,7 @@ def _numbers(
 
 
 def _marks_lost(rows: Array) -> Array:
-    return ~(np.isfinite(rows).all(axis=1) & rows[:, 4:].any(axis=1))
+    return ~np.asarray(np.isfinite(rows).all(axis=1) & rows[:, 4:].any(axis=1))
 
 
 def _refuse_no_poses(path: Path, lines: list[_Line], rows: Array, posed: Array) -> None:
@@ -299,7 +299,7 @@ def _refuse_no_poses(path: Path, lines: list[_Line], rows: Array, posed: Array) 
         raise SpoiltError(
             f"{path} has only zeros or NaN in place of poses.", "every frame is marked as lost"
         )
-    far = (abs(rows[:, 1:4]) > _FARTHEST).any(axis=1)
+    far = abs(rows[:, 1:4]).max(axis=1) > _FARTHEST
     _refuse_any(lines, far, posed, "has a position that is too far to be true; check its columns")
     not_unit = abs(np.linalg.norm(rows[:, 4:].clip(-2, 2), axis=1) - 1) > _TOLERANCE
     fault = "has no unit quaternion; check its columns and decimal points"

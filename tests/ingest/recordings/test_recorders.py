@@ -58,6 +58,7 @@ def test_a_realsense_bag_has_its_intrinsics_and_no_registered_depth(tmp_path, ve
     [row] = scanned.tables["sequences"]
     assert (row["fx"], row["distortion"]) == (CAMERA[0], [0.1, 0, 0, 0])
     assert "depth_scale" not in row
+    assert "is not registered" in refusal(tmp_path / "a.bag", depth_topic=f"{DEPTH}/image/data")
 
 
 def test_realsenses_depth_has_the_unit_that_follows_its_images(tmp_path):

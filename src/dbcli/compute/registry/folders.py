@@ -93,7 +93,7 @@ def _bind_video(registry: Registry, binding: Binding, wanted: Sequence[str]) -> 
     shared = {"video_digest": registry.files.digest(path), "lossy": video["lossy"]}
     for recorded, (locator, pixels) in zip(clip.frames, video["frames"], strict=True):
         frame = frames[recorded.input_name.removeprefix(f"{named_as(registry.store, dataset)}/")]
-        info = FileInfo(str(path), "", pixels, *video["size"], problem=None)
+        info = FileInfo(str(path), "", pixels, video["size"][0], video["size"][1], None)
         rows.append(_file_row(frame, info, binding.options) | shared | {"locator": locator})
     _store_rows(registry, label, dataset, path, rows, True, binding.options)
     return dataset

@@ -14,14 +14,13 @@ _SURE_SHIFT_PX, _MOST_LEFT = 2, 0.7
 def check_data(data: Data) -> Finding | None:
     if data.options.unaligned is not None:
         return None
-    shifts = [
-        best_shift(
-            *(smooth(side, 2) for side in overlap(blurred.patch, sharp.patch)), _MOST_SHIFT_PX
-        )
+    patches = [
+        overlap(smooth(blurred.patch, 2), smooth(sharp.patch, 2))
         for frame, blurred, sharp in data.recorded
         if sharp and frame.time_s is None and is_picture(sharp.patch)
-        if min(*blurred.patch.shape, *sharp.patch.shape) >= 6 * _MOST_SHIFT_PX
     ]
+    large = [both for both in patches if min(both[0].shape) >= 6 * _MOST_SHIFT_PX]
+    shifts = [best_shift(blurred, sharp, _MOST_SHIFT_PX) for blurred, sharp in large]
     votes = [length >= _SURE_SHIFT_PX or left < _MOST_LEFT for length, left in shifts]
     groups = {clip.group_id for clip in data.clips}
     if most(votes) and sum(votes) >= 4:

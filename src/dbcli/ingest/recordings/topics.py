@@ -40,7 +40,10 @@ class Topics:
         if not self._of(IMAGES) and self._of(POSES) and not self._query.sharp:
             return None
         if not left:
-            raise UserError(f"{self._path} has no topic of camera images; name another bag.")
+            raise UserError(
+                f"{self._path} has no topic of camera images, and poses on /tf are not read; name "
+                "another bag."
+            )
         raise UserError(
             f"{self._path} has {len(left)} image topics ({listing(left)}); choose one with "
             f"{self._query.flag('topic=NAME')}."
@@ -51,10 +54,20 @@ class Topics:
         return self._stated("reference_topic", self._of(IMAGES), "image") if own else None
 
     def depth(self, frames: str) -> str | None:
-        if self._query.options.depth_topic:
-            return self._stated("depth_topic", self._of(IMAGES), "image")
-        fitting = [name for name in self._depths if self._is_registered(name, frames)]
-        return self._only(fitting, self._depths, "depth_topic", f"the registered depth of {frames}")
+        options = self._query.options
+        if options.depth_topic:
+            chosen = self._stated("depth_topic", self._of(IMAGES), "image")
+            if chosen and self._has_other_intrinsics(chosen, frames) and not options.calibration:
+                raise UserError(
+                    f"In {self._path}, {chosen} has other intrinsics than {frames}, so it is not "
+                    "registered to those frames; record aligned depth, or do without."
+                )
+            return chosen
+        possible = [name for name in self._depths if not self._has_other_intrinsics(name, frames)]
+        for name in (name for name in self._depths if name not in possible):
+            say(f"{self._query.dataset}: {name} is not used, since it has intrinsics of its own.")
+        fitting = [n for n in possible if self.known[n]["frame"] == self.known[frames]["frame"]]
+        return self._only(fitting, possible, "depth_topic", f"the registered depth of {frames}")
 
     def camera(self, frames: str) -> str | None:
         cameras = self._of(CAMERAS)
@@ -79,15 +92,13 @@ class Topics:
     def _cameras_beside(self, images: str) -> list[str]:
         return [name for name in self._of(CAMERAS) if _namespace(name) == _namespace(images)]
 
-    def _is_registered(self, depth: str, frames: str) -> bool:
-        """RealSense gives all streams one frame of coordinates, so the intrinsics count too."""
-        if self.known[depth]["frame"] != self.known[frames]["frame"]:
-            return False
+    def _has_other_intrinsics(self, depth: str, frames: str) -> bool:
+        """RealSense's SDK gives all streams one frame_id, so that alone shows no registration."""
         of_depth, of_frames = (
             [self.known[name]["camera"]["k"] for name in self._cameras_beside(images)]
             for images in (depth, frames)
         )
-        return not (of_depth and of_frames) or np.allclose(of_depth[0], of_frames[0], atol=1)
+        return bool(of_depth and of_frames) and not np.allclose(of_depth[0], of_frames[0], atol=1)
 
     def _from_root(self, frame: str) -> tuple[str, Array]:
         pose, left = np.eye(4), dict(self._static)

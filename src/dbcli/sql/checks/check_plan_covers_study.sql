@@ -50,6 +50,7 @@ asked as (
     where
         (m.split is not null or not a.subset_only or q.item_id is not null)
         and (q.problem is null or a.stage = 'odometry')
+        and (q.n_frames is distinct from 0) -- A ground truth without images has only runs.
         and (a.method != 'sharp' or q.unreferenced is not true)
 ),
 
