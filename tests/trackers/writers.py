@@ -92,6 +92,7 @@ WRITERS = {
     "VINS with velocities": lambda rows: vins(rows, (0.1, 0.2, 0.3)),
     "rostopic": rostopic,
     "rostopic without frame_id": lambda rows: rostopic(rows, ""),
+    "the same with tabs": lambda rows: rostopic(rows, "").replace(",", "\t"),
     "RTAB-Map": rtab_map,
     "split stamps": split_stamps,
     "pandas": pandas_csv,

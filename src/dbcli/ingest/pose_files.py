@@ -26,7 +26,7 @@ _EUROC = Columns(0, (1, 2, 3, 5, 6, 7, 4))
 _KITTI_VALUES = 12
 _COLMAP_IMAGE = re.compile(r"\d+(?:\s+[-+.\w]+){7}\s+\d+\s+(\S.*\.[A-Za-z]\w*)")
 _DECIMAL_COMMA = re.compile(r"\d[;\s]+-?\d+,\d")
-_CELL_BORDER = re.compile(r"\s*[,;]\s*|\s+")
+_CELL_BORDER = re.compile(r"\s*[,;]\s*| *\t *|\s+")
 _FARTHEST = 1e12
 #: How far a quaternion's length may be from 1, and a matrix from a rotation.
 _TOLERANCE = 0.02

@@ -83,7 +83,7 @@ def test_a_folders_slip_is_named_and_its_option_gives_the_clean_value(
         (lambda im: im / 127.5 - 1, [{}]),
         (np.uint8, []),
         (lambda im: im / 255, []),
-        (lambda im: np.uint16(im * 257), []),
+        (lambda im: np.uint16(im) * 257, []),
     ],
 )
 def test_a_wrong_scale_is_found_though_the_brightness_fits_neither_side(save, expected, sides):

@@ -159,7 +159,7 @@ def test_kitti_counts_its_times_and_poses(tmp_path):
     folder, poses = root / "sequences" / "slide", root / "poses" / "slide.txt"
     assert scan(folder).items == scan(root).items
     write_text(poses, poses.read_text(encoding="utf-8").splitlines()[:2])
-    assert "has 2 poses for 3 frames" in refusal(root)
+    assert "has 2 poses without times for 3 frames" in refusal(root)
     poses.unlink()
     assert sequence(root)["n_posed"] == 0
     (folder / "image_1" / "000001.png").unlink()

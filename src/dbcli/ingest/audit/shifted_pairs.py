@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from dbcli.ingest.audit.evidence import Data, Finding, most, overlap, tally
+from dbcli.ingest.audit.evidence import Data, Finding, overlap, tally
 from dbcli.ingest.realblur import TEST_SCENES
 from dbcli.vision.likeness import best_shift, is_picture, smooth
 
 _MOST_SHIFT_PX = 16
-#: Blur moves the middle of a streak by a pixel too, but such a shift leaves most of the mismatch.
-_SURE_SHIFT_PX, _MOST_LEFT = 2, 0.7
+#: Of the mismatch. Blur moves the middle of a streak too, but undoing that leaves nearly all of it.
+_MOST_LEFT = 0.8
 
 
 def check_data(data: Data) -> Finding | None:
@@ -19,11 +19,11 @@ def check_data(data: Data) -> Finding | None:
         for frame, blurred, sharp in data.recorded
         if sharp and frame.time_s is None and is_picture(sharp.patch)
     ]
-    large = [both for both in patches if min(both[0].shape) >= 6 * _MOST_SHIFT_PX]
+    large = [both for both in patches if min(both[0].shape) >= 8 * _MOST_SHIFT_PX]
     shifts = [best_shift(blurred, sharp, _MOST_SHIFT_PX) for blurred, sharp in large]
-    votes = [length >= _SURE_SHIFT_PX or left < _MOST_LEFT for length, left in shifts]
+    votes = [left < _MOST_LEFT for _, left in shifts]
     groups = {clip.group_id for clip in data.clips}
-    if most(votes) and sum(votes) >= 4:
+    if sum(votes) >= max(4, len(votes) / 2):
         usual_px = np.median([length for length, _ in shifts])
         cause = f"the blurred image lies about {usual_px:.0f} px off its reference {tally(votes)}"
     elif len(groups) >= 6 and groups <= TEST_SCENES:

@@ -40,7 +40,10 @@ def check_outputs(outputs: Outputs) -> Finding | None:
         bits = bits_far_below(images, min(sides))
     if not bits:
         return None
-    top = max(image.top for image in images)
+    return _too_few_bits(max(image.top for image in images), bits)
+
+
+def _too_few_bits(top: float, bits: int) -> Finding:
     return Finding(f"the sampled 16-bit outputs hold no value above {top:.0f}", {"bit_depth": bits})
 
 
@@ -56,10 +59,12 @@ def _stretched_bytes(sample: list[tuple[Glance, Seen]]) -> Finding | None:
     right = sample[0][0].white / 255
     if not on_grid or abs(factor - right) < 0.5 or not _fit(sample, right / factor):
         return None
-    cause = f"the sampled 16-bit outputs hold 8-bit values times {factor:.4g}"
+    if abs(factor - right / 4) < 0.1:  # 14 bits, or a dim method: `bits_to_match` tells them apart.
+        return None
     for bits in range(8, 16):
         if abs(factor / ((2**bits - 1) / 255) - 1) < 0.005:
-            return Finding(cause, {"bit_depth": bits})
+            return _too_few_bits(values[-1], bits)
+    cause = f"the sampled 16-bit outputs hold 8-bit values times {factor:.4g}"
     return Finding(cause, advice="save them with 8 bits, or multiplied by 257")
 
 

@@ -4,13 +4,13 @@
 --   official_groups: Its sequences or scenes, where those are published.
 with customs (public_set, pattern, psnr_metric, ssim_metric, n_items, n_groups) as (
     values
-    ('GoPro', 'go_?pro', 'psnr_8bit', 'ssim_matlab', 1111, 11),
-    ('HIDE', 'hide', 'psnr_8bit', 'ssim_matlab', 2025, null),
-    ('RealBlur', 'realblur[jr]?', 'psnr_aligned', 'ssim_aligned', 980, 50),
-    ('RSBlur', 'rs_?blur', 'psnr_aligned', 'ssim_aligned', 3360, null),
-    ('REDS', 'reds', 'psnr_8bit', 'ssim_gaussian', 3000, 30),
-    ('DPDD', 'dpdd', 'psnr_rgb', 'ssim_rgb', 76, null),
-    ('LOL', 'lol(v[12])?', 'psnr_rgb', 'ssim_gaussian', 15, null)
+        ('GoPro', 'go_?pro', 'psnr_8bit', 'ssim_matlab', 1111, 11),
+        ('HIDE', 'hide', 'psnr_8bit', 'ssim_matlab', 2025, null),
+        ('RealBlur', 'realblur[jr]?', 'psnr_aligned', 'ssim_aligned', 980, 50),
+        ('RSBlur', 'rs_?blur', 'psnr_aligned', 'ssim_aligned', 3360, null),
+        ('REDS', 'reds', 'psnr_8bit', 'ssim_gaussian', 3000, 30),
+        ('DPDD', 'dpdd', 'psnr_rgb', 'ssim_rgb', 76, null),
+        ('LOL', 'lol(v[12])?', 'psnr_rgb', 'ssim_gaussian', 15, null)
 ),
 
 -- The layout counts first, then the name, and then the data's folder, or the one above a split's.
