@@ -1,8 +1,9 @@
 """Which frame each file in a folder of restored images stands for."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from dbcli.ingest.images import ARRAY_SUFFIX
 from dbcli.ingest.naming import BLURRED, SHARP, names_dataset, side_and_name, without_side
 
 _OFFICIAL = ("gopro", "realblur_j", "realblur_r", "tum")
+_LAST_NUMBER = re.compile(r"[0-9]+(?=[^0-9]*$)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class InputFrame:
     width: int | None
     height: int | None
     digest: str = ""
+    #: A pair's sharp file, from the same root.
+    reference_path: str | None = None
 
     @property
     def stem(self) -> str:
@@ -49,7 +53,38 @@ def match_outputs(
     only where no image does, since they may be a method's by-products.
     """
     images = [file for file in files if file.suffix.lower() != ARRAY_SUFFIX]
-    return _match(images, dataset, frames, others) or _match(files, dataset, frames, others)
+    return (
+        _match(images, dataset, frames, others)
+        or _match(files, dataset, frames, others)
+        or _match(images, dataset, list(_named_after_references(frames)), others)
+    )
+
+
+def surplus(
+    files: Sequence[PurePosixPath], matches: Iterable[Mapping[str, list[PurePosixPath]]]
+) -> list[PurePosixPath]:
+    """The files that stand for no frame, and lie among others of their type that do."""
+    used = {file for by_frame in matches for twins in by_frame.values() for file in twins}
+    homes = {(file.parent, file.suffix) for file in used}
+    return [file for file in files if file not in used and (file.parent, file.suffix) in homes]
+
+
+def renumbered(files: Sequence[PurePosixPath], shift: int) -> list[PurePosixPath]:
+    """With the last number in each name shifted, and padded as before."""
+    numbers = [match for file in files if (match := _LAST_NUMBER.search(file.stem))]
+    width = min((len(number[0]) for number in numbers), default=1)
+    return [
+        file.with_stem(_LAST_NUMBER.sub(lambda n: f"{int(n[0]) + shift:0{width}d}", file.stem))
+        for file in files
+    ]
+
+
+def _named_after_references(frames: Sequence[InputFrame]) -> Iterator[InputFrame]:
+    """DPDD's two sides have different numbers, and Restormer's script saves under the target's."""
+    for frame in frames:
+        stem = PurePosixPath(frame.reference_path or frame.path).stem
+        if without_side(stem, SHARP) != without_side(frame.path.stem):
+            yield replace(frame, path=frame.path.with_stem(stem))
 
 
 def _match(

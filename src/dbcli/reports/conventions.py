@@ -62,5 +62,10 @@ def convention(source: Source, dataset: str, measured: Collection[str]) -> Conve
     elif source.settings.pixels.crop_border_px and any("{crop}" in VARIANTS[m] for m in shown):
         remark = f"Papers on {public} crop no border"
     else:
-        return Convention(shown, f"On {label}, PSNR and SSIM are as papers on {public} have them.")
+        remark = f"On {label}, PSNR and SSIM are as papers on {public} have them"
+        sql = "from note_official_counts where dataset = $dataset"
+        for size in source.query(sql, dataset=dataset).rows:
+            pairs = f"{size['n_items']:,} pairs for their {size['official_items']:,}"
+            remark += f", but of a {size['extent']} set ({pairs})"
+        return Convention(shown, f"{remark}.")
     return Convention(shown, f"{remark}, so do not set {label}'s figures beside theirs.")

@@ -15,6 +15,7 @@ from dbcli.compute.usercode.named_files import CHECKPOINTS
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest, file_stamp
+from dbcli.ingest.containers.video import SUFFIXES as VIDEO_SUFFIXES
 from dbcli.manifests.methods import (
     FOLDER_OPTIONS,
     ImageOptions,
@@ -32,7 +33,7 @@ _KINDS = {".onnx": "onnx"} | dict.fromkeys(CHECKPOINTS, "checkpoint")
 _SETTINGS = {
     "folder": FOLDER_OPTIONS,
     "onnx": ("device", *ImageOptions.model_fields),
-    "checkpoint": ("device", "network", "precision", *ImageOptions.model_fields),
+    "checkpoint": ("device", "network", "precision", "tlc", *ImageOptions.model_fields),
 }
 
 
@@ -92,6 +93,10 @@ def _with_options(binding: Binding, options: dict[str, Any]) -> Binding:
             raise UserError(f"{binding.path} has no setting '{key}'; {suggestion(key, known)}")
         others = {k: str(v) for k, v in options.items() if k not in ImageOptions.model_fields}
         precision_of(binding.label, options)
+        if "tlc" in others:
+            others["tlc"] = others["tlc"].lower()
+            if others["tlc"] not in ("true", "false"):
+                raise UserError(f"The option {binding.label}.tlc must be true or false.")
         options = without_defaults(others) | image_options(binding.label, options).changed()
     elif binding.live is None:
         options = json.loads(options_text("method", binding.label, options))
@@ -115,7 +120,7 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
     if callable(spec):
         return Binding(label, dataset, "function", *_address(spec), live=spec)
     path = (folder / Path(spec).expanduser()).absolute()
-    if path.is_dir():
+    if path.is_dir() or (path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES):
         return Binding(label, dataset, "folder", path)
     if path.is_file() and path.suffix.lower() in _KINDS:
         return Binding(label, dataset, _KINDS[path.suffix.lower()], path)

@@ -54,6 +54,7 @@ asked as (
             a.study, a.dataset, i.item_id
         ) in (select (c.study, c.dataset, c.item_id) from stretches as c))
         and (q.problem is null or a.stage = 'odometry')
+        and (q.n_frames is distinct from 0) -- A ground truth without images has only runs.
         and (a.method != 'sharp' or q.unreferenced is not true)
 ),
 
