@@ -8,3 +8,5 @@ Array: TypeAlias = NDArray[Any]
 
 #: float32 intensities in [0, 1]: (height, width) for grey, (height, width, 3) for RGB.
 Image: TypeAlias = NDArray[Any]
+#: A part of an image: its left, top, width and height in pixels.
+Box = tuple[int, int, int, int]

@@ -40,8 +40,13 @@ def refuse_unspellable(path: str) -> None:
         raise UserError(f"The name {path!a} is not UTF-8 text; rename it.") from None
 
 
-def read_csv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
-    """The rows under the first line that names `columns`, split by commas, semicolons or tabs."""
+def read_csv(
+    path: Path, columns: Sequence[str], *, headings_as_typed: bool = False
+) -> list[dict[str, str]]:
+    """The rows under the first line that names `columns`, split by commas, semicolons or tabs.
+
+    Further columns are named in lower case and with underscores, unless `headings_as_typed`.
+    """
     text = read_text(path)
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -52,6 +57,8 @@ def read_csv(path: Path, columns: Sequence[str]) -> list[dict[str, str]]:
         for index, (_, cells) in enumerate(lines):
             header = [cell.lower().replace(" ", "_") for cell in cells]
             if set(columns) <= set(header):
+                if headings_as_typed:
+                    header = [h if h in columns else c for h, c in zip(header, cells, strict=True)]
                 body = [line for line in lines[index + 1 :] if any(line[1]) and line[1] != cells]
                 return [_row(path, header, columns, *line) for line in body]
     raise UserError(f"{path} needs a header line with the columns {', '.join(columns)}.")

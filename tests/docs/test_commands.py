@@ -16,9 +16,12 @@ import pytest
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.ingest import demo_sequences
 from tests.answers import cheats
+from tests.reports.typeset import compiled
 from tests.support import cli, make_pair, query, write_image
 
 ROOT = Path(__file__).parents[2]
+#: The file that a page means by a block in each language.
+FILES = {"toml": "answers.toml", "csv": "methods.csv", "latex": "paper.tex"}
 INFER = """
 import cv2
 
@@ -44,11 +47,11 @@ def follow(found, **names):
     """Gives what each command printed."""
     printed = []
     for language, text in found:
-        assert language in ("sh", "python", "toml", "text")
+        assert language in ("sh", "python", "text", *FILES)
         if language == "python":
             exec(text, names)
-        if language == "toml":
-            Path("answers.toml").write_text(text, encoding="utf-8")
+        if language in FILES:
+            Path(FILES[language]).write_text(text, encoding="utf-8")
         for line in text.splitlines() if language == "sh" else ():
             program, *arguments = shlex.split(line, comments=True)
             done = cli(*arguments)
@@ -106,6 +109,8 @@ def test_the_path_for_researchers(desk):
     assert re.search(r"pixels +theirs +helps", printed[-2])
     assert "textbf" in Path("results.tex").read_text(encoding="utf-8")
     assert query("warehouse", "from answers where method = 'epoch30' and verdict is not null")
+    if shutil.which("pdflatex"):
+        assert "Overfull" not in compiled(Path(), "paper")
 
 
 def test_the_path_for_robotics(desk):

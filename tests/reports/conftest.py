@@ -1,6 +1,7 @@
 """One small warehouse with awkward names, and its report. The images are gone by then."""
 
 import shutil
+import sys
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -141,4 +142,73 @@ def two(tmp_path_factory):
         labels=(PATCHY, STAMPED),
         pairs=pairs,
         spoilt=spoilt,
+    )
+
+
+CROWDED_STUDY = """
+extends = "screen"
+features.detectors = ["orb"]
+two_view.matchers = ["sift"]
+seeds.placebo = [1, 2]
+[stages]
+pixels = { methods = ["blur"], measures = ["psnr", "ssim"], repeat = false }
+two_view = { methods = ["blur"], measures = ["net_anchored"], repeat = false }
+tracking = { methods = ["blur"], repeat = false }
+"""
+LONG = "Wide_Multi-Stage_Progressive_Restoration_Network_width64_finetuned_300k"
+LONG_SET = "handheld_phone_photographs_at_night_in_the_old_town"
+EPOCHS = (1, 2, 5, 10, 20)
+N_SCENES = 22
+TRACKER = """
+import sys
+frames = [line.split() for line in open(sys.argv[1] + "/rgb.txt") if line[0] != "#"]
+noise = sum(open(sys.argv[1] + "/" + frames[0][1], "rb").read()) % 997 / 1e5
+with open(sys.argv[2], "w") as file:
+    for n, (time, _) in enumerate(frames):
+        print(time, n / 20, n * n * noise, 0, 0, 0, 0, 1, file=file)
+"""
+
+
+def build_crowded(root):
+    """An exposure sweep, a user's tracker, long names, a series of labels and many scenes."""
+    pairs = {
+        f"a_scene_with_a_name_that_goes_on_and_on_{n:02}/0": make_pair([1, n], (64, 80))
+        for n in range(N_SCENES)
+    }
+    for name, pair in pairs.items():
+        for side, pixels in zip(("blur", "sharp"), pair, strict=True):
+            write_image(root / "pairs" / f"{name.replace('/', f'/{side}/')}.png", pixels)
+    mixes = {
+        f"e{epoch}": lambda a, b, share=epoch / 25: cv2.addWeighted(a, 1 - share, b, share, 0)
+        for epoch in EPOCHS
+    }
+    folders = cheats.write_outputs(root, pairs, **mixes)
+    demo_sequences.write_sequences(root / "walk", ("slide",), 8, 128)
+    (root / "track.py").write_text(TRACKER, encoding="utf-8")
+    command = f'"{sys.executable}" -S "{root / "track.py"}" {{sequence}} {{trajectory}}'
+    with patch("dbcli.compute.pipeline.publish"):
+        summary = dbcli.run(
+            warehouse=root / "w",
+            study=write_study(root, CROWDED_STUDY, "crowded"),
+            data={LONG_SET: root / "pairs", "walk": root / "walk"},
+            data_options={"walk": demo_sequences.options(128) | {"exposure_ms": [10, 40]}},
+            methods={f"{label}@{LONG_SET}": folder for label, folder in folders.items()}
+            | {LONG: lambda image: image**0.9},
+            trackers={"my_visual_inertial_odometry": command},
+            tracker_options={"my_visual_inertial_odometry": {"scale": True}},
+            workers=0,
+        )
+    assert not summary.failures
+    return pairs
+
+
+@pytest.fixture(scope="session")
+def crowded(tmp_path_factory):
+    """Its images stay, for the comparison figure."""
+    root = tmp_path_factory.mktemp("crowded")
+    pairs = build_crowded(root)
+    result = cli("report", "--warehouse", root / "w", "--out", root / "out")
+    assert result.exit_code == 0, result.stderr
+    return SimpleNamespace(
+        root=root, warehouse=root / "w", out=root / "out", stdout=result.stdout, pairs=pairs
     )

@@ -1,6 +1,7 @@
 """The page in headless Chromium. `DBCLI_TEST_REPORT` names a report's folder to look at instead."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -31,6 +32,36 @@ CUT_OFF = """() => {
     }
     return found.map(each => `${each.closest('[id]')?.id}: ${each.textContent.slice(0, 40)}`);
 }"""
+#: Sets an SVG file in a column of 220 pt, and gives its texts that are too small, that stand
+#: outside it, that overlap, or that a line crosses.
+ILLEGIBLE = """content => {
+    document.body.innerHTML = content.slice(content.indexOf('<svg'));
+    const svg = document.querySelector('svg'), zoom = 4;
+    svg.style = `width: ${zoom * 220 * 72 / 72.27}px; height: auto`;
+    const sheet = svg.getBoundingClientRect(), faults = [];
+    const texts = [...svg.querySelectorAll('text')].map(text => {
+        const {left, right, top, bottom} = text.getBoundingClientRect(), m = text.getScreenCTM();
+        const size = parseFloat(getComputedStyle(text).fontSize) * Math.hypot(m.a, m.b);
+        const [x, y] = Math.abs(m.b) > Math.abs(m.a) ? [size / 5, 1] : [1, size / 5];
+        const box = {left: left + x, right: right - x, top: top + y, bottom: bottom - y};
+        return {...box, size: size / zoom, words: text.textContent};
+    });
+    const meet = (a, b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const lines = [...svg.querySelectorAll('path:not(defs *, [clip-path])')]
+        .filter(path => getComputedStyle(path).stroke != 'none')
+        .map(path => path.getBoundingClientRect());
+    const plots = [...svg.querySelectorAll('[id^=axes_] > [id^=patch_]:first-child')]
+        .map(patch => patch.getBoundingClientRect());
+    texts.forEach((text, index) => {
+        if (text.size < 7) faults.push(`${text.size} pt: ${text.words}`);
+        if (text.left < sheet.left || text.right > sheet.right || text.top < sheet.top
+            || text.bottom > sheet.bottom) faults.push(`outside: ${text.words}`);
+        if ([...texts.slice(0, index), ...lines, ...plots].some(other => meet(text, other)))
+            faults.push(`overlaps: ${text.words}`);
+    });
+    return faults;
+}"""
 #: WCAG's contrast ratio of each text against the nearest background.
 LEAST_CONTRAST = """() => {
     const light = colour => colour.match(/[\\d.]+/g).slice(0, 3).map(value => value / 255)
@@ -59,7 +90,7 @@ def browser():
 
 
 @pytest.fixture(
-    scope="module", params=["given"] if os.environ.get("DBCLI_TEST_REPORT") else ["two", "made"]
+    scope="module", params=["given"] if os.environ.get("DBCLI_TEST_REPORT") else ["two", "made", "crowded"]
 )
 def report(request):
     if request.param == "given":
@@ -94,7 +125,7 @@ def show(page, view):
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
     height = show(page, view)
-    first = [".findings", ".answers tbody tr"] + [".answers", ".beside svg"] * (
+    first = [".findings", ".answers tbody tr"] + [".answers", ".beside img"] * (
         view in ("desk", "dark")
     )
     for box in (each.bounding_box() for name in first for each in page.locator(name).all()[:1]):
@@ -106,12 +137,43 @@ def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
     charts = page.evaluate("[...document.images].map(each => getComputedStyle(each).filter)")
     assert all(("invert" in each) == (view == "dark") for each in charts)
 
-    hidden = "[...document.querySelectorAll('article')].filter(each => !each.offsetHeight).length"
-    assert (page.evaluate(hidden) == 0) == (view == "print"), "closed sections are printed"
     if view != "dark":
         page.evaluate(OPEN)
         assert page.evaluate(CUT_OFF) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= VIEWS[view][0]
+
+
+def test_every_figure_is_legible_in_a_papers_column(browser, report):
+    page = browser.new_page()
+    files = sorted((report / "figures").glob("*.svg"))
+    faults = {file.name: page.evaluate(ILLEGIBLE, file.read_text("utf-8")) for file in files}
+    page.close()
+    assert files
+    assert {name: texts for name, texts in faults.items() if texts} == {}
+
+
+def test_on_a_phone_a_figure_is_wider_than_in_a_papers_column(page):
+    show(page, "phone")
+    page.evaluate(OPEN)
+    drawings = "[...document.querySelectorAll('img, svg:has(text)')]"
+    assert min(page.evaluate(f"{drawings}.map(each => each.getBoundingClientRect().width)")) > 350
+
+
+def test_the_browsers_search_opens_a_closed_section(page):
+    """A text fragment in the address is found as the search finds its words."""
+    show(page, "desk")
+    assert not page.locator("#provenance_settings").is_visible()
+    page.goto(f"{page.url.partition('#')[0]}#:~:text=ssim_window_px")
+    page.locator("#provenance_settings").wait_for(timeout=10_000)
+
+
+def test_printing_gives_a_summary_and_what_the_reader_has_opened(page):
+    show(page, "print")
+    assert 1 <= len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 5
+    assert page.locator("#scores").is_visible()
+    assert not page.locator("#checks-section").is_visible()
+    page.evaluate("document.querySelector('#checks').parentElement.open = true")
+    assert page.locator("#checks").is_visible()
 
 
 def test_on_a_phone_each_number_has_its_rows_name_and_its_columns(page):
@@ -133,6 +195,8 @@ def test_every_link_works_without_the_folder(page, report):
     assert len(ids) == len(set(ids))
     inner = "[...document.links].filter(a => !a.href.startsWith('data:')).map(a => a.hash.slice(1))"
     assert set(page.evaluate(inner)) <= set(ids)
+    figures = page.locator("article.figure")
+    assert figures.count() == figures.filter(has=page.locator("a[download$='.pdf']")).count() > 0
     for kind, folder in (("CSV", "tables"), ("PDF", "figures")):
         with page.expect_download() as started:
             page.get_by_text(kind, exact=True).first.click()

@@ -18,7 +18,7 @@ from dbcli.reports.content import Cell, Heading, Table, file_stem
 from dbcli.reports.drawing.canvas import drawn, legend, panels
 from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
-from tests.reports.typeset import needs_latex
+from tests.reports.typeset import compiled, needs_latex
 
 AWKWARD = [
     *("<i>o'b_%$", "=1+1", "../x", "a|b", "_x_", "去模糊", r"\input{x}", "[a](b)", "*a*", "`a`"),
@@ -30,14 +30,6 @@ def table_of(labels):
     rows = [[Cell(label), Cell("−1.0", ("[−2.0, +0.5]",))] for label in labels]
     header = [Heading(labels[0]), Heading("x", True, over=labels[0])]
     return Table("t", labels[0], " ".join(labels), "", pa.table({}), header, rows, labels[:1])
-
-
-def compiled(folder):
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-    log = done.stdout.decode(errors="replace")
-    assert done.returncode == 0, log[-2000:]
-    return log
 
 
 @given(st.lists(st.text("ab1_*`[]()<>|\\&;#~!$:", min_size=1), min_size=1, max_size=3))
@@ -52,7 +44,7 @@ def test_a_markdown_reader_gives_every_label_back(labels):
 @needs_latex
 def test_the_reports_latex_tables_compile_and_fit_the_page(made, tmp_path):
     folder = shutil.copytree(made.out / "tables", tmp_path / "tables")
-    log = compiled(folder)
+    log = compiled(folder, "all")
     assert "Float too large" not in log
     spelt = {
         chr(int(code, 16))
@@ -67,7 +59,7 @@ def test_latex_prints_every_label(tmp_path):
     table = table_of([*AWKWARD, *map(chr, range(33, 400))])
     (tmp_path / "t.tex").write_text(latex_table(table, "Mind this."), encoding="utf-8")
     (tmp_path / "all.tex").write_text(latex_document([table]), encoding="utf-8")
-    compiled(tmp_path)
+    compiled(tmp_path, "all")
     if not shutil.which("pdftotext"):
         pytest.skip("it compiles, but there is no pdftotext to read it")
     text = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=tmp_path).decode()

@@ -2,12 +2,12 @@
 
 import codecs
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from types import ModuleType
 
+from dbcli.manifests.study import QUESTION_STAGES
 from dbcli.quality import run_checks
 from dbcli.reports import folder
 from dbcli.reports.content import Figure, Fold, Remarks, Report, Section, Table, unfolded
@@ -19,20 +19,26 @@ from dbcli.reports.questions import all_answers
 from dbcli.reports.sections import (
     answers,
     checks,
+    exposure,
     leaderboard,
-    methods,
     provenance,
     ranks,
+    series,
     supplement,
+    timeline,
     times,
+    trackers,
     verdicts,
 )
-from dbcli.reports.sections.paper import published
+from dbcli.reports.sections.methods import method_sections
+from dbcli.reports.sections.paper import figures, published
 from dbcli.reports.sections.paper import tables as paper_tables
 from dbcli.reports.source import Source
 from dbcli.reports.summary import details, summary
 from dbcli.warehouse.export import write_csv
 
+#: Each gives `section(source)`, against `source.baseline`. One without blocks is left out.
+_FURTHER = trackers, exposure, times, verdicts, ranks, leaderboard
 _PAPERS_STUDY = Section(
     "paper",
     "The paper's study",
@@ -48,6 +54,7 @@ def write_report(
     study: str | None = None,
     *,
     baseline: str = "blur",
+    methods: Sequence[str] = (),
     pictures: bool = True,
     full: bool = False,
 ) -> Report:
@@ -58,6 +65,7 @@ def write_report(
     with closing(Source.open(warehouse, study)) as source:
         source.set_baseline(baseline)
         source.with_pictures = pictures
+        source.singled_out = source.known(methods, source.methods, "method")
         report = gather(source)
         # A study without the answers' stages has only its verdicts to show.
         if full or not any(each.answered for each in all_answers(source)):
@@ -69,19 +77,19 @@ def write_report(
 def gather(source: Source) -> Report:
     results = run_checks(source, source.study, quickly=True)
     standing = checks.standing(source, results)
-    source.caveat = standing.caveat
+    source.standing = standing
     sections = [
         *_opening(source),
-        *methods.sections(source),
-        *(module.section(source) for module in _further(source)),
+        *method_sections(source),
+        *(module.section(source) for module in _FURTHER),
         _with_folds(checks.section(source, results), [provenance.section(source)]),
-        _with_folds(_PAPERS_STUDY, [module.section(source) for module in _papers(source)]),
+        _papers_study(source),
     ]
     sizes = {row["named_as"]: source.size(n) for n, row in source.datasets.items()}
-    sets = "; ".join(f"{source.dataset_name(name)}, {size}" for name, size in sizes.items())
+    sets = ", ".join(f"{source.dataset_name(name)} ({size})" for name, size in sizes.items())
     return Report(
         source.study,
-        f"Study {source.study}: {sets}.",
+        f"Study “{source.study}” on {sets}.",
         standing,
         [section for section in sections if section.blocks],
         summary(source),
@@ -90,34 +98,19 @@ def gather(source: Source) -> Report:
 
 def _opening(source: Source) -> list[Section]:
     """Without a method of the user's, a recording's timeline is what they came for."""
-    sections = [answers.section(source)]
+    sections = [answers.section(source), series.section(source)]
     if diagnosed(source):
-        from dbcli.reports.sections import timeline
-
         has_method = any(row["own"] for row in source.methods.values())
-        sections.insert(1 if has_method else 0, timeline.section(source))
+        sections.insert(2 if has_method else 0, timeline.section(source))
     return sections
 
 
-def _further(source: Source) -> Iterator[ModuleType]:
-    """Each gives `section(source)`, against `source.baseline`. One without blocks is left out.
-
-    Here and below, those that import Matplotlib are loaded only where they can have a figure.
-    """
-    if any(row["kind"] != "pairs" for row in source.datasets.values()):
-        from dbcli.reports.sections import exposure, trackers
-
-        yield from (trackers, exposure)
-    yield from (times, verdicts, ranks, leaderboard)
-
-
-def _papers(source: Source) -> Iterator[ModuleType]:
-    yield paper_tables
-    if {"restoration", "boundary", "features", "odometry"} & set(source.stages_run):
-        from dbcli.reports.sections.paper import figures
-
-        yield figures
-    yield from (published, supplement)
+def _papers_study(source: Source) -> Section:
+    """Where none of the paper's stages has run, only the supplementary views are left of it."""
+    if set(source.stages_run) <= set(QUESTION_STAGES):
+        return supplement.section(source)
+    parts = [module.section(source) for module in (paper_tables, figures, published, supplement)]
+    return _with_folds(_PAPERS_STUDY, parts)
 
 
 def _with_folds(section: Section, parts: Sequence[Section]) -> Section:
@@ -135,12 +128,13 @@ def files(report: Report) -> dict[str, bytes]:
     tables = [block for block in blocks if isinstance(block, Table)]
     made = {"tables/all.tex": latex_document(tables).encode()}
     for table in tables:
-        csv = io.BytesIO()
+        csv, caveat = io.BytesIO(), report.standing.caveat(table.data)
         write_csv(table.data, csv)
         # Without the mark, Excel reads UTF-8 in the system's code page.
         made[f"tables/{table.name}.csv"] = codecs.BOM_UTF8 + csv.getvalue()
-        made[f"tables/{table.name}.md"] = markdown_table(table, report.standing.caveat).encode()
-        made[f"tables/{table.name}.tex"] = latex_table(table, report.standing.caveat).encode()
+        made[f"tables/{table.name}.md"] = markdown_table(table, caveat).encode()
+        made[f"tables/{table.name}.tex"] = latex_table(table, caveat).encode()
     for figure in (block for block in blocks if isinstance(block, Figure)):
-        made |= {f"figures/{figure.name}.{kind}": own for kind, own in figure.files.items()}
+        for stem, sheet in zip(figure.stems, figure.sheets, strict=True):
+            made |= {f"figures/{stem}.{kind}": content for kind, content in sheet.items()}
     return made | {folder.PAGE: page(report, made).encode()}

@@ -6,7 +6,7 @@ from dbcli.warehouse.reader import Row
 
 _UNITS = {
     "net_matches": "matches",
-    "net_anchored": "anchored",
+    "net_anchored": "matches",
     "step_accuracy": "accuracy",
 }
 
@@ -19,7 +19,7 @@ def change(row: Row) -> str:
     counts = row["quantity"] in ("net_matches", "net_anchored")
     usual = 0 if counts and abs(before) >= 100 else _usual_decimals(row)
     spec = f".{decimals(usual, after - before)}f"
-    text = f"{number(before, spec)} → {number(after, spec)} {unit(row)}"
+    text = f"{number(before, spec)} → {number(after, spec)} {unit(row)}".rstrip()
     # Decibels are a ratio already, and a share of next to nothing would be huge and mean nothing.
     if row["unit"] == "dB" or before < 10 ** (1 - _usual_decimals(row)):
         return text
@@ -57,6 +57,16 @@ def median(row: Row) -> str:
     return " ".join(["median", size, *ends])
 
 
+def surprise(row: Row) -> str:
+    """Why an answer is inconclusive although its interval excludes zero. Else empty."""
+    low, high = row["ci_low"], row["ci_high"]
+    if row["verdict"] != "inconclusive" or low is None or high is None or low <= 0 <= high:
+        return ""
+    if row["reason_code"] in ("no_change", "scenes_disagree"):
+        return "excludes zero, but too few of the changes exceed noise"
+    return f"excludes zero, but {row['reason']}"
+
+
 def effect(row: Row) -> tuple[str, tuple[str, ...]]:
     """A row's effect and interval, to decimals that show the signs on which a verdict rests."""
     ends = () if row["verdict"] == "inconclusive" else (row["ci_low"], row["ci_high"])
@@ -69,7 +79,7 @@ def unit(row: Row) -> str:
     """What follows a number of this row's metric in a sentence."""
     if row.get("tracker"):
         return "m of ATE"
-    return row["unit"] or _UNITS[row["quantity"]]
+    return row["unit"] or _UNITS.get(row["quantity"], "")
 
 
 def _usual_decimals(row: Row) -> int:

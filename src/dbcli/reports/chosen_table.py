@@ -1,6 +1,5 @@
-"""`dbcli report --table`: one LaTeX table of chosen methods, data sets and metrics."""
+"""`dbcli report --table`: one table of chosen methods, data sets and metrics."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
@@ -9,19 +8,25 @@ from pathlib import Path
 
 from dbcli.errors import UserError
 from dbcli.manifests.study import QUESTION_STAGES, STAGES
-from dbcli.messages import listing, say, suggestion
+from dbcli.messages import listing, say
 from dbcli.quality import run_checks
+from dbcli.reports.about import About
+from dbcli.reports.confirmed import Confirmed
 from dbcli.reports.content import Standing, Table, file_stem, visible
 from dbcli.reports.conventions import VARIANTS, convention, defined
-from dbcli.reports.folder import replace_file
 from dbcli.reports.forms.latex import latex_table
+from dbcli.reports.forms.markdown import markdown_table
 from dbcli.reports.score_grid import ScoreGrid
+from dbcli.reports.sealed import refuse_to_replace, write_sealed
 from dbcli.reports.sections import checks
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
 #: Among the metrics, it stands for each data set's own PSNR and SSIM.
 CUSTOMARY = "customary"
+_FORMS = {".tex": latex_table, ".md": markdown_table}
+_SQL = """from compared_scores($methods)
+where study = $study and list_contains($datasets, dataset) order by all"""
 
 #: One data set's rows of `compared_scores`, by metric.
 Scored = dict[str, list[Row]]
@@ -34,30 +39,34 @@ class Choice:
     methods: Sequence[str] = ()
     datasets: Sequence[str] = ()
     metrics: Sequence[str] = ()
+    about: Path | None = None
 
 
 def write_table(
-    warehouse: str | Path | None, file: Path, study: str | None, choice: Choice
+    warehouse: str | Path | None,
+    file: Path,
+    study: str | None,
+    choice: Choice,
+    baseline: str | None,
 ) -> Standing:
-    _refuse_to_replace(file)
+    refuse_to_replace(file, "--table", _FORMS)
     with closing(Source.open(warehouse, study)) as source:
-        table = chosen_table(source, choice, file_stem(file.stem))
+        table = chosen_table(source, choice, file_stem(file.stem), baseline)
         standing = checks.standing(source, run_checks(source, source.study))
-    text = latex_table(table, standing.caveat)
-    replace_file(file, f"{_seal(text)}\n{text}".encode())
+    write_sealed(file, _FORMS[file.suffix.lower()](table, standing.caveat(table.data)).encode())
     return standing
 
 
-def chosen_table(source: Source, choice: Choice, name: str) -> Table:
-    datasets = _known(choice.datasets, source.datasets, "data set", source) or [*source.datasets]
-    metrics = _known(choice.metrics, [*source.metrics, CUSTOMARY], "metric", source)
-    methods = _known(choice.methods, source.methods, "method", source) or _usual_methods(source)
-    marks = {f"method_{place}": method for place, method in enumerate(methods)}
-    result = source.query(
-        f"from compared_scores([{', '.join(f'${mark}' for mark in marks)}])\n"
-        "where study = $study order by all",
-        **marks,
-    )
+def chosen_table(source: Source, choice: Choice, name: str, baseline: str | None = None) -> Table:
+    """With a `baseline`, it marks the differences from that which the rule confirms."""
+    source.set_baseline(baseline or "blur")
+    about = About.read(source, choice.about)
+    datasets = source.known(choice.datasets, source.datasets, "data set") or [*source.datasets]
+    metrics = source.known(choice.metrics, [*source.metrics, CUSTOMARY], "metric")
+    methods = source.known(choice.methods, source.methods, "method") or usual_methods(source)
+    if baseline and baseline not in methods:
+        methods.insert(0, baseline)
+    result = source.query(_SQL, methods=methods, datasets=datasets)
     columns: dict[tuple[str, str], list[Row]] = {}
     remarks: list[str] = []
     for dataset in datasets:
@@ -66,18 +75,20 @@ def chosen_table(source: Source, choice: Choice, name: str) -> Table:
         own = convention(source, dataset, telling)
         wanted = [
             each
-            for metric in metrics or [CUSTOMARY, *_usual_metrics(source, dataset, telling)]
+            for metric in metrics or [CUSTOMARY, *_usual_metrics(source, telling)]
             for each in (own.metrics if metric == CUSTOMARY else [metric])
         ]
         columns |= {(dataset, metric): scored[metric] for metric in wanted if metric in scored}
         remarks += [own.remark] * (set(own.metrics) <= set(wanted))
     _refuse_empty(source, columns, datasets if choice.datasets else [], metrics)
-    grid = ScoreGrid(source, methods, columns)
+    confirmed = Confirmed(source, columns)
+    grid = ScoreGrid(source, methods, columns, about, confirmed.marks() if baseline else {})
     rows, shown = grid.rows(), list(dict.fromkeys(metric for _, metric in columns))
     notes = [
         *grid.footnotes(rows),
+        *(confirmed.footnotes(about.name(baseline).text) if baseline else ()),
         defined(source, shown),
-        *(_meaning(source, metric) for metric in shown if metric not in VARIANTS),
+        *_meanings(source, [metric for metric in shown if metric not in VARIANTS]),
         *_protocols(source, grid),
     ]
     return Table(
@@ -92,39 +103,24 @@ def chosen_table(source: Source, choice: Choice, name: str) -> Table:
     )
 
 
-def _known(typed: Sequence[str], known: Collection[str], noun: str, source: Source) -> list[str]:
-    """A value may list several with commas, unless it is a name itself."""
-    names = [
-        name.strip() for each in typed for name in ([each] if each in known else each.split(","))
-    ]
-    for name in (name for name in names if name and name not in known):
-        raise UserError(
-            f"The study {source.study} has no {noun} '{visible(name)}'; {suggestion(name, known)}"
-        )
-    return list(dict.fromkeys(filter(None, names)))
-
-
-def _usual_methods(source: Source) -> list[str]:
+def usual_methods(source: Source) -> list[str]:
     """The input and the user's methods. Without any, the built-in ones that get an answer."""
     if own := [method for method, row in source.methods.items() if row["own"]]:
-        return ["blur", *own]
+        return ["blur", *source.shown(own)]
     stages = sorted(source.stages_run, key=lambda stage: stage not in QUESTION_STAGES)
     listed = source.settings.stage(stages[0]).methods if stages else ()
     return source.in_order({"blur", *listed} - {"placebo"}) or ["blur"]
 
 
-def _usual_metrics(source: Source, dataset: str, scored: Scored) -> list[str]:
-    """LPIPS, the measures of the geometric answers, and each tracker's ATE with one detector."""
-    sql = "from question_metrics where study = $study and dataset = $dataset"
-    answers = {row["question"]: row["metric"] for row in source.query(sql, dataset=dataset).rows}
-    first, *others = source.settings.features.detectors
-    ates = [
+def _usual_metrics(source: Source, scored: Scored) -> list[str]:
+    """Beside PSNR and SSIM, all that was run and that a leaderboard lists, and each ATE."""
+    return [
         metric
         for metric, row in source.metrics.items()
-        if row["quantity"] == "ate_rmse_m" and row["detector"] not in others
+        if metric in scored
+        and metric not in VARIANTS
+        and (row["leaderboard_place"] is not None or row["quantity"] == "ate_rmse_m")
     ]
-    matches = answers["matches"] if answers["matches"] in scored else f"{first}_inliers"
-    return [m for m in ("lpips_rgb", matches, answers["trajectory"], *sorted(ates)) if m in scored]
 
 
 def _telling(scored: Scored) -> Scored:
@@ -142,8 +138,9 @@ def _one_stage_each(rows: Sequence[Row]) -> Scored:
     for row in rows:
         by_stage[row["metric"], row["stage"]].append(row)
 
-    def merit(own: list[Row]) -> tuple[int, int, int]:
-        return len(own), max(row["n_frames"] for row in own), -STAGES.index(own[0]["stage"])
+    def merit(own: list[Row]) -> tuple[int, int, bool, int]:
+        stage, n_frames = own[0]["stage"], max(row["n_frames"] for row in own)
+        return len(own), n_frames, stage in QUESTION_STAGES, -STAGES.index(stage)
 
     return {own[0]["metric"]: own for own in sorted(by_stage.values(), key=merit)}
 
@@ -167,10 +164,14 @@ def _refuse_empty(
             say(f"{visible(dataset)} has no {listing(lacking)}, and so no such column.")
 
 
-def _meaning(source: Source, metric: str) -> str:
-    label, description = (source.metrics[metric][key] for key in ("label", "description"))
-    owner = label.partition(" ")[0] if source.metrics[metric]["detector"] else ""
-    return f"{label}: {description.removeprefix(f'{label}:').removeprefix(owner).strip()}"
+def _meanings(source: Source, metrics: Sequence[str]) -> Iterator[str]:
+    """A quantity that several matchers give is defined once."""
+    labels: dict[str, list[str]] = defaultdict(list)
+    for metric in metrics:
+        label, description = (source.metrics[metric][key] or "" for key in ("label", "description"))
+        owner = label.partition(" ")[0] if source.metrics[metric]["detector"] else ""
+        labels[description.removeprefix(f"{label}:").removeprefix(owner).strip()].append(label)
+    return (f"{', '.join(names)}: {meaning}" for meaning, names in labels.items() if meaning)
 
 
 def _protocols(source: Source, grid: ScoreGrid) -> Iterator[str]:
@@ -180,23 +181,5 @@ def _protocols(source: Source, grid: ScoreGrid) -> Iterator[str]:
         protocol = source.protocol(rows[0]["stage"], dataset, grid.methods)
         labels[protocol][source.metrics[metric]["label"]] = None
     for protocol, own in labels.items():
-        yield f"{', '.join(own)}: on {protocol}."
+        yield f"{', '.join(own) if len(labels) > 1 else 'All scores'}: on {protocol}."
     yield source.exposure({dataset for dataset, _ in grid.columns})
-
-
-def _seal(text: str) -> str:
-    digest = hashlib.sha256(text.encode()).hexdigest()[:16]
-    return f"% Written by dbcli report --table, which replaces it only while unedited ({digest})."
-
-
-def _refuse_to_replace(file: Path) -> None:
-    """A slip of the name must not cost the user their paper."""
-    if file.suffix.lower() != ".tex" or file.is_dir():
-        raise UserError(f"--table writes one LaTeX file, which {file} is not; name one in .tex.")
-    if file.exists():
-        first, _, rest = file.read_text(encoding="utf-8", errors="replace").partition("\n")
-        if (first or rest) and first != _seal(rest):
-            raise UserError(
-                f"{file} was not written by dbcli, or was edited since; move it away, or give "
-                "--table another file."
-            )

@@ -1,8 +1,8 @@
 """What a report holds, before it takes any form. All text here is plain text."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
@@ -17,6 +17,8 @@ class Cell:
     notes: tuple[str, ...] = ()
     #: A verdict, `best` or `missing`. It only styles what the text already says.
     tone: str = ""
+    #: The user's own LaTeX, which that form pastes in place of the text.
+    latex: str = ""
 
     def __str__(self) -> str:
         return " ".join([self.text, *self.notes])
@@ -50,17 +52,26 @@ class Table:
     stacked: bool = False
 
 
+#: A drawing as wide as a paper's column, by file suffix: `svg` and `pdf`.
+Sheet = dict[str, bytes]
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str
     title: str
     caption: str
     sql: str
-    #: Its content by file suffix: `svg` and `pdf`.
-    files: dict[str, bytes]
-    width_px: int
-    #: Where it is made of panels, the page sets these in place of the SVG file.
+    sheets: Sequence[Sheet]
+    #: Where it is made of panels, the page sets these in place of the SVG files.
     strips: Sequence[Strip] = ()
+    #: What a large screen shows in place of the first sheet.
+    wide_svg: bytes = b""
+
+    @property
+    def stems(self) -> list[str]:
+        """Of each sheet's files."""
+        return [self.name, *(f"{self.name}-{n}" for n in range(2, len(self.sheets) + 1))]
 
 
 @dataclass(frozen=True)
@@ -122,8 +133,18 @@ class Standing:
     sound: bool
     headline: str
     details: Sequence[str] = ()
-    #: What every table and figure has to say of itself, since each may be pasted alone.
-    caveat: str = ""
+    #: What tables and figures have to say of themselves, since each may be pasted alone. Each
+    #: sentence has the data sets that it is about, or none where it is about all.
+    caveats: Mapping[str, Collection[str]] = field(default_factory=dict)
+
+    def caveat(self, data: pa.Table) -> str:
+        """For what shows these rows. Without a column `dataset` they may be of any."""
+        shown = set(data["dataset"].to_pylist()) if "dataset" in data.column_names else None
+        return " ".join(
+            text
+            for text, datasets in self.caveats.items()
+            if shown is None or not datasets or shown.intersection(datasets)
+        )
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ MANIFEST = ".dbcli-report.json"
 PAGE = "index.html"
 _FOLDERS = ("tables", "figures")
 #: The figures that show the user's images, and what an interrupted report may leave of one.
-_PICTURES = ("frames_*", "matches-*", "figure_06-*", ".*.tmp")
+_PICTURES = ("frames_*", "matches-*", "figure_06-*", "broken-*", "stretches-*", ".*.tmp")
 _OUR_NAMES = re.compile(r"index\.html|(tables|figures)/[a-z0-9_-]+\.[a-z]+")
 
 

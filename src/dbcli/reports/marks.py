@@ -1,7 +1,7 @@
 """Drawings made of a few kinds of mark. Lengths are in pixels, from the top left.
 
 The page sets a drawing's panels as its width allows, and in its own colours. The files have them
-side by side.
+on sheets as wide as a paper's column. Charts with axes are Matplotlib's: see `drawing.canvas`.
 """
 
 from collections.abc import Sequence
@@ -11,11 +11,11 @@ from typing import Literal, NamedTuple
 from dbcli.arrays import Array
 
 TEXT_PX = 12
+#: The width of a panel with text. It fits a phone, and has over 7 pt in a paper's column.
+PANEL_PX = 360
 #: Each colour on white. `page.css` gives those that change in dark mode.
 COLOURS = {
     "ink": "#1c2430", "soft": "#566070", "rule": "#d9dee5", "gain": "#2b7bc4", "loss": "#d9620f",
-    "series-0": "#00755a", "series-1": "#5b4bc4", "series-2": "#a63d7d", "series-3": "#7d5a00",
-    "series-4": "#0a6c85", "series-5": "#4a5565",
     "correct": "#19e0ff", "wrong": "#ff7a00", "frame": "#ffd400", "halo": "#000000",
 }  # fmt: skip
 
@@ -59,6 +59,7 @@ class Text(NamedTuple):
 class Inset(NamedTuple):
     x: float
     y: float
+    scale: float
     marks: Sequence["Mark"]
 
 
@@ -72,6 +73,11 @@ class Panel:
     title: str = ""
     note: str = ""
     marks: list[Mark] = field(default_factory=list)
+
+    @property
+    def is_picture(self) -> bool:
+        """Such a panel holds no text, and so may be shrunk."""
+        return any(isinstance(mark, Picture) for mark in self.marks)
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ RECORDINGS = "on these recordings"
 MEANINGS = {
     "psnr_rgb": "closeness to the sharp frame",
     "psnr_aligned": "closeness to the sharp frame, once aligned",
-    "net_matches": "correct minus wrong, between two frames",
-    "net_anchored": "correct minus wrong, against the sharp frame",
-    "step_accuracy": "1 for the true motion, 0 for a lost step",
+    "net_matches": "correct minus wrong matches between two frames",
+    "net_anchored": "correct minus wrong matches with the sharp frame",
+    "step_accuracy": "1 where the camera's step is found exactly, 0 where it is lost",
     "ate_rmse_m": "distance from the true path, so less is better",
 }
 _SQL = """select answers.*, label, unit, decimals, quantity
 from answers left join metrics using (metric)
 where study = $study and stored_dataset = $dataset and baseline = $baseline
-order by method, question_order(answers.question), tracker nulls first"""
+order by natural_key(method), method, question_order(answers.question), tracker nulls first"""
 
 #: A question, and the user's tracker that answers it.
 Key = tuple[str, str | None]
@@ -102,7 +102,7 @@ def all_answers(source: Source) -> list[Answers]:
     for dataset, stored in source.datasets.items():
         result = source.query(_SQL, dataset=dataset)
         by_method = result.by("method")
-        shown = [m for m in by_method if source.is_own(m)] or source.in_order(by_method)
+        shown = source.shown(filter(source.is_own, by_method)) or source.in_order(by_method)
         rows = {
             method: {(row["question"], row["tracker"]): row for row in by_method[method]}
             for method in sorted({*shown, "sharp"} & by_method.keys(), key=source.order)

@@ -9,12 +9,18 @@ from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
 _VERBS = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive"}
+_DEMO_METHODS = {
+    "known_blur": "deconvolution with the true blur",
+    "oversharpened": "a strong unsharp mask",
+    "phantom_detail": "invented texture",
+}
 
 
 def findings(source: Source, found: Sequence[Answers]) -> Iterator[Finding]:
     """One sentence for each of the user's methods, over all data sets."""
     methods = {method for each in found for method in each.rows if source.is_own(method)}
     against = "" if source.baseline == "blur" else f", against {source.baseline_name},"
+    is_demo = all(row["simulated"] for row in source.datasets.values())
     for method in sorted(methods, key=source.order):
         cells = [(each, row) for each in found for row in each.rows.get(method, {}).values()]
         clauses = [
@@ -23,7 +29,17 @@ def findings(source: Source, found: Sequence[Answers]) -> Iterator[Finding]:
             if (own := [cell for cell in cells if cell[1]["verdict"] == verdict])
         ]
         rest = "; it ".join(clauses) or f"has no answer: {reasons_of([row for _, row in cells])}"
-        yield Finding(method, f"{against} {rest}.")
+        about = f" ({_DEMO_METHODS[method]})" if is_demo and method in _DEMO_METHODS else ""
+        yield Finding(method, f"{about}{against} {rest}.")
+
+
+def series_notes(source: Source) -> Iterator[str]:
+    for rows in source.series.values():
+        first, last = (source.label(row["method"]) for row in (rows[0], rows[-1]))
+        yield (
+            f"{first} to {last} are a series of {len(rows)}, which the page draws as a curve. "
+            "Its last stands for it here, and --method LABEL shows another too."
+        )
 
 
 def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:
@@ -31,14 +47,14 @@ def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:
     scopes = {row["scope"] for each in found for row in each.cells if row["verdict"]}
     level = f"{source.settings.statistics.alpha * 100:g}%"
     meanings = {
-        "scenes": f"“Helps” means that most scenes (groups of frames) get better, by an exact "
-        f"test at {level}.",
+        "scenes": f"“Helps” means that most scenes get better by more than noise (sign test at "
+        f"{level}).",
         "recordings": f"With under six scenes, a verdict holds only {RECORDINGS}: their mean "
         "changed by more than noise, in a test of short stretches of frames, or of your tracker's "
         "runs.",
     }
     if said := [text for scope, text in meanings.items() if scope in scopes]:
-        yield " ".join([*said, "Inconclusive does not mean no effect."])
+        yield " ".join([*said, "“Inconclusive” does not rule out an effect."])
 
 
 def _clause(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> str:

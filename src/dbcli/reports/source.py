@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ import pyarrow as pa
 from dbcli.errors import UserError
 from dbcli.manifests.study import QUESTION_STAGES, Study
 from dbcli.messages import count, listing, suggestion
-from dbcli.reports.content import visible
+from dbcli.reports.content import Standing, visible
 from dbcli.reports.privacy import public
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.export import plain_table
@@ -31,7 +31,7 @@ _KEPT = {
     "study_facts", "report_methods", "leaderboard", "example_pictures",
     "error_examples", "confidence_scores", "trajectory_scores", "published_comparison",
     "grid_cells", "question_values", "frame_motion", "timeline", "stretch_timeline",
-    "moving_stretches", "checked_frames", "pictured_frames",
+    "moving_stretches", "checked_frames", "pictured_frames", "gain_by_blur",
 }  # fmt: skip
 _OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
 _DENSE = ", in the dense rendering and not the paper's"
@@ -58,12 +58,18 @@ class Result:
         return dict(split)
 
 
+def _spelt(value: str | list[str]) -> str:
+    return literal(value) if isinstance(value, str) else f"[{', '.join(map(literal, value))}]"
+
+
 class Source(Snapshot):
     study: str
     #: What methods are set against: `blur`, or one of the user's. Queries name it `$baseline`.
     baseline = "blur"
-    #: What each table and figure adds to its caption. The checks decide it.
-    caveat = ""
+    #: The checks decide it.
+    standing = Standing(True, "")
+    #: Members of a series that are shown as any other method is, besides its last.
+    singled_out: Collection[str] = ()
     #: Whether the report may show the user's images.
     with_pictures = True
 
@@ -83,10 +89,10 @@ class Source(Snapshot):
         source.study = study or known[0]
         return source
 
-    def query(self, sql: str, **parameters: str) -> Result:
+    def query(self, sql: str, **parameters: str | list[str]) -> Result:
         """Run a query in which `$study` stands for the report's, and `$name` for a parameter."""
         values = {"baseline": self.baseline} | parameters | {"study": self.study}
-        spelt = _PARAMETER.sub(lambda match: literal(values[match[1]]), sql)
+        spelt = _PARAMETER.sub(lambda match: _spelt(values[match[1]]), sql)
         if spelt not in self._results:
             data = public(plain_table(self._prepared(sql).sql(spelt)))
             self._results[spelt] = Result(spelt, data)
@@ -105,6 +111,34 @@ class Source(Snapshot):
                     f"choose --baseline from {listing(known, 100)}."
                 )
         self.baseline = baseline
+
+    def known(self, typed: Sequence[str], names: Collection[str], noun: str) -> list[str]:
+        """An option's values. One may list several with commas, unless it is a name itself."""
+        split = ([value] if value in names else value.split(",") for value in typed)
+        chosen = list(
+            dict.fromkeys(name.strip() for part in split for name in part if name.strip())
+        )
+        for name in (name for name in chosen if name not in names):
+            raise UserError(
+                f"The study {self.study} has no {noun} '{visible(name)}'; {suggestion(name, names)}"
+            )
+        return chosen
+
+    def caveat(self, result: Result) -> str:
+        """What a figure of these rows has to say of itself."""
+        return self.standing.caveat(result.data)
+
+    @property
+    def series(self) -> dict[str, list[Row]]:
+        """The rows of `method_series`, by series and in order."""
+        sql = "from method_series where study = $study order by series, step"
+        return self.query(sql).by("series")
+
+    def shown(self, methods: Iterable[str]) -> list[str]:
+        """Without the earlier members of a series, for which its curve stands."""
+        earlier = {r["method"] for rows in self.series.values() for r in rows if not r["is_last"]}
+        hidden = earlier - {self.baseline, *self.singled_out}
+        return [method for method in methods if method not in hidden]
 
     @property
     def baseline_name(self) -> str:
@@ -143,7 +177,13 @@ class Source(Snapshot):
 
     @cached_property
     def metrics(self) -> dict[str, Row]:
-        return {row["metric"]: row for row in self.query("from metrics").rows}
+        """In the leaderboard's order."""
+        sql = "from metrics order by question_order(question), leaderboard_place, metric"
+        return {row["metric"]: row for row in self.query(sql).rows}
+
+    def metric_label(self, metric: str) -> str:
+        row = self.metrics[metric]
+        return visible(row["label"] + (f" ({row['unit']})" if row["unit"] else ""))
 
     @cached_property
     def stages_run(self) -> list[str]:
@@ -165,7 +205,7 @@ class Source(Snapshot):
         return method not in self.methods or self.methods[method]["own"]
 
     def order(self, method: str) -> tuple[int, str]:
-        return 0 if self.is_own(method) else self.methods[method]["method_order"], method
+        return self.methods[method]["method_order"] if method in self.methods else 0, method
 
     def twins(self, methods: Collection[str]) -> list[str]:
         """The as-printed ones among these methods whose corrected form is among them too."""
@@ -204,7 +244,7 @@ class Source(Snapshot):
         row = self.datasets[dataset]
         if row["kind"] != "pairs":
             return count(row["n_items"], "RGB-D sequence" if row["kind"] == "rgbd" else "recording")
-        return f"{count(row['n_items'], 'pair')} in {count(row['n_groups'], 'group')}"
+        return f"{count(row['n_items'], 'pair')} in {count(row['n_groups'], 'scene')}"
 
     def protocol(
         self, name: str, dataset: str | None = None, methods: Iterable[str] | None = None

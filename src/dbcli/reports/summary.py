@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dbcli.messages import count
+from dbcli.messages import count, listing
 from dbcli.reports import diagnosis
-from dbcli.reports.changes import effect, reading
+from dbcli.reports.changes import change, effect, reading
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
+from dbcli.reports.conventions import VARIANTS
 from dbcli.reports.forms.bands import in_bands, naming_columns
 from dbcli.reports.questions import (
+    QUESTIONS,
     RECORDINGS,
     Answers,
     all_answers,
@@ -19,42 +21,46 @@ from dbcli.reports.questions import (
 )
 from dbcli.reports.sections import broken
 from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
-from dbcli.reports.sentences import findings, rule
+from dbcli.reports.sentences import findings, rule, series_notes
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
 _WIDTH = 118
+#: With more lines than this, the metrics that every study has beside an answer's are only named.
+_MOST_LINES = 30
+_SSIM = "ssim_rgb"
+_FURTHER = """select further_scores.*, label, unit, decimals, quantity, detector, question,
+    null as tracker
+from further_scores join metrics using (metric)
+where study = $study and baseline = $baseline
+order by metric_order, dataset, method"""
 
 
 class _Line(NamedTuple):
     answers: Answers
     method: str
-    #: Its row of the view `answers`.
+    #: The question, or under it a further metric.
+    subject: str
+    #: Its row of the view `answers` or `further_scores`.
     row: Row
 
 
 def summary(source: Source) -> list[Excerpt]:
     found = all_answers(source)
     answered = [each for each in found if each.answered]
-    lines = [
-        _Line(answers, method, row)
-        for answers in answered
-        for method, cells in answers.rows.items()
-        for key, column in answers.columns.items()
-        if column.metric and (row := cells.get(key))
-    ]
-    letters = lettered([line.row for line in lines])
+    lines = [line for answers in answered for line in _lines(source, answers)]
+    if len(lines) > _MOST_LINES:
+        lines = [line for line in lines if not _is_second_opinion(source, line.row)]
+    letters = lettered([line.row for line in lines if line.row["reason"]])
     excerpts = [_answers(lines, letters)] if lines else []
-    notes = unanswered(found)
+    notes = [*unanswered(found), *series_notes(source)]
     if excerpts:
-        terms = {c.metric: c.explanation for each in found for c in each.columns.values()}
-        change = f"Each answer goes from the mean of {source.baseline_name} to the method's."
-        reasons = (f"({letter}) {reason}." for reason, letter in letters.items())
-        notes += [
-            " ".join([change, *rule(source, found)]),
-            " ".join(f"{term}: {meaning}." for term, meaning in terms.items() if meaning),
-            " ".join([*reasons, *_open_questions(answered)]),
-        ]
+        arrow = f"Each arrow leads from the mean score of {source.baseline_name} to the method's."
+        reasons = (
+            f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()
+        )
+        explanations = [arrow, *rule(source, found), *_terms(found), *_unlisted(source, lines)]
+        notes += [" ".join(explanations), " ".join([*reasons, *_open_questions(answered)])]
     warnings = [line for each in found for line in broken.sentences(source, each)]
     trouble = [s for name in diagnosis.diagnosed(source) for s in diagnosis.sentences(source, name)]
     said = [str(each) for each in findings(source, found)]
@@ -70,6 +76,48 @@ def details(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
     return [*excerpts, *(_headline(headline) if headline else ())]
 
 
+def _lines(source: Source, answers: Answers) -> Iterator[_Line]:
+    """Under each answer, its quantity from the other matchers, and the other measures."""
+    rows = source.query(_FURTHER).by("dataset").get(answers.dataset, ())
+    further = list(filter(_has_line, rows))
+    for method, cells in answers.rows.items():
+        for question in (*QUESTIONS, None):
+            for key, column in answers.columns.items():
+                if key[0] == question and column.metric and (row := cells.get(key)):
+                    yield _Line(answers, method, " by ".join(filter(None, key)), row)
+            for row in further:
+                if (row["method"], row["question"]) == (method, question):
+                    yield _Line(answers, method, f"  {row['label']}", row)
+
+
+def _has_line(row: Row) -> bool:
+    """One SSIM stands for all, and a matcher is shown at the quantity of its question's answer."""
+    if row["metric"] in VARIANTS:
+        return row["metric"] == _SSIM
+    return row["is_rival"] or not row["detector"]
+
+
+def _is_second_opinion(source: Source, row: Row) -> bool:
+    return row["metric"] == _SSIM or row.get("detector") in source.settings.features.detectors
+
+
+def _terms(found: Sequence[Answers]) -> Iterator[str]:
+    """What each question is measured by."""
+    by_title: dict[str, dict[str, None]] = {}
+    for column in (column for each in found for column in each.columns.values() if column.metric):
+        by_title.setdefault(column.title, {})[f"{column.metric}, {column.explanation}"] = None
+    return (f"{title}: {'; or '.join(terms)}." for title, terms in by_title.items())
+
+
+def _unlisted(source: Source, lines: Sequence[_Line]) -> Iterator[str]:
+    """Names what was measured and has no line. Further PSNRs and SSIMs go without saying."""
+    listed = {line.row["metric"] for line in lines} | VARIANTS.keys() - {_SSIM}
+    rows = [row for row in source.query(_FURTHER).rows if row["metric"] not in listed]
+    rows.sort(key=lambda row: not _has_line(row))
+    if labels := dict.fromkeys(row["label"] for row in rows):
+        yield f"The page also has {listing(labels, 4, as_given=True)}."
+
+
 def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
     """The data set has a column only where there are several, or several exposures."""
     on_scenes = any(line.answers.on_scenes for line in lines)
@@ -78,10 +126,10 @@ def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
         [
             answers.place,
             "sharp (no blur)" if method == "sharp" else method,
-            row["question"] + (f" by {row['tracker']}" if row["tracker"] else ""),
+            subject,
             _answer(row, letters),
         ]
-        for answers, method, row in lines
+        for answers, method, subject, row in lines
     ]
     first = 0 if len({line.answers.dataset for line in lines}) > 1 else 1
     if first:
@@ -92,6 +140,8 @@ def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
 def _answer(row: Row, letters: dict[str, str]) -> str:
     if row["verdict"] in ("helps", "hurts"):
         return f"{row['verdict']}: {reading(row)}"
+    if not row["reason"]:
+        return f"not tested: {change(row)}"
     letter = f"({letters[row['reason']]})"
     return f"inconclusive {letter}: {reading(row)}" if row["verdict"] else f"no answer {letter}"
 

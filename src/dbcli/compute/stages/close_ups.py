@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dbcli.arrays import Array, Image
+from dbcli.arrays import Array, Box, Image
 from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure, Method, Output, Restoration
 from dbcli.compute.engine.samples import Sample, Scene
@@ -63,7 +63,7 @@ class CloseUp(Measure):
         return Rows("pictures", [row | files])
 
 
-def most_different(first: Image, second: Image) -> tuple[int, int, int, int]:
+def most_different(first: Image, second: Image) -> Box:
     """The left, top, width and height of the window with the greatest squared difference.
 
     It is 160 × 120 px in a frame of 1280, and grows as the root of the frame's width.
@@ -81,6 +81,6 @@ def most_different(first: Image, second: Image) -> tuple[int, int, int, int]:
     return int(left), int(top), width, height
 
 
-def _close_up(image: Image, box: tuple[int, int, int, int]) -> bytes:
+def _close_up(image: Image, box: Box) -> bytes:
     left, top, width, height = box
     return jpeg(image[top : top + height, left : left + width], 95, max(width, height))

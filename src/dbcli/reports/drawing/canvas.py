@@ -1,10 +1,13 @@
-"""Matplotlib figures that look the same for every user, and treat every label as text."""
+"""Matplotlib figures that look the same for every user, and treat every label as text.
+
+Each sheet of a figure is as wide as a paper's column, in which its type has over 7 pt.
+"""
 
 import io
 import math
-import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
@@ -13,19 +16,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
 
-from dbcli.reports.content import Figure
-from dbcli.reports.drawing.lettering import spelt
+from dbcli.reports.content import Figure, Sheet
+from dbcli.reports.drawing.lettering import lines_of, shortened, spelt, text_width
+from dbcli.reports.marks import PANEL_PX
 
 INK, SOFT, RULE = "#1c2430", "#566070", "#d9dee5"
 #: Okabe and Ito's colours, which stay apart for colour-blind readers. Markers differ too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 MARKERS = "osD^vP"
-_PX_PER_INCH = 108
+#: In inches: a sheet's width, a line of text's height, and the width that a desk's screen shows.
+WIDTH, LINE, _DESK_WIDTH = 3.45, 0.135, 9
+_MOST_LINES = 4
 _STYLE = {
     "text.parse_math": False,
-    "font.size": 8.5,
+    "font.size": 8,
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-    "axes.titlesize": 10,  # Not bold: each further font face adds 0.2 s to every PDF.
+    "axes.titlesize": 9,  # Not bold: each further font face adds 0.2 s to every PDF.
     "axes.edgecolor": SOFT,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -34,94 +40,115 @@ _STYLE = {
     "lines.linewidth": 1.2,
     "lines.markersize": 4,
     "legend.frameon": False,
+    "legend.columnspacing": 1,
+    "legend.handletextpad": 0.5,
     "svg.fonttype": "none",  # The viewer's fonts then cover every script.
     "svg.hashsalt": "dbcli",
     "pdf.fonttype": 42,
 }
 
 
+Draw = Callable[[Canvas], None]
+
+
 def drawn(
-    name: str, title: str, caption: str, sql: str, caveat: str, draw: Callable[[Canvas], None]
+    name: str, title: str, caption: str, sql: str, caveat: str, *draws: Draw, wide: bool = False
 ) -> Figure:
-    """A PDF holds its own fonts, so it spells out the characters that they lack."""
-    with (
-        matplotlib.style.context(["default", _STYLE]),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.simplefilter("always")
-        canvas = Canvas(layout="constrained")
-        draw(canvas)
-        if caveat:
-            _stamp(canvas, caveat)
-        files = {"svg": _saved(canvas, "svg", {"Date": None})}
-        if any("missing from font" in str(warning.message) for warning in caught):
-            _spell_out(canvas)
-        else:
-            canvas.set_layout_engine(None)
-        files["pdf"] = _saved(canvas, "pdf", {"CreationDate": None})
-    return Figure(name, title, caption, sql, files, round(canvas.get_figwidth() * _PX_PER_INCH))
+    """A sheet for each of `draws`. With `wide`, a large screen gets the first at its own width."""
+    sheets = [_sheet(draw, caveat) for draw in draws]
+    if not wide:
+        return Figure(name, title, caption, sql, sheets)
+    with styled_canvas(_DESK_WIDTH) as canvas:
+        draws[0](canvas)
+        stamp(canvas, caveat)
+        return Figure(name, title, caption, sql, sheets, wide_svg=saved(canvas, "svg"))
+
+
+@contextmanager
+def styled_canvas(width: float = WIDTH) -> Iterator[Canvas]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The viewer's fonts show an SVG file's text, and other files spell such characters out.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield Canvas((width, 1), layout="constrained")
 
 
 def panels(
-    canvas: Canvas,
-    titles: Sequence[str],
-    size: tuple[float, float],
-    *,
-    columns: int = 3,
-    margin: float = 0.3,
-    share_y: bool = False,
+    canvas: Canvas, titles: Sequence[str], height: float, columns: int = 1, share: float = 0.65
 ) -> list[Axes]:
-    """A panel of `size` inches for each title, with a `margin` for the labels on the left."""
+    """A panel of `height` inches under each title, which takes at most `share` of the width."""
     columns = min(columns, len(titles))
     rows = math.ceil(len(titles) / columns)
-    canvas.set_size_inches(max(5.6, margin + size[0] * columns), size[1] * rows + 0.4)
-    made: list[Axes] = []
-    for index, title in enumerate(titles):
-        axes = canvas.add_subplot(rows, columns, index + 1)
-        axes.set_title(wrapped(title, int(size[0] * 10)))
-        axes.tick_params(labelleft=not share_y or index % columns == 0)
-        made.append(axes)
-    return made
+    titles = [wrapped(title, share) for title in titles]
+    canvas.set_figheight(rows * (height + row_height(titles)))
+    return [canvas.add_subplot(rows, columns, n, title=title) for n, title in enumerate(titles, 1)]
 
 
 def legend(canvas: Canvas, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     """The labels are set afterwards, since a legend leaves out any that starts with `_`."""
-    labels = [wrapped(label) for label in labels]
-    columns = max(1, int(canvas.get_figwidth() / (margin_for(labels) + 0.6)))
+    labels = [wrapped(label, 0.85) for label in labels]
+    widest = max(text_width(line) for label in labels for line in label.split("\n"))
+    columns = max(1, int(canvas.get_figwidth() / WIDTH * PANEL_PX / (widest + 42)))
     made = canvas.legend(handles, ["x"] * len(labels), loc="outside upper center", ncols=columns)
     for text, label in zip(made.get_texts(), labels, strict=True):
         text.set_text(label)
-    canvas.set_figheight(canvas.get_figheight() + 0.2 * math.ceil(len(labels) / columns))
+    rows = math.ceil(len(labels) / columns)
+    canvas.set_figheight(canvas.get_figheight() + rows * row_height(labels) + 0.1)
 
 
-def wrapped(label: str, width: int = 48) -> str:
-    return "\n".join(textwrap.fill(line, width) for line in label.split("\n"))
+def split(by_title: Mapping[str, Any], size: int) -> list[dict[str, Any]]:
+    """Panels' contents, so many for each sheet."""
+    items = list(by_title.items())
+    return [dict(items[start : start + size]) for start in range(0, len(items), size)]
 
 
-def margin_for(labels: Sequence[str]) -> float:
-    """The inches that the longest line of these labels needs."""
-    return 0.2 + 0.068 * max(len(line) for label in labels for line in label.split("\n"))
+def series_style(index: int) -> dict[str, Any]:
+    """No two of the first 36 have the same colour and marker."""
+    lap, place = divmod(index, len(COLOURS))
+    return {"color": COLOURS[place], "marker": MARKERS[(place + lap) % len(MARKERS)]}
 
 
-def row_height(labels: Sequence[str], least: float) -> float:
-    return max(least, 0.15 * max(label.count("\n") + 1 for label in labels) + 0.04)
+def wrapped(label: str, share: float) -> str:
+    """In lines that take at most this share of a sheet's width."""
+    width = share * PANEL_PX
+    parts = (shortened(part, (_MOST_LINES - 1) * width) for part in label.split("\n"))
+    return "\n".join(line for part in parts for line in lines_of(part, width))
 
 
-def _stamp(canvas: Canvas, caveat: str) -> None:
-    lines = wrapped(caveat, int(canvas.get_figwidth() * 16))
-    canvas.supxlabel(lines, x=0.005, ha="left", fontsize=7, color=SOFT)
+def row_height(labels: Sequence[str]) -> float:
+    return LINE * max(label.count("\n") + 1 for label in labels) + 0.05
+
+
+def stamp(canvas: Canvas, caveat: str) -> None:
+    if caveat:
+        lines = lines_of(caveat, canvas.get_figwidth() / WIDTH * PANEL_PX)
+        canvas.supxlabel("\n".join(lines), x=0.005, ha="left", fontsize=8, color=SOFT)
+        canvas.set_figheight(canvas.get_figheight() + LINE * len(lines))
+
+
+def saved(canvas: Canvas, kind: str, dpi: float = 144) -> bytes:
+    """A PDF or PNG file has only our font, so it spells out the characters which that lacks."""
+    if kind != "svg":
+        _spell_out(canvas)
+    content = io.BytesIO()
+    dates = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+    canvas.savefig(content, format=kind, metadata=dates.get(kind), dpi=dpi)
+    return content.getvalue()
+
+
+def _sheet(draw: Draw, caveat: str) -> Sheet:
+    with styled_canvas() as canvas:
+        draw(canvas)
+        stamp(canvas, caveat)
+        svg = saved(canvas, "svg")
+        if all(spelt(text.get_text()) == text.get_text() for text in canvas.findobj(Text)):
+            canvas.set_layout_engine(None)
+        return {"svg": svg, "pdf": saved(canvas, "pdf")}
 
 
 def _spell_out(canvas: Canvas) -> None:
     for axis in (axis for axes in canvas.axes for axis in (axes.xaxis, axes.yaxis)):
         labels = [label.get_text() for label in axis.get_ticklabels()]
-        if (own := list(map(spelt, labels))) != labels:  # Drawing would set their texts anew.
-            axis.set_ticks(axis.get_ticklocs(), own)
+        if (printable := list(map(spelt, labels))) != labels:  # Drawing would set them anew.
+            axis.set_ticks(axis.get_ticklocs(), printable)
     for text in canvas.findobj(Text):
         text.set_text(spelt(text.get_text()))
-
-
-def _saved(canvas: Canvas, kind: str, metadata: dict[str, Any]) -> bytes:
-    content = io.BytesIO()
-    canvas.savefig(content, format=kind, metadata=metadata, dpi=144)
-    return content.getvalue()

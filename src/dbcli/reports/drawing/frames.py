@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from dbcli.arrays import Array
-from dbcli.reports.marks import Lines, Panel, Picture, Text
+from dbcli.reports.marks import Lines, Panel, Picture
 from dbcli.warehouse.reader import Row
 
 _SIDE, _GAP = 280, 4
@@ -63,7 +63,7 @@ def matched(picture: Row, matches: Row | None, most: int, title: str, note: str)
 
 
 def with_errors(picture: Row, title: str, note: str) -> Panel:
-    """The image, its centre and its error map, one under another."""
+    """The image, its centre and its error map or else that map's colours, one under another."""
     side = 200
     height = side * picture["height"] / picture["width"]
     size = np.array(Image.open(io.BytesIO(picture["detail"])).size) * side / picture["width"]
@@ -79,12 +79,7 @@ def with_errors(picture: Row, title: str, note: str) -> Panel:
         panel.marks.append(Picture(_coloured(errors), 0, top, side, height))
     else:
         ramp = _coloured(np.tile(np.arange(256, dtype=np.uint8), (8, 1)))
-        panel.marks += [
-            Text("Absolute error", 0, top + 16),
-            Picture(ramp, 0, top + 22, side, 10),
-            Text("0", 0, top + 46, "soft"),
-            Text("0.25 or more", side, top + 46, "soft", "end"),
-        ]
+        panel.marks.append(Picture(ramp, 0, top, side, 20))
     return panel
 
 

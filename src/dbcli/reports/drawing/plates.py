@@ -1,7 +1,7 @@
 """Strips of panels as one figure, in SVG and PDF. JPEG files go into both as they are."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from reportlab import rl_config
@@ -13,6 +13,7 @@ from dbcli.reports.drawing.lettering import font, lines_of, spelt, text_width
 from dbcli.reports.forms.page import templates
 from dbcli.reports.marks import (
     COLOURS,
+    PANEL_PX,
     TEXT_PX,
     Box,
     Inset,
@@ -24,48 +25,72 @@ from dbcli.reports.marks import (
     Text,
 )
 
-_GAP, _LINE, _WIDEST = 10, 16, 1700
-_POINTS_PER_PX = 0.75
+_GAP, _LINE, _MARGIN = 6, 16, 7
+#: With this height, a sheet and its caption still fit a page.
+_TALLEST = 980
+_POINTS_PER_PX = 2 / 3
 
 
 def plate(
     name: str, title: str, caption: str, sql: str, caveat: str, strips: Sequence[Strip]
 ) -> Figure:
-    sheet = _sheet(strips, caveat)
-    svg = templates().get_template("plate.svg").render(sheet=sheet, caveat=caveat).encode()
-    files = {"svg": svg, "pdf": _pdf(sheet, title)}
-    return Figure(name, title, caption, sql, files, round(sheet.width), strips)
+    template = templates().get_template("plate.svg")
+    sheets = [
+        {"svg": template.render(sheet=sheet, caveat=caveat).encode(), "pdf": _pdf(sheet, title)}
+        for sheet in _sheets(strips, caveat)
+    ]
+    return Figure(name, title, caption, sql, sheets, strips)
 
 
-def _sheet(strips: Sequence[Strip], caveat: str) -> Panel:
-    pitch = max(panel.width for strip in strips for panel in strip.panels) + _GAP
-    across = max(1, min(int(_WIDEST // pitch), max(len(strip.panels) for strip in strips)))
-    sheet = Panel(across * pitch + _GAP, _GAP / 2)
+def _sheets(strips: Sequence[Strip], caveat: str) -> list[Panel]:
+    """A strip is divided between sheets only if it is taller than one."""
+    stacks: list[list[Panel]] = [[]]
     for strip in strips:
-        _write(sheet, [strip.heading], across * pitch, "ink", bold=True)
-        for start in range(0, len(strip.panels), across):
-            row = strip.panels[start : start + across]
-            _write(sheet, [panel.title for panel in row], pitch, "ink")
-            _write(sheet, [panel.note for panel in row], pitch, "soft")
-            top = sheet.height + 3
-            sheet.marks += [Inset(_GAP + i * pitch, top, p.marks) for i, p in enumerate(row)]
-            sheet.height = top + max(panel.height for panel in row) + _GAP
-    _write(sheet, [caveat], across * pitch, "soft")
-    sheet.height += _GAP / 2
-    return sheet
+        heading, (first, *others) = _texts([strip.heading], "ink", bold=True), _rows(strip.panels)
+        rows = [_stacked([heading, first]), *others]
+        for block in [_stacked(rows)] if _stacked(rows).height <= _TALLEST else rows:
+            if stacks[-1] and _stacked([*stacks[-1], block]).height > _TALLEST:
+                stacks.append([])
+            stacks[-1].append(block)
+    contents = (_stacked([*stack, _texts([caveat], "soft")]) for stack in stacks)
+    return [
+        Panel(PANEL_PX + 2 * _MARGIN, each.height + _GAP, marks=[Inset(_MARGIN, 0, 1, each.marks)])
+        for each in contents
+    ]
 
 
-def _write(
-    sheet: Panel, cells: Sequence[str], pitch: float, colour: str, bold: bool = False
-) -> None:
-    """Add a row of texts, each wrapped to its column."""
+def _rows(panels: Sequence[Panel]) -> Iterator[Panel]:
+    """Pictures stand in twos or threes, each under its title and note."""
+    across = 1 if not panels[0].is_picture else 2 if len(panels) in (1, 2, 4) else 3
+    pitch = (PANEL_PX + _GAP) / across
+    for start in range(0, len(panels), across):
+        row = panels[start : start + across]
+        scale = (pitch - _GAP) / row[0].width
+        drawings = Panel(PANEL_PX, scale * max(panel.height for panel in row) + 3 + _GAP)
+        drawings.marks += [Inset(i * pitch, 3, scale, panel.marks) for i, panel in enumerate(row)]
+        titles = _texts([panel.title for panel in row], "ink", across)
+        yield _stacked([titles, _texts([panel.note for panel in row], "soft", across), drawings])
+
+
+def _texts(cells: Sequence[str], colour: str, across: int = 1, bold: bool = False) -> Panel:
+    """A row of texts, each wrapped to its column."""
+    block, pitch = Panel(PANEL_PX, 0), (PANEL_PX + _GAP) / across
     for lines in zip_longest(*(lines_of(text, pitch - _GAP, bold) for text in cells)):
-        sheet.height += _LINE
-        sheet.marks += [
-            Text(line, _GAP + column * pitch, sheet.height - 4, colour, bold=bold)
+        block.height += _LINE
+        block.marks += [
+            Text(line, column * pitch, block.height - 4, colour, bold=bold)
             for column, line in enumerate(lines)
             if line
         ]
+    return block
+
+
+def _stacked(blocks: Sequence[Panel]) -> Panel:
+    stack = Panel(PANEL_PX, 0)
+    for block in blocks:
+        stack.marks.append(Inset(0, stack.height, 1, block.marks))
+        stack.height += block.height
+    return stack
 
 
 def _pdf(sheet: Panel, title: str) -> bytes:
@@ -84,8 +109,8 @@ def _draw(canvas: Canvas, marks: Sequence[Mark]) -> None:
     for mark in marks:
         canvas.saveState()
         match mark:
-            case Inset(x, y, inner):
-                canvas.translate(x, y)
+            case Inset(x, y, scale, inner):
+                canvas.transform(scale, 0, 0, scale, x, y)
                 _draw(canvas, inner)
             case Picture(jpeg, x, y, width, height):
                 canvas.transform(1, 0, 0, -1, x, y + height)

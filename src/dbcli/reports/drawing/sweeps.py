@@ -18,7 +18,7 @@ _YARDSTICKS: dict[str, Row] = {
 }
 _DASHES = ("-", "-.", ":")
 #: A verdict's marker, and whether it is filled.
-_VERDICTS = {"helps": ("^", True), "hurts": ("v", True), "inconclusive": ("o", False)}
+VERDICTS = {"helps": ("^", True), "hurts": ("v", True), "inconclusive": ("o", False)}
 
 
 class Point(NamedTuple):
@@ -38,38 +38,36 @@ class Panel(NamedTuple):
 
 def curves(
     canvas: Canvas,
-    panels: Sequence[Panel],
+    panel: Panel,
     methods: Mapping[str, str],
     x_label: str,
     ticks: Mapping[float, str] | None = None,
     baseline: str = "blur",
+    falling: bool = False,
 ) -> None:
-    """A column for each panel. `methods` has the labels, in the legend's order."""
-    across = len(panels) if len(panels) <= 4 else 3
-    bands = -(-len(panels) // across)
-    canvas.set_size_inches(max(5.6, 3.0 * across), 4.5 * bands)
-    grid, styles = canvas.add_gridspec(2 * bands, across), _styles(methods)
-    against = "the input" if baseline == "blur" else methods.get(baseline, baseline)
-    for index, panel in enumerate(panels):
-        band, column = divmod(index, across)
-        top = canvas.add_subplot(grid[2 * band, column])
-        bottom = canvas.add_subplot(grid[2 * band + 1, column], sharex=top)
-        top.set(title=wrapped(panel.title, 30), ylabel=wrapped(panel.metric, 26))
-        top.tick_params(labelbottom=False)
-        bottom.set(xlabel=x_label, ylabel=wrapped(f"Change from {against}", 26))
-        bottom.axhline(0, color=INK, linewidth=0.8)
-        for method, style in styles.items():
-            own = [each for each in panel.points if each.method == method]
-            _draw(top, bottom, own, style, baseline)
-        for axes in (top, bottom):
-            axes.grid(linewidth=0.5)
-            axes.locator_params(axis="y", nbins=5)
-        if ticks:
-            _set_ticks(bottom, ticks)
-    verdicts = [v for v in _VERDICTS if any(p.verdict == v for own in panels for p in own.points)]
+    """`methods` has the labels, in the legend's order. `falling` is for an axis of sharpness."""
+    canvas.set_figheight(3.6)
+    top, bottom = canvas.subplots(2, sharex=True)
+    against = "the input" if baseline == "blur" else "the baseline"
+    top.set(title=wrapped(panel.title, 0.65), ylabel=wrapped(panel.metric, 0.36))
+    bottom.set(xlabel=x_label, ylabel=wrapped(f"Change from {against}", 0.36))
+    bottom.axhline(0, color=INK, linewidth=0.8)
+    drawn = {point.method for point in panel.points if point.value is not None}
+    styles = {method: style for method, style in _styles(methods).items() if method in drawn}
+    for method, style in styles.items():
+        _draw(top, bottom, [p for p in panel.points if p.method == method], style, baseline)
+    for axes in (top, bottom):
+        axes.grid(linewidth=0.5)
+        axes.locator_params(nbins=5)
+    if ticks:
+        _set_ticks(bottom, ticks)
+    bottom.xaxis.set_inverted(falling)
+    verdicts = [v for v in VERDICTS if any(point.verdict == v for point in panel.points)]
     handles = [Line2D([], [], **style) for style in styles.values()]
-    handles += [Line2D([], [], **_marker(verdict, INK)) for verdict in verdicts]
-    legend(canvas, handles, [*methods.values(), *verdicts])
+    handles += [Line2D([], [], **verdict_marker(verdict, INK)) for verdict in verdicts]
+    canvas.align_ylabels()
+    if handles:
+        legend(canvas, handles, [*(methods[method] for method in styles), *verdicts])
 
 
 def _styles(methods: Mapping[str, str]) -> dict[str, Row]:
@@ -78,8 +76,6 @@ def _styles(methods: Mapping[str, str]) -> dict[str, Row]:
 
 
 def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row, baseline: str) -> None:
-    if not points:
-        return
     points = sorted(points, key=lambda point: point.x)
     x, values, changes = np.array([(p.x, p.value, p.change) for p in points], float).T
     top.plot(x, values, marker=".", **style)
@@ -87,11 +83,11 @@ def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row, baseline
         bottom.plot(x, changes, marker=".", **style)
     for point in points:
         if point.verdict and point.change is not None:
-            bottom.plot(point.x, point.change, **_marker(point.verdict, style["color"]))
+            bottom.plot(point.x, point.change, **verdict_marker(point.verdict, style["color"]))
 
 
-def _marker(verdict: str, colour: str) -> Row:
-    shape, filled = _VERDICTS[verdict]
+def verdict_marker(verdict: str, colour: str) -> Row:
+    shape, filled = VERDICTS[verdict]
     own = {"marker": shape, "markersize": 6.5 if filled else 5, "linestyle": "none", "zorder": 3}
     return own | {"color": colour, "markerfacecolor": colour if filled else "white"}
 

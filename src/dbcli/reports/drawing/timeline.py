@@ -14,11 +14,11 @@ from dbcli.warehouse.reader import Row
 MOST_METHODS = len(COLOURS)
 #: With more stretches than this, the dots would merge.
 _MOST_DOTS = 80
-_OF_INPUT = {"blur_effect": "Blur\n(0 is sharp)", "motion_px": "Motion\n(px per frame)"}
+_OF_INPUT = {"blur_effect": "Blur\n(0 is sharp)", "motion_px": "Motion\n(px a frame)"}
 _GAINS = {
     "matches_gain": "Gain in\nmatches",
     "psnr_gain": "Gain in\nPSNR (dB)",
-    "accuracy_gain": "Gain in\nstep accuracy",
+    "accuracy_gain": "Gain in\naccuracy",
 }
 
 
@@ -39,7 +39,7 @@ def timeline(
             panels.append((column, title, list(labels)))
     styles: dict[str, Row] = {"blur": {"color": INK}, "sharp": {"color": SOFT, "linestyle": ":"}}
     styles |= {method: {"color": colour} for method, colour in zip(labels, COLOURS, strict=False)}
-    canvas.set_size_inches(9, 1.05 * len(panels) + 0.4)
+    canvas.set_figheight(0.95 * len(panels) + 0.4)
     made = list(canvas.subplots(len(panels), sharex=True))
     for axes, (column, title, methods) in zip(made, panels, strict=True):
         for method in methods:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dbcli.reports.content import Table
 from dbcli.reports.forms.latex_layout import (
+    DAGGERS,
     GAP_PT,
     LINE_PT,
     PAGE_PT,
@@ -93,8 +94,10 @@ def _spans(piece: Piece, style: Style) -> Iterator[str]:
 
 
 def _line(line: Line) -> str:
-    text = escape(line.text)
-    return (rf"\textbf{{{text}}}" if line.bold else text) + escape(line.notes)
+    text = f"{{{line.latex}}}" if line.latex else escape(line.text)
+    dagger = DAGGERS.get(line.notes.strip())
+    notes = rf"\rlap{{$^{dagger}$}}" if dagger else escape(line.notes)
+    return (rf"\textbf{{{text}}}" if line.bold else text) + notes
 
 
 def _stack(lines: Iterable[str], side: str, anchor: str) -> str:

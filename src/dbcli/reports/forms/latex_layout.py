@@ -1,5 +1,6 @@
 """Fits a table to a page by breaking its lines and splitting it. Its type is never under 8 pt."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -14,6 +15,8 @@ GAP_PT = 8
 #: The most that one float may take of a page's height, with its caption and notes.
 _HEIGHT_PT = 470
 _RULES_PT, _ROW_GAP_PT = 32, 5
+#: Notes that are set as superscripts, and stand out of their column so that the digits line up.
+DAGGERS = {"†": r"\dagger", "‡": r"\ddagger"}
 _BOLD_TONES = ("best", "helps", "hurts")
 
 
@@ -39,6 +42,8 @@ class Line(NamedTuple):
     bold: bool = False
     #: What follows on the same line, never in bold.
     notes: str = ""
+    #: The user's own LaTeX for the text.
+    latex: str = ""
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,8 @@ def _column(table: Table, index: int, style: Style) -> Column:
     heading, size = table.header[index], style.size_pt
     cells = [_lines(row[index], style) for row in table.rows]
     widths = [
-        width_pt(line.text, size, line.bold) + width_pt(line.notes, size)
+        width_pt(line.text, size, line.bold)
+        + (0 if line.notes.strip() in DAGGERS else width_pt(line.notes, size))
         for cell in cells
         for line in cell
     ]
@@ -118,8 +124,12 @@ def _column(table: Table, index: int, style: Style) -> Column:
 
 def _lines(cell: Cell, style: Style) -> list[Line]:
     bold, size, room = cell.tone in _BOLD_TONES, style.size_pt, style.cell_pt
-    if not style.stacked and width_pt(str(cell), size, bold) <= room:
-        return [Line(cell.text, bold, "".join(f" {note}" for note in cell.notes))]
+    notes = "".join(f" {note}" for note in cell.notes)
+    if cell.latex:  # Its width is taken to be that of its letters, with a citation as [00].
+        letters = re.sub(r"\\[a-zA-Z]+|[{}$^_]", "", re.sub(r"\\cite\w*{.*?}", "[00]", cell.latex))
+        return [Line(letters, bold, notes, cell.latex)]
+    if notes.strip() in DAGGERS or (not style.stacked and width_pt(str(cell), size, bold) <= room):
+        return [Line(cell.text, bold, notes)]
     return [
         *(Line(text, bold) for text in wrapped(cell.text, room, size, bold)),
         *(Line(text) for note in cell.notes for text in wrapped(note, room, size)),

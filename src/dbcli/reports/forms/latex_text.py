@@ -13,9 +13,9 @@ _MATHS = {
     "−": "-", "<": "<", ">": ">", "|": "|", "×": r"\times", "±": r"\pm",
     "·": r"\cdot", "≈": r"\approx", "≥": r"\geq", "≤": r"\leq", "→": r"\rightarrow", "²": "^2",
     "↑": r"\uparrow", "↓": r"\downarrow", "▲": r"\bigtriangleup", "▼": r"\bigtriangledown",
-    "○": r"\circ", "†": r"\dagger", "Δ": r"\Delta", "α": r"\alpha", "λ": r"\lambda",
+    "○": r"\circ", "†": r"\dagger", "‡": r"\ddagger", "Δ": r"\Delta", "α": r"\alpha",
     "ρ": r"\rho", "σ": r"\sigma", "τ": r"\tau", "θ": r"\theta", "\\": r"\backslash",
-    "{": r"\{", "}": r"\}", "$": r"\$",
+    "λ": r"\lambda", "{": r"\{", "}": r"\}", "$": r"\$",
 }  # fmt: skip
 _SPELT = {
     **{c: f"\\{c}" for c in "&%#_"},
@@ -30,7 +30,7 @@ _EMS = {
     character: ems
     for ems, characters in {
         0.28: "il.,:;'!|[]’‘·", 0.34: " fj-", 0.4: "rst()I", 0.45: "cez",
-        0.5: "0123456789ago°²/*$?–↑↓{}\\_", 0.56: "bdhknpquvxySJ", 0.73: "wBCEFLPTZ",
+        0.5: "0123456789ago°²/*$?–↑↓†‡{}\\_", 0.56: "bdhknpquvxySJ", 0.73: "wBCEFLPTZ",
         0.79: "ADGHKNOQRUVXY+−=<>±×≈≥≤&@", 0.84: "m%#Δ", 1.03: "MW",
     }.items()
     for character in characters

@@ -14,7 +14,7 @@ from dbcli.reports.forms.bands import WRAP_AT, page_bands
 from dbcli.reports.marks import COLOURS
 from dbcli.warehouse.relations import relations, used_by
 
-#: The page only names a larger file, so that it stays small enough to mail.
+#: So that it stays small enough to mail, the page only names a larger file, unless that is a PDF.
 _MOST_BYTES = 64_000
 _KINDS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "svg": "SVG", "pdf": "PDF"}
 
@@ -54,7 +54,7 @@ def page(report: Report, files: Mapping[str, bytes]) -> str:
 
     def downloads(stem: str) -> list[Download]:
         return [
-            Download(kind, PurePosixPath(name), _address(files[name]))
+            Download(kind, PurePosixPath(name), _address(files[name], suffix))
             for suffix, kind in _KINDS.items()
             if (name := f"{stem}.{suffix}") in files
         ]
@@ -62,8 +62,8 @@ def page(report: Report, files: Mapping[str, bytes]) -> str:
     return templates().get_template("page.html").render(report=report, downloads=downloads)
 
 
-def _address(content: bytes) -> str | None:
-    if len(content) > _MOST_BYTES:
+def _address(content: bytes, suffix: str) -> str | None:
+    if len(content) > _MOST_BYTES and suffix != "pdf":
         return None
     return f"data:application/octet-stream;base64,{_base64(content)}"
 

@@ -1,9 +1,10 @@
 """The top of the page: a sentence for each method, and each data set's answers with their plot."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from dbcli.messages import count
-from dbcli.reports.changes import change, median, tally
+from dbcli.reports.changes import change, median, surprise, tally
 from dbcli.reports.content import (
     Beside,
     Block,
@@ -18,16 +19,18 @@ from dbcli.reports.content import (
     file_stem,
 )
 from dbcli.reports.conventions import defined
-from dbcli.reports.drawing.gains import Point, gain_plot
-from dbcli.reports.drawing.plates import plate
-from dbcli.reports.marks import Strip
+from dbcli.reports.drawing.canvas import drawn
+from dbcli.reports.drawing.charts import gain_plot
 from dbcli.reports.questions import Answers, all_answers, stated, unanswered
 from dbcli.reports.sections import broken
-from dbcli.reports.sentences import findings, rule
+from dbcli.reports.sentences import findings, rule, series_notes
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
 _STAGES = {"pixels": "pixels", "matches": "two_view", "trajectory": "tracking"}
+_UNSCORED = """from unscored_stretches
+where study = $study and dataset = $dataset and baseline = $baseline and question = $question
+    and n_unscored > 0"""
 
 
 def section(source: Source) -> Section:
@@ -40,7 +43,7 @@ def section(source: Source) -> Section:
         (further if answers.further else blocks).append(card)
     if further:
         blocks.append(Fold("The answers at the shorter exposures", further))
-    blocks.append(Remarks([*unanswered(found), *rule(source, found)]))
+    blocks.append(Remarks([*unanswered(found), *series_notes(source), *rule(source, found)]))
     if protocols := [line for each in found for line in _protocols(source, each)]:
         blocks.append(Fold("What was measured", [Remarks(protocols)]))
     return Section("answers", "Answers", blocks)
@@ -50,7 +53,9 @@ def _table(source: Source, answers: Answers) -> Table:
     letters = answers.letters()
     rows = [
         [
-            Cell("sharp", ("no blur",)) if method == "sharp" else Cell(source.label(method)),
+            Cell("sharp", ("what no blur would give",))
+            if method == "sharp"
+            else Cell(source.label(method)),
             *(_cell(own.get(key), letters) for key in answers.columns),
         ]
         for method, own in answers.rows.items()
@@ -63,9 +68,10 @@ def _table(source: Source, answers: Answers) -> Table:
     return Table(
         file_stem("answers", answers.dataset),
         f"Answers on {answers.place}",
-        f"{source.size(answers.dataset)}. From the mean of {source.baseline_name} to the method's"
+        f"{source.size(answers.dataset)}. Each arrow leads from the mean score of "
+        f"{source.baseline_name} to the method's"
         + (
-            f", then the median scene's change with its {answers.level} interval."
+            f". Under it is the median of the scenes' changes, with its {answers.level} interval."
             if answers.on_scenes
             else "."
         )
@@ -89,27 +95,27 @@ def _cell(row: Row | None, letters: dict[str, str]) -> Cell:
     if row["verdict"] is None:
         return Cell(f"no answer{letter}", tone="missing")
     faults = count(row["n_broken"], "broken frame") if row["n_broken"] else ""
-    notes = filter(None, (tally(row), change(row), median(row), faults))
+    notes = filter(None, (tally(row), change(row), median(row), surprise(row), faults))
     return Cell(stated(row) + letter, tuple(notes), row["verdict"])
 
 
 def _plot(source: Source, answers: Answers) -> Iterator[Figure]:
     sides = ("pixels", None), ("matches", None)
-    points = [
-        Point(source.label(method), *(own[side] for side in sides))
-        for method, own in answers.rows.items()
-        if all(side in own and own[side]["effect"] is not None for side in sides)
-    ]
+    points = {
+        source.label(method): [cells[side] for side in sides]
+        for method, cells in answers.rows.items()
+        if all(side in cells and cells[side]["effect"] is not None for side in sides)
+    }
     if points:
-        over = f" over {source.baseline_name}" * (source.baseline != "blur")
-        across, up = (f"Gain{over} in {answers.columns[side].metric}" for side in sides)
-        yield plate(
+        across, up = (f"Gain in {answers.columns[side].metric}" for side in sides)
+        yield drawn(
             file_stem("gains", answers.dataset),
             "Pixel gain against match gain",
-            f"On {answers.place}. In the blue corner both are better.",
+            f"Against {source.baseline_name} on {answers.place}. Both are better in the blue "
+            "corner." + (" Lines are the intervals." if answers.on_scenes else ""),
             answers.result.sql,
-            source.caveat,
-            [Strip([gain_plot(points, across, up)])],
+            source.caveat(answers.result),
+            partial(gain_plot, points=points, across=across, up=up),
         )
 
 
@@ -123,14 +129,6 @@ def _protocols(source: Source, answers: Answers) -> Iterator[str]:
             if left := left_out.get((answers.dataset, question)):
                 why = "equal their reference" if question == "pixels" else "have no usable partner"
                 line += f" Frames that {why}: {left:,}."
-            if unscored := _unscored_stretches(source, answers, question):
-                line += f" Stretches without a score, which are left out: {unscored:,}."
+            for row in source.query(_UNSCORED, dataset=answers.dataset, question=question).rows:
+                line += f" Stretches without a score, which are left out: {row['n_unscored']:,}."
             yield line
-
-
-def _unscored_stretches(source: Source, answers: Answers, question: str) -> int:
-    rows = (row for row in answers.cells if row["question"] == question and not row["tracker"])
-    scored = max((row["n_units"] for row in rows if row["scope"] == "recordings"), default=0)
-    sql = "from stretch_counts where study = $study and dataset = $dataset"
-    cut = source.query(sql, dataset=answers.dataset).rows
-    return cut[0]["n_scored"] - scored if scored and cut else 0

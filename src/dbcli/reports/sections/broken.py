@@ -53,7 +53,7 @@ def pictures(source: Source, answers: Answers, method: str) -> Iterator[Block]:
             strips.append(Strip(panels, _name(row)))
     if strips:
         stem = file_stem("broken", answers.dataset, method)
-        yield plate(stem, title, caption, result.sql, source.caveat, strips)
+        yield plate(stem, title, caption, result.sql, source.caveat(result), strips)
     else:
         yield Remarks([caption], title)
 

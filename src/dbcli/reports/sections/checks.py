@@ -1,6 +1,6 @@
 """What the checks found, and whether the study's results are complete."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dbcli.messages import count, listing
@@ -17,14 +17,16 @@ _TONES = {"failed": "hurts", "error": "hurts"}
 
 
 def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
-    simulated = [_SIMULATED] * any(row["simulated"] for row in source.datasets.values())
-    data = [*simulated, *_unofficial_sizes(source), *_audit_notes(source)]
+    data: dict[str, set[str]] = {}
+    for dataset, text in [*_simulated(source), *_unofficial_sizes(source), *_audit_notes(source)]:
+        named_as = source.datasets.get(dataset, {}).get("named_as", dataset)
+        data.setdefault(text, set()).update([dataset, named_as])
     unfinished = source.query(
         "from progress where study = $study and not finished order by stage, dataset"
     ).rows
     if sound(results) and not unfinished:
         headline = "Every check passed, and every stage that was asked for is complete."
-        return Standing(True, headline, data, " ".join(data))
+        return Standing(True, headline, list(data), data)
     bad = [result.name for result in results if not sound([result])]
     failed = f"{count(len(bad), 'check')} did not pass"
     details = [f"{failed}: {listing(bad, 8)}. Run dbcli check to see why."] if bad else []
@@ -35,7 +37,7 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
     for stale in (r for r in results if (r.name, r.status) == (FILES_UNCHANGED, "failed")):
         state, details = "are stale", [stale.detail, *details]
     headline = f"These results {state}. Do not rely on them yet."
-    return Standing(False, headline, [*details, *data], " ".join([headline, *data]))
+    return Standing(False, headline, [*details, *data], {headline: set(), **data})
 
 
 def section(source: Source, results: Sequence[CheckResult]) -> Section:
@@ -62,17 +64,23 @@ def section(source: Source, results: Sequence[CheckResult]) -> Section:
     return Section("checks", "Checks", [*findings, Fold(f"All {len(results)} checks", [table])])
 
 
-def _unofficial_sizes(source: Source) -> list[str]:
+def _simulated(source: Source) -> list[tuple[str, str]]:
+    return [(name, _SIMULATED) for name, row in source.datasets.items() if row["simulated"]]
+
+
+def _unofficial_sizes(source: Source) -> Iterator[tuple[str, str]]:
     """A table that is headed GoPro would otherwise pass for the whole test set's."""
     sql = "from note_official_counts join study_datasets using (dataset) where study = $study"
-    return [
-        f"{source.dataset_label(row['dataset'])} is not the official test set: it has "
-        f"{source.size(row['dataset'])}, not {row['official_items']:,} in {row['official_groups']}."
-        for row in source.query(f"{sql} order by dataset").rows
-    ]
+    for row in source.query(f"{sql} order by dataset").rows:
+        label, size = source.dataset_label(row["dataset"]), source.size(row["dataset"])
+        official = f"{row['official_items']:,} in {row['official_groups']}"
+        yield (
+            row["dataset"],
+            f"{label} is not the official test set: it has {size}, not {official}.",
+        )
 
 
-def _audit_notes(source: Source) -> list[str]:
+def _audit_notes(source: Source) -> Iterator[tuple[str, str]]:
     confirmed, lossy = (
         source.query(f"from {view} where study = $study order by all").rows
         for view in ("note_confirmed_findings", "note_lossy_outputs")
@@ -82,10 +90,10 @@ def _audit_notes(source: Source) -> list[str]:
         method = f"{source.label(row['method'])} on " if row["method"] else ""
         return method + source.dataset_label(row["dataset"])
 
-    return [
-        *(f"Confirmed as meant: in {subject(row)}, {row['cause']}." for row in confirmed),
-        *(f"The outputs of {subject(row)} are lossy files, which lowers scores." for row in lossy),
-    ]
+    for row in confirmed:
+        yield row["dataset"], f"Confirmed as meant: in {subject(row)}, {row['cause']}."
+    for row in lossy:
+        yield row["dataset"], f"The outputs of {subject(row)} are lossy files, which lowers scores."
 
 
 def _left(row: Row) -> str:

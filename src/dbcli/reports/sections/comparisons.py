@@ -42,7 +42,7 @@ def comparisons(source: Source, answers: Answers, method: str) -> Iterator[Block
             f"The yellow box, enlarged, is where {label} and {source.baseline_name} differ most. "
             "Scores and counts are the whole frame's. " + _CAPTIONS.get(metric["quantity"], ""),
             result.sql,
-            source.caveat,
+            source.caveat(result),
             list(filter(None, strips)),
         )
     if lacking:

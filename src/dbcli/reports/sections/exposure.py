@@ -1,7 +1,8 @@
-"""When does it pay? Each question against the exposure, the blur's length and the motion."""
+"""When does it pay? Each question against the exposure, and against how blurred the input is."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from statistics import fmean
 
 from dbcli.reports.cells import Column, laid_out, number
 from dbcli.reports.content import Block, Cell, Section, Table, file_stem, visible
@@ -24,10 +25,10 @@ left join (
 {_OF_SET}
 order by question_order(question), tracker nulls first, metric, method, exposure_ms"""
 # All methods of a band have the same frames.
-_MOTION = f"""select * replace (
+_BY_BLUR = f"""select * replace (
     value - max(value) filter (where method = $baseline) over (partition by metric, band) as change
 )
-from motion_curves
+from gain_by_blur
 {_OF_SET} and axis = $axis
 order by question_order(question), metric, method, band"""
 
@@ -42,8 +43,13 @@ _COLUMNS = (
     ),
     Column("Finding", ["{finding}"]),
 )
-#: For each axis of `motion_curves`: the figure's subject, its label and what that means.
+#: For each axis of `gain_by_blur`: the figure's subject, its label and what that means.
 _AXES = {
+    "input_psnr": (
+        "blur",
+        "PSNR of the input (dB): more blur →",
+        "the input's PSNR, which falls with more blur, and also with noise and fine texture",
+    ),
     "blur_px": (
         "blur length",
         "Blur length (px)",
@@ -65,12 +71,14 @@ def section(source: Source) -> Section:
         name, exposures = row["named_as"], row["exposures"]
         if len(exposures) > 1:
             blocks += [*_least(source, name), *_sweep(source, name, exposures)]
-            blocks += _by_motion(source, name, "blur_px")
+            blocks += _by_blur(source, name, "blur_px")
         if 0 in exposures:
-            blocks += _by_motion(source, name, "motion_px")
+            blocks += _by_blur(source, name, "motion_px")
+    for name in (name for name, row in source.datasets.items() if row["kind"] == "pairs"):
+        blocks += _by_blur(source, name, "input_psnr")
     intro = (
-        "A longer exposure or a faster camera gives more blur. With little, there is little to "
-        "gain; with very much, a method may no longer restore it."
+        "With little blur there is little to gain, and with very much a method may no longer "
+        "restore it. A longer exposure or a faster camera gives more."
     )
     return Section("exposure", "When does it pay?", blocks, intro)
 
@@ -78,6 +86,7 @@ def section(source: Source) -> Section:
 def _least(source: Source, dataset: str) -> Iterator[Table]:
     result = source.query(_LEAST, dataset=dataset)
     answered = [r for r in result.rows if r["helps_ms"] + r["hurts_ms"] + r["inconclusive_ms"]]
+    answered = [row for row in answered if source.shown([row["method"]])]
     if not answered:
         return
     shown = [r | {"title": _title(r), "label": source.label(r["method"])} for r in answered]
@@ -113,26 +122,26 @@ def _sweep(source: Source, dataset: str, exposures: Sequence[float]) -> Iterator
     )
     draw = partial(
         curves,
-        panels=panels,
         methods=_labels(source, result.distinct("method")),
         x_label="Exposure (ms), over blur length (px)",
         baseline=source.baseline,
         ticks=ticks,
     )
     title = f"Each question against the exposure on {source.dataset_name(dataset)}"
-    yield drawn(file_stem("exposure", dataset), title, caption, result.sql, source.caveat, draw)
+    stem, draws = file_stem("exposure", dataset), (partial(draw, panel=p) for p in panels)
+    yield drawn(stem, title, caption, result.sql, source.caveat(result), *draws)
 
 
-def _by_motion(source: Source, dataset: str, axis: str) -> Iterator[Block]:
+def _by_blur(source: Source, dataset: str, axis: str) -> Iterator[Block]:
     result, (subject, x_label, meaning) = (
-        source.query(_MOTION, dataset=dataset, axis=axis),
+        source.query(_BY_BLUR, dataset=dataset, axis=axis),
         _AXES[axis],
     )
     panels = [
         Panel(
             _title(rows[0]),
             _metric(source, rows[0]),
-            [Point(r["method"], r["length_px"], r["value"], r["change"]) for r in rows],
+            [Point(r["method"], r["blur"], r["value"], r["change"]) for r in rows],
         )
         for rows in result.by("metric").values()
         if any(row["band"] > 1 for row in rows)
@@ -141,16 +150,15 @@ def _by_motion(source: Source, dataset: str, axis: str) -> Iterator[Block]:
         return
     sizes = [row["n_frames"] for row in result.rows]
     caption = (
-        f"Each point is the mean over a band of frames ({min(sizes):,} to {max(sizes):,} of them), "
-        f"sorted by {meaning}. Neighbouring frames are alike, so this is no test."
+        f"The frames are sorted into bands by {meaning}. Each point is the mean over a band of "
+        f"about {round(fmean(sizes)):,}. Frames of one scene are alike, so this is no test."
     )
     methods = _labels(source, result.distinct("method"))
-    draw = partial(
-        curves, panels=panels, methods=methods, x_label=x_label, baseline=source.baseline
-    )
+    draw = partial(curves, methods=methods, x_label=x_label, baseline=source.baseline)
+    draws = (partial(draw, panel=panel, falling=axis == "input_psnr") for panel in panels)
     title = f"Each question against each frame's {subject} on {source.dataset_name(dataset)}"
     stem = file_stem(subject.replace(" ", "-"), dataset)
-    yield drawn(stem, title, caption, result.sql, source.caveat, draw)
+    yield drawn(stem, title, caption, result.sql, source.caveat(result), *draws)
 
 
 def _title(row: Row) -> str:
@@ -161,17 +169,15 @@ def _title(row: Row) -> str:
 def _metric(source: Source, row: Row) -> str:
     if row.get("tracker"):
         return "ATE (m), lower is better"
-    metric = source.metrics[row["metric"]]
-    return metric["label"] + (f" ({metric['unit']})" if metric["unit"] else "")
+    return source.metric_label(row["metric"])
 
 
 def _labels(source: Source, methods: Iterable[str]) -> dict[str, str]:
-    """The yardsticks come first, and the user's methods before the built-in ones."""
-
-    def place(method: str) -> tuple[bool, bool, str]:
-        return method not in ("blur", "sharp"), not source.is_own(method), method
-
-    return {method: source.label(method) for method in sorted(methods, key=place)}
+    """The yardsticks come first. Built-in methods are drawn where the user has none."""
+    listed = sorted(source.shown(methods), key=source.order)
+    yardsticks = [method for method in listed if method in ("blur", "sharp")]
+    users = [method for method in listed if source.is_own(method)]
+    return {method: source.label(method) for method in (*yardsticks, *(users or listed))}
 
 
 def _scope(rows: Iterable[Row]) -> str:

@@ -81,7 +81,7 @@ def _table(
     subject: str,
     remarks: list[str],
 ) -> Table:
-    grid = ScoreGrid(source, source.in_order(result.distinct("method")), columns)
+    grid = ScoreGrid(source, source.in_order(source.shown(result.distinct("method"))), columns)
     rows, seeded = grid.rows(), any(m.startswith(("random", "placebo")) for m in grid.methods)
     datasets = result.distinct("dataset")
     kinds = {source.datasets[dataset]["kind"] == "pairs" for dataset in datasets}

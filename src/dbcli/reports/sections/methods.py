@@ -20,7 +20,7 @@ where study = $study and dataset = $dataset and method = $method and baseline = 
 order by question_order(question), gain desc, group_id"""
 
 
-def sections(source: Source) -> Iterator[Section]:
+def method_sections(source: Source) -> Iterator[Section]:
     found = all_answers(source)
     for finding in findings(source, found):
         method, blocks = finding.method, list[Block]()
@@ -60,7 +60,7 @@ def _scenes(source: Source, answers: Answers, method: str) -> Iterator[Figure]:
             f"The mean change of each scene's frames from {source.baseline_name}. Blue is better, "
             "and orange is worse.",
             result.sql,
-            source.caveat,
+            source.caveat(result),
             [Strip(panels)],
         )
 

@@ -1,15 +1,20 @@
 """What the results were made from, and on what."""
 
+import json
+from collections.abc import Iterator
+
 from dbcli.reports.cells import laid_out, plain_columns
-from dbcli.reports.content import Block, Section, Table
+from dbcli.reports.content import Block, Cell, Heading, Section, Table
+from dbcli.reports.privacy import without_paths
 from dbcli.reports.source import Source
+from dbcli.warehouse.reader import Row
 
 #: A table's name, title, caption and query. None shows a path, since a report is passed around.
 _TABLES = [
     (
         "provenance_study",
         "Study",
-        "The digest is the SHA-256 of the resolved settings, which the table studies holds.",
+        "The digest is the SHA-256 of all its settings.",
         "select study as name, digest from studies where study = $study",
     ),
     (
@@ -53,9 +58,39 @@ _TABLES = [
 
 
 def section(source: Source) -> Section:
-    blocks: list[Block] = []
+    blocks: list[Block] = [_settings(source)]
     for name, title, caption, sql in _TABLES:
         if (result := source.query(sql)).rows:
             header, rows = laid_out(plain_columns(result.data.column_names, {}), result.rows)
             blocks.append(Table(name, title, caption, result.sql, result.data, header, rows))
-    return Section("provenance", "Provenance", blocks)
+    return Section("provenance", "Settings and provenance", blocks)
+
+
+def _settings(source: Source) -> Table:
+    """A row for each table of a study's file, but for the stages that have not run."""
+    settings = source.settings.model_dump(mode="json", exclude_none=True)
+    stages = settings.pop("stages")
+    tables = {"(top)": {k: v for k, v in settings.items() if not isinstance(v, dict)}}
+    tables |= {name: table for name, table in settings.items() if isinstance(table, dict)}
+    tables |= {f"stages.{stage}": stages[stage] for stage in source.stages_run}
+    rows = [
+        {"table": name, "settings": without_paths("; ".join(_assignments(table)))}
+        for name, table in tables.items()
+    ]
+    return Table(
+        "provenance_settings",
+        "Settings",
+        "As a study's file names them.",
+        source.query("select config from studies where study = $study").sql,
+        source.arrow("select unnest($rows, recursive := true)", rows=rows),
+        [Heading("Table"), Heading("Settings")],
+        [[Cell(row["table"]), Cell(row["settings"])] for row in rows],
+    )
+
+
+def _assignments(table: Row, prefix: str = "") -> Iterator[str]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _assignments(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name} = {json.dumps(value, ensure_ascii=False)}"

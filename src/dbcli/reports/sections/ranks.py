@@ -2,7 +2,7 @@
 
 from dbcli.reports.content import Block, Fold, Section, file_stem
 from dbcli.reports.conventions import defined
-from dbcli.reports.drawing.gains import rank_tiles
+from dbcli.reports.drawing.gains import Tile, tile_panels
 from dbcli.reports.drawing.plates import plate
 from dbcli.reports.marks import Strip
 from dbcli.reports.source import Source
@@ -19,7 +19,12 @@ def section(source: Source) -> Section:
         if not result.rows:
             continue
         methods = result.distinct("method")
-        tiles = rank_tiles(result.rows, {method: source.label(method) for method in methods})
+        tiles = [
+            Tile(row["method"], row["metric"], str(row["rank"]), 1 - row["relative_rank"])
+            for row in result.rows
+        ]
+        heads = {row["metric"]: f"{row['endpoint']}\nof {row['n_methods']}" for row in result.rows}
+        panels = list(tile_panels(tiles, {m: source.label(m) for m in methods}, heads))
         caption = (
             "Rank by the mean score, as the leaderboard has it, in the order of the "
             "first column; 1 and strong blue are the best, and ties share a rank. An empty tile "
@@ -31,7 +36,7 @@ def section(source: Source) -> Section:
             caption += f" {subject}: {source.protocol(stage, dataset, methods)}."
         caption = f"{caption} {defined(source, result.distinct('metric'))}".strip()
         name, title = file_stem("ranks", dataset), f"Ranks on {source.dataset_label(dataset)}"
-        figure = plate(name, title, caption, result.sql, source.caveat, [Strip([tiles])])
+        figure = plate(name, title, caption, result.sql, source.caveat(result), [Strip(panels)])
         blocks.append(Fold(title, [figure]))
     intro = (
         "If the endpoints agreed, every column would run from strong to pale. Ranks describe this "

@@ -1,8 +1,8 @@
-"""Every view in `sql/supplement`, under its own column names."""
+"""Every view in `sql/supplement` that has rows, under its own column names."""
 
 from dbcli.messages import count
 from dbcli.reports.cells import laid_out, plain_columns
-from dbcli.reports.content import Block, Fold, Remarks, Section, Table
+from dbcli.reports.content import Block, Fold, Section, Table
 from dbcli.reports.conventions import defined
 from dbcli.reports.source import Source
 from dbcli.warehouse.relations import Relation, relations
@@ -12,16 +12,9 @@ _MOST_ROWS = 24
 
 def section(source: Source) -> Section:
     blocks: list[Block] = []
-    empty = []
     for view in relations().values():
-        if view.folder == "supplement":
-            table = _table(source, view)
-            if table.rows:
-                blocks.append(Fold(f"{view.name} ({count(len(table.data), 'row')})", [table]))
-            else:
-                empty.append(view.name)
-    if empty:
-        blocks.append(Remarks([f"Without rows in this study: {', '.join(empty)}."]))
+        if view.folder == "supplement" and (table := _table(source, view)).rows:
+            blocks.append(Fold(f"{view.name} ({count(len(table.data), 'row')})", [table]))
     return Section("supplement", "Supplement", blocks)
 
 

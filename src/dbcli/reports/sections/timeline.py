@@ -47,7 +47,9 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
         if len(result.distinct("stretch")) < 2:
             continue
         by_method = result.by("method")
-        users = [method for method in source.in_order(by_method) if source.is_own(method)]
+        users = [
+            method for method in source.in_order(source.shown(by_method)) if source.is_own(method)
+        ]
         shown = {method: source.label(method) for method in users[:MOST_METHODS]}
         marked = [row for row in worst if (row["choice"], row["item_id"]) == ("worst", item)]
         caption = (
@@ -65,8 +67,9 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
             f"Timeline of {diagnosis.place(source, recording)}",
             caption,
             result.sql,
-            source.caveat,
+            source.caveat(result),
             partial(timeline, by_method=by_method, labels=shown, marked=marked),
+            wide=True,
         )
 
 
@@ -93,6 +96,6 @@ def _worst(source: Source, dataset: str) -> Iterator[Figure]:
             "The moving stretches with the fewest matches, and the one with the most. Each shows "
             "its most blurred frame, with the part that has the strongest edges enlarged.",
             result.sql,
-            source.caveat,
+            source.caveat(result),
             [Strip(panels)],
         )

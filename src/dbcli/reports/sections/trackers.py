@@ -5,7 +5,7 @@ from functools import partial
 
 from dbcli.reports.cells import Column, laid_out
 from dbcli.reports.content import Block, Cell, Section, Table, file_stem, visible
-from dbcli.reports.drawing.canvas import drawn
+from dbcli.reports.drawing.canvas import drawn, split
 from dbcli.reports.drawing.runs import run_dots
 from dbcli.reports.source import Source
 
@@ -57,8 +57,8 @@ def _blocks(source: Source, tracker: str, dataset: str) -> Iterator[Block]:
             f"{title}: each run's ATE",
             f"{more}A dot is a run, and further left is better. {how}",
             runs.sql,
-            source.caveat,
-            partial(run_dots, by_recording=shown, labels=labels),
+            source.caveat(runs),
+            *(partial(run_dots, by_recording=some, labels=labels) for some in split(shown, 3)),
         )
     rows = sorted(recordings.rows, key=lambda row: (row["item_id"], methods.index(row["method"])))
     rows = [row | {"label": labels[row["method"]]} for row in rows]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import ascii_letters
 
 from dbcli.reports.cells import MISSING, decimals, number
-from dbcli.reports.changes import effect
+from dbcli.reports.changes import effect, surprise
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
 from dbcli.reports.conventions import defined
 from dbcli.reports.questions import all_answers, stated
@@ -159,7 +159,7 @@ def _cell(row: Row, letters: dict[str, str], most_items: int) -> Cell:
     if row["groups_needed"] is not None and not row.get("significant"):
         limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
     fewer = f"on {row['n_items']:,} of {most_items:,} items" * (row["n_items"] < most_items)
-    notes = (mean, *ends, *filter(None, [", ".join(limits), fewer]))
+    notes = (mean, *ends, *filter(None, [surprise(row), ", ".join(limits), fewer]))
     return Cell(stated(row), notes, row["verdict"])
 
 

@@ -1,5 +1,5 @@
--- One row per frame, pair of frames or step of a recording, question and method: the question's
--- metric there. A method whose results are incomplete has no rows.
+-- One row per frame, pair of frames or step, question and method: the question's metric there.
+-- A method whose results are incomplete has no rows.
 select
     v.study,
     v.dataset,
@@ -13,5 +13,5 @@ select
 from judged_values as v
 inner join question_metrics as q using (study, stage, dataset, metric)
 inner join stage_gaps as g using (study, stage, dataset)
-where v.part is not null and v.method != 'placebo' and not list_contains(g.methods, v.method)
+where v.method != 'placebo' and not list_contains(g.methods, v.method)
 group by all

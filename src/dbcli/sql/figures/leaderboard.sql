@@ -3,7 +3,8 @@
 --   metric_order: Its place there.
 --   all_items: Whether it was scored on the same items as every method that has the most.
 --   competes: Whether it has `all_items`, and does not see the reference.
---   best: Whether no competing method scored better. One that sees the reference never is.
+--   best: Whether no competing method scored better. One that sees the reference never is,
+--     nor is a score that rests on one pair or one trajectory.
 with listed as (
     select
         metric,
@@ -13,9 +14,9 @@ with listed as (
             as metric_order,
         case question
             when 'pixels'
-                then ['restoration', 'rgb', 'pixels'] || if(metric = 'psnr', ['odometry'], [])
-            when 'matches' then ['features', 'two_view']
-            else ['odometry', 'tracking']
+                then ['restoration', 'rgb'] || if(metric = 'psnr', ['odometry'], [])
+            when 'matches' then ['features']
+            else ['odometry']
         end as stages
     from metrics
     where leaderboard_place is not null
@@ -27,9 +28,10 @@ cells as (
         l.heading,
         l.metric_order,
         l.direction,
-        if(s.competes, l.direction * s.mean, null) as merit
+        if(s.competes and s.n_frames > 1, l.direction * s.mean, null) as merit
     from compared_scores(null) as s
-    inner join listed as l on s.metric = l.metric and list_contains(l.stages, s.stage)
+    inner join listed as l on s.metric = l.metric
+    where is_question_stage(s.stage) or list_contains(l.stages, s.stage)
 )
 
 select

@@ -37,7 +37,7 @@ select
     label,
     row_number() over (
         partition by study
-        order by place, length_px, iterations nulls first, printed, method
+        order by place, length_px, iterations nulls first, printed, natural_key(method), method
     ) as method_order,
     place = 0 as own,
     printed,

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import pyarrow as pa
+
 from dbcli.manifests.paper.published import CITATION, Figure, published_figures
 from dbcli.reports.content import Cell
 from dbcli.reports.source import Result, Source
@@ -31,20 +33,48 @@ class Published:
     def origin(self) -> Cell:
         return Cell("published", ("(not comparable)" if self.obstacle else "(comparable)",))
 
+    @property
+    def unrounded(self) -> Row:
+        """Without the tiny numbers that stand for the paper's ±0.000."""
+        return {k: round(v, 8) if isinstance(v, float) else v for k, v in self.row.items()}
+
     def answers_to(self, ours: Row) -> bool:
-        """A user may write a control's label in any case, as in `NAFNet`."""
-        own = ours | {"method": ours.get("method", "").lower()}
-        return all(own[column] == value for column, value in self.where.items())
+        """Whether it is the same branch, in either form, on any data. `NAFNet` has any case."""
+        method = ours.get("method", "").lower().replace("_printed", "")
+        wanted = self.where | {"method": self.where.get("method", "").replace("_printed", "")}
+        return method == wanted.pop("method") and all(
+            ours[column] == value for column, value in wanted.items() if column != "dataset"
+        )
 
 
 def interleaved(source: Source, table: str, ours: Result) -> list[Row | Published]:
-    """Each published row follows ours for the same thing. Those that we lack come last."""
+    """Each published row follows ours for the same thing. Those that we lack come last.
+
+    Where the paper has one data set, as in Table 14, ours stands for it under any name.
+    """
     waiting = list(_published(source, table, ours.data.column_names))
+    theirs = {each.where["dataset"] for each in waiting}
+    by_name = len(theirs) > 1 or not theirs.isdisjoint(ours.distinct("dataset"))
     rows: list[Row | Published] = []
     for row in ours.rows:
-        rows += [row, *(each for each in waiting if each.answers_to(row))]
-        waiting = [each for each in waiting if not each.answers_to(row)]
+        twins = [
+            each
+            for each in waiting
+            if each.answers_to(row) and (not by_name or each.where["dataset"] == row["dataset"])
+        ]
+        rows += [row, *twins]
+        waiting = [each for each in waiting if each not in twins]
     return [*rows, *waiting]
+
+
+def as_table(rows: Sequence[Row | Published], ours: pa.Table) -> pa.Table:
+    """The rows that the page shows, with a first column `source` that tells them apart."""
+    records = [
+        {"source": str(row.origin)} | row.unrounded if isinstance(row, Published)
+        else {"source": "measured"} | row
+        for row in rows
+    ]  # fmt: skip
+    return pa.Table.from_pylist(records, ours.schema.insert(0, pa.field("source", pa.string())))
 
 
 def footnotes(table: str, rows: Sequence[Row | Published]) -> Iterator[str]:

@@ -80,15 +80,12 @@ def _forest(
         estimate = Estimate(_key(row), series, *ends, row.get("group_means", ()))
         by_panel[source.dataset_label(row["dataset"]), axis].append(estimate)
     if by_panel:
-        two_by_two = len(by_panel) == 4 and len(result.distinct("dataset")) == 2
-        draw = partial(
-            forest,
-            by_panel=by_panel,
-            rows=_labels(source, result.rows),
-            series=sorted({placing(row)[1] for row in result.rows}),
-            columns=2 if two_by_two else 3,
+        rows, names = _labels(source, result.rows), sorted({placing(r)[1] for r in result.rows})
+        draws = (
+            partial(forest, title=data, axis_label=axis, estimates=shown, rows=rows, series=names)
+            for (data, axis), shown in by_panel.items()
         )
-        yield drawn(name, title, caption, result.sql, source.caveat, draw)
+        yield drawn(name, title, caption, result.sql, source.caveat(result), *draws)
 
 
 def _key(row: Row) -> str:

@@ -3,23 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import CenteredNorm
-
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Figure, Fold, Section, file_stem, visible
-from dbcli.reports.drawing.canvas import drawn
-from dbcli.reports.drawing.charts import Tile, boxes, heat
+from dbcli.reports.drawing.canvas import drawn, split
+from dbcli.reports.drawing.charts import boxes
 from dbcli.reports.drawing.curves import confidence_panels, paths
 from dbcli.reports.drawing.frames import with_errors
+from dbcli.reports.drawing.gains import Tile, tile_panels
 from dbcli.reports.drawing.plates import plate
-from dbcli.reports.marks import Strip
+from dbcli.reports.marks import Panel, Strip
 from dbcli.reports.sections.paper.contrasts import boundaries, direct_contrasts, feature_contrasts
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
-_MOST_SEQUENCES = 12
-_MOST_PATHS = 4
+_MOST_PATHS, _PATHS_A_SHEET = 4, 6
 _CHOICES = {
     "failure": "on which the paper's structure-tensor branch loses most PSNR",
     "typical": "whose blurred input has the median PSNR",
@@ -46,10 +43,6 @@ def section(source: Source) -> Section:
 def _spread(source: Source) -> Iterator[Figure]:
     result = source.query("from psnr_spread where study = $study order by dataset, method")
     if result.rows:
-        by_panel = {
-            (source.dataset_label(dataset), "ΔPSNR (dB)"): rows
-            for dataset, rows in result.by("dataset").items()
-        }
         caption = (
             f"Change in PSNR of single images, on {source.protocol('restoration')}. A bar spans "
             "the quartiles and a line the 5th to 95th percentile; the tick is the median and the "
@@ -58,9 +51,13 @@ def _spread(source: Source) -> Iterator[Figure]:
         sizes = {name: row["n_items"] for name, row in source.datasets.items()}
         if fewer := {r["method"] for r in result.rows if r["n_items"] < sizes.get(r["dataset"], 0)}:
             caption += f" Not on every pair: {'; '.join(source.labels(fewer).values())}."
-        draw = partial(boxes, by_panel=by_panel, rows=source.labels(result.distinct("method")))
+        labels = source.labels(result.distinct("method"))
+        draws = (
+            partial(boxes, title=source.dataset_label(dataset), spreads=rows, rows=labels)
+            for dataset, rows in result.by("dataset").items()
+        )
         title = "Figure 2. Spread over images"
-        yield drawn("figure_02", title, caption, result.sql, source.caveat, draw)
+        yield drawn("figure_02", title, caption, result.sql, source.caveat(result), *draws)
 
 
 def _confidence(source: Source) -> Iterator[Figure]:
@@ -71,23 +68,25 @@ def _confidence(source: Source) -> Iterator[Figure]:
         where += " and method = $method order by all"
         scores = source.query(f"from confidence_scores {where}", method=method)
         curves = source.query(f"from confidence_curves {where}", method=method)
-        threshold, by_dataset = (
-            source.settings.deconvolution.confidence_threshold,
-            curves.by("dataset"),
-        )
-        by_title = {
-            source.dataset_label(dataset): (rows, by_dataset[dataset])
+        threshold = source.settings.deconvolution.confidence_threshold
+        draws = (
+            partial(
+                confidence_panels,
+                title=source.dataset_label(dataset),
+                scores=rows,
+                curve=curves.by("dataset")[dataset],
+                threshold=threshold,
+            )
             for dataset, rows in scores.by("dataset").items()
-        }
+        )
         caption = (
             f"Top: each image's change in grey PSNR under the ungated branch {method}, by its "
             "confidence. Below: what a threshold would accept, its mistakes, and the mean change "
             f"when rejected images stay as they are. The dashed line is c = {threshold:g}. The "
             "curves are diagnostic, and no threshold was chosen from them."
         )
-        draw = partial(confidence_panels, by_title=by_title, threshold=threshold)
         title, sql = "Figure 4. Confidence and thresholds", f"{scores.sql};\n{curves.sql}"
-        yield drawn("figure_04", title, caption, sql, source.caveat, draw)
+        yield drawn("figure_04", title, caption, sql, source.caveat(scores), *draws)
 
 
 def _errors(source: Source) -> Iterator[Figure]:
@@ -112,50 +111,46 @@ def _errors(source: Source) -> Iterator[Figure]:
             file_stem("figure_06", dataset),
             f"Figure 6. Outputs and their errors on {source.dataset_label(dataset)}",
             f"{item}, the pair of the subset {choice}, at its own intensities. The second row "
-            f"enlarges the boxed centre. Scored on {source.protocol('restoration')}.",
+            "enlarges the boxed centre, and the third is the absolute error, from black for 0 to "
+            f"pale yellow for 0.25 or more. Scored on {source.protocol('restoration')}.",
             result.sql,
-            source.caveat,
+            source.caveat(result),
             [Strip([with_errors(picture, name, note) for name, note, picture in columns])],
         )
 
 
 def _ate_changes(source: Source) -> Iterator[Figure]:
     sql = (
-        "select metric, method, item_id, 1000 * difference as change_mm from item_effects\n"
+        "select dataset, metric, method, item_id, 1000 * difference as change_mm\n"
+        "from item_effects "
         "where study = $study and dataset = $dataset and baseline = 'blur'\n"
         "    and setting = 'primary'\n"
         "    and metric in (select metric from metrics where quantity = 'ate_rmse_m')\norder by all"
     )
     for dataset in _sequence_sets(source):
         result = source.query(sql, dataset=dataset)
-        sequences = sorted(result.distinct("item_id"))
-        for start in range(0, len(sequences), _MOST_SEQUENCES):
-            own = {name: _sequence_label(name) for name in sequences[start:][:_MOST_SEQUENCES]}
-            by_title = {
-                source.metrics[metric]["detector"].upper(): [
-                    Tile(r["method"], r["item_id"], r["change_mm"], number(r["change_mm"], "+.1f"))
-                    for r in rows
-                    if r["item_id"] in own
-                ]
-                for metric, rows in result.by("metric").items()
-            }
-            draw = partial(
-                heat,
-                by_title=by_title,
-                rows=source.labels(result.distinct("method")),
-                columns=own,
-                scale=_around_zero(result.distinct("change_mm"), "RdBu_r"),
-                scale_label="ΔATE (mm)",
-            )
-            yield drawn(
-                file_stem("figure_08", dataset, *[str(start + 1)] * bool(start)),
-                f"Figure 8. Change in trajectory error on {source.dataset_label(dataset)}",
-                "ATE RMSE minus the blurred input's, in millimetres, for each sequence. Negative "
-                f"(blue) is better. Seeds are averaged. {source.exposure()}".strip(),
-                result.sql,
-                source.caveat,
-                draw,
-            )
+        if not result.rows:
+            continue
+        labels = source.labels(result.distinct("method"))
+        sequences = {name: _sequence_label(name) for name in sorted(result.distinct("item_id"))}
+        most, panels = max(map(abs, result.distinct("change_mm"))) or 1, list[Panel]()
+        for metric, rows in result.by("metric").items():
+            tiles = [
+                Tile(row["method"], row["item_id"], number(mm, "+.1f"), -mm / most)
+                for row in rows
+                for mm in [row["change_mm"]]
+            ]
+            title = f"{source.metrics[metric]['detector'].upper()}: ΔATE (mm)"
+            panels += tile_panels(tiles, labels, sequences, title)
+        yield plate(
+            file_stem("figure_08", dataset),
+            f"Figure 8. Change in trajectory error on {source.dataset_label(dataset)}",
+            "ATE RMSE minus the blurred input's, in millimetres, for each sequence. Negative "
+            f"(blue) is better. Seeds are averaged. {source.exposure([dataset])}".strip(),
+            result.sql,
+            source.caveat(result),
+            [Strip(panels)],
+        )
 
 
 def _trajectories(source: Source) -> Iterator[Figure]:
@@ -182,14 +177,14 @@ def _trajectories(source: Source) -> Iterator[Figure]:
             f"{detector.upper()} odometry after rigid alignment, in the plane in which the camera "
             "moves most. A dot marks the start. The view trajectories holds every method's.",
             result.sql,
-            source.caveat,
-            partial(paths, by_title=by_title, methods=methods),
+            source.caveat(result),
+            *(partial(paths, by_title=p, methods=methods) for p in split(by_title, _PATHS_A_SHEET)),
         )
 
 
 def _parameter_grid(source: Source) -> Iterator[Block]:
     sql = (
-        "select method, detector, model, ratio, threshold_px, 1000 * mean as change\n"
+        "select dataset, method, detector, model, ratio, threshold_px, 1000 * mean as change\n"
         "from grid_cells where study = $study and dataset = $dataset\n"
         "order by detector, model desc, ratio, threshold_px, method"
     )
@@ -198,31 +193,23 @@ def _parameter_grid(source: Source) -> Iterator[Block]:
         if not result.rows:
             continue
         methods = result.distinct("method")
-        rows = source.labels(set(methods) - set(source.twins(methods)))
-        by_title = {
-            detector.upper(): [
-                Tile(r["method"], _point(r), r["change"], number(r["change"], "+.0f"))
-                for r in own
-                if r["method"] in rows
+        labels = source.labels(set(methods) - set(source.twins(methods)))
+        points = {point: point for point in map(_point, result.rows)}
+        most, panels = max(map(abs, result.distinct("change"))) or 1, list[Panel]()
+        for detector, rows in result.by("detector").items():
+            tiles = [
+                Tile(r["method"], _point(r), number(r["change"], "+.0f"), r["change"] / most)
+                for r in rows
             ]
-            for detector, own in result.by("detector").items()
-        }
-        draw = partial(
-            heat,
-            by_title=by_title,
-            rows=rows,
-            columns={point: point for point in map(_point, result.rows)},
-            scale=_around_zero([t.value for own in by_title.values() for t in own], "RdBu"),
-            scale_label="Δq_norm × 1000",
-        )
+            panels += tile_panels(tiles, labels, points, f"{detector.upper()}: Δq_norm × 1000")
         title = f"Parameter heat map on {source.dataset_label(dataset)}"
         caption = (
             "Mean change in q_norm, in thousandths, by model (H for homography, A for "
-            "affine), ratio and RANSAC threshold. Positive (blue) is better. The settings share "
-            "their images, so they are no replications."
+            "affine), ratio and RANSAC threshold in px. Positive (blue) is better. The settings "
+            "share their images, so they are no replications."
         )
         name = file_stem("parameter_grid", dataset)
-        figure = drawn(name, title, caption, result.sql, source.caveat, draw)
+        figure = plate(name, title, caption, result.sql, source.caveat(result), [Strip(panels)])
         yield Fold(title, [figure])
 
 
@@ -235,8 +222,4 @@ def _sequence_label(name: str) -> str:
 
 
 def _point(row: Row) -> str:
-    return f"{row['model'][0].upper()}\n{row['ratio']:g}\n{row['threshold_px']:g} px"
-
-
-def _around_zero(values: Sequence[float], colours: str) -> ScalarMappable:
-    return ScalarMappable(CenteredNorm(0, max(map(abs, values)) or 1), colours)
+    return f"{row['model'][0].upper()}\n{row['ratio']:g}\n{row['threshold_px']:g}"

@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
+from dbcli.manifests.study import QUESTION_STAGES
 from dbcli.reports.cells import MISSING, Column, laid_out
 from dbcli.reports.content import Block, Cell, Heading, Remarks, Section, Table
 from dbcli.reports.conventions import defined
@@ -34,9 +35,7 @@ def section(source: Source) -> Section:
         elif unrun:
             waiting.setdefault(unrun[0], []).append(number)
         else:
-            gaps.append(
-                f"Table {number}, {spec['title']}: it needs {spec.get('needs', 'results')}."
-            )
+            gaps.append(f"Table {number}, {spec['title']}: it needs {_needs(source, spec)}.")
     if gaps := [*_stages_not_run(source, waiting), *gaps]:
         blocks.append(Remarks(gaps, "Tables without data"))
     intro = (
@@ -46,6 +45,12 @@ def section(source: Source) -> Section:
     return Section("tables", "The paper's tables", blocks, intro)
 
 
+def _needs(source: Source, spec: dict[str, Any]) -> str:
+    if "needs_with_methods" in spec and any(row["own"] for row in source.methods.values()):
+        return spec["needs_with_methods"]
+    return spec.get("needs", "results")
+
+
 def _stages_not_run(source: Source, waiting: dict[str, list[str]]) -> Iterator[str]:
     """`waiting` gives the empty tables that wait for each stage."""
     named = {
@@ -53,14 +58,18 @@ def _stages_not_run(source: Source, waiting: dict[str, list[str]]) -> Iterator[s
         for stage, own in waiting.items()
     }
     unrun = [stage for stage in source.settings.stages if stage not in source.stages_run]
-    if unrun:
-        sequences = " Odometry needs RGB-D sequences, such as --data tum=PATH."
-        yield (
-            f"Stages not run: {', '.join(named.get(stage, stage) for stage in unrun)}. "
-            f"dbcli compute --stage NAME runs one.{sequences * ('odometry' in unrun)}"
-        )
-    if outside := [named[stage] for stage in sorted(named) if stage not in unrun]:
-        yield f"Stages outside this study: {', '.join(outside)}. The study paper has them all."
+    kinds = {row["kind"] for row in source.datasets.values()}
+    lacks = {
+        stage: "RGB-D sequences" if stage == "odometry" else "a data set of pairs"
+        for stage in unrun
+        if stage not in (*QUESTION_STAGES, "calibration")
+        and ("rgbd" if stage == "odometry" else "pairs") not in kinds
+    }
+    for lack in dict.fromkeys(lacks.values()):
+        stages = (named.get(stage, stage) for stage in lacks if lacks[stage] == lack)
+        yield f"Not run for lack of {lack}: {', '.join(stages)}."
+    if others := [named.get(stage, stage) for stage in unrun if stage not in lacks]:
+        yield f"Stages not run: {', '.join(others)}. dbcli compute --stage NAME runs one."
 
 
 def _table(source: Source, number: int, spec: dict[str, Any], result: Result) -> Table:
@@ -70,17 +79,19 @@ def _table(source: Source, number: int, spec: dict[str, Any], result: Result) ->
     header, rows = laid_out(columns, source.with_labels(result.rows))
     notes = list(_footnotes(source, number, result, rows))
     caption = spec["caption"].format(**_phrases(source, spec.get("stages"), rows))
+    data = result.data
     if place := spec.get("source_column"):
         both = beside.interleaved(source, f"Table {number}", result)
         header.insert(place, Heading("Source"))
         rows = [_with_source(source, columns, row, place) for row in both]
         notes += beside.footnotes(f"Table {number}", both)
+        data = beside.as_table(both, result.data)
     return Table(
         f"table_{number:02}",
         f"Table {number}. {spec['title']}",
         " ".join(f"{caption} {defined(source, spec.get('pixel_metrics', ()))}".split()),
         result.sql,
-        result.data,
+        data,
         header,
         rows,
         notes,
