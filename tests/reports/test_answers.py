@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dbcli.reports.content import file_stem
-from dbcli.reports.drawing.gains import Point, gain_plot, scene_bars
-from dbcli.reports.forms.bands import in_bands
+from dbcli.reports.drawing.gains import scene_bars
+from dbcli.reports.forms.bands import plain_bands
 from dbcli.reports.marks import Box, Text
 from dbcli.reports.privacy import without_paths
 from dbcli.reports.questions import Answers
@@ -50,8 +50,10 @@ def test_the_terminal_is_short_and_has_a_line_for_each_answer_and_a_sentence(two
 def test_the_page_has_its_sections_in_order_and_no_richardson_lucy_where_none_ran(two):
     text = (two.out / "index.html").read_text("utf-8")
     titles = [html.unescape(each) for each in re.findall("<h2>(.*)</h2>", text)]
-    assert (titles[:3], titles[-1]) == (["Answers", *two.labels], "The paper's study")
-    assert "Richardson" not in text.split('id="paper-section"')[0] + two.stdout
+    assert (titles[:3], titles[-1]) == (["Answers", *two.labels], "Supplement")
+    assert "Richardson" not in text + two.stdout
+    assert not re.search(r"Table \d|published|without data", text)
+    assert list(two.out.glob("tables/table_*")) == []
 
 
 def test_the_worst_frame_is_the_one_that_lost_most_and_no_other_is_called_so(two):
@@ -68,11 +70,12 @@ def test_another_baseline_changes_the_answers_the_scenes_and_the_pictures(two, t
     [row] = query(two.warehouse, sql, baseline=stamped)
     assert f"{patchy}, against {stamped}, " in done.stdout
     assert f"helps: {row['baseline_value']:.1f} → {row['value']:.1f} matches" in done.stdout
-    assert "blurred input" not in done.stdout + page_text(tmp_path).split("The paper's study")[1]
+    assert "blurred input" not in done.stdout + page_text(tmp_path)
     assert f"helps {row['effect']:+.0f} " in (tmp_path / "tables/verdicts-a.md").read_text("utf-8")
-    drawn = tmp_path / f"figures/{file_stem('frames_matches', 'a', patchy)}.svg"
-    assert html.unescape(drawn.read_text("utf-8")).count(f"{stamped} (baseline)") == 2
-    assert drawn.read_text("utf-8").count("<image") == 2 * 4 * 2
+    sheets = tmp_path.glob(f"figures/{file_stem('frames_matches', 'a', patchy)}*.svg")
+    drawn = "".join(sheet.read_text("utf-8") for sheet in sheets)
+    assert html.unescape(drawn).count(f"{stamped} (baseline)") == 2
+    assert drawn.count("<image") == 2 * 4 * 2
     sql = "select method, rank, effect from ranks_against($baseline) where metric = $metric"
     assert query(two.warehouse, f"{sql} order by rank", baseline=stamped, metric=row["metric"]) == [
         {"method": patchy, "rank": 1, "effect": pytest.approx(row["mean"])},
@@ -140,7 +143,7 @@ def said(*places):
         }
         further = bool(exposure_ms and exposure_ms > 20)
         found.append(Answers(name, name, exposure_ms, further, "95%", None, {}, {"m": own}))
-    source = SimpleNamespace(is_own=bool, order=str, baseline="blur")
+    source = SimpleNamespace(is_own=bool, order=str, baseline="blur", datasets={})
     return [str(each) for each in findings(source, found)]
 
 
@@ -172,7 +175,7 @@ def test_a_sentence_gathers_data_sets_exposures_and_trackers():
 
 @given(st.lists(st.integers(3, 40), min_size=3, max_size=30))
 def test_bands_hold_every_column_once_beside_the_names_and_fit(widths):
-    bands = in_bands(widths, 2, 124)
+    bands = plain_bands(widths, 2, 124)
     assert [index for band in bands for index in band[2:]] == list(range(2, len(widths)))
     assert all(band[:2] == [0, 1] and sum(widths[i] for i in band) <= 124 for band in bands)
 
@@ -189,16 +192,3 @@ def test_bars_are_in_proportion_and_name_the_best_and_the_worst_scene(means):
     assert [bar.width for bar in bars] == pytest.approx([abs(r["mean"]) * scale for r in rows])
     assert {"g0", rows[-1]["group_id"]} <= {m.text for m in panel.marks if isinstance(m, Text)}
     assert panel.height < 400
-
-
-@given(st.lists(st.tuples(changes, changes), min_size=1, max_size=8))
-def test_the_plot_keeps_each_label_inside_and_clear_of_the_others(effects):
-    points = [
-        Point(f"method {index}", *({"effect": e, "ci_low": None, "ci_high": None} for e in own))
-        for index, own in enumerate(effects)
-    ]
-    panel = gain_plot(points, "x", "y")
-    labels = panel.marks[-len(points) :]
-    assert all(0 < m.x < panel.width - 55 and 12 < m.y < panel.height for m in labels)
-    for index, a in enumerate(labels):
-        assert all(abs(a.x - b.x) > 55 or abs(a.y - b.y) > 13.9 for b in labels[:index])

@@ -90,7 +90,8 @@ def browser():
 
 
 @pytest.fixture(
-    scope="module", params=["given"] if os.environ.get("DBCLI_TEST_REPORT") else ["two", "made", "crowded"]
+    scope="module",
+    params=["given"] if os.environ.get("DBCLI_TEST_REPORT") else ["two", "made", "crowded"],
 )
 def report(request):
     if request.param == "given":

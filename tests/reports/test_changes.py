@@ -2,7 +2,7 @@
 
 import pytest
 
-from dbcli.reports.changes import reading
+from dbcli.reports.changes import reading, surprise
 
 MATCHES = {"quantity": "net_matches", "unit": None, "decimals": 1, "tracker": None}
 PSNR = MATCHES | {"quantity": "psnr_rgb", "unit": "dB", "decimals": 2}
@@ -31,3 +31,17 @@ def test_an_answer_gives_both_means_the_percentage_and_the_tally(
 ):
     means = {"baseline_value": before, "value": after, "mean": after - before}
     assert reading(COUNTS | means | metric | {"verdict": verdict}) == words
+
+
+@pytest.mark.parametrize(
+    ("low", "code", "words"),
+    [
+        (0.1, "scenes_disagree", "excludes zero, but too few of the changes exceed noise"),
+        (0.1, "broken_frames", "excludes zero, but over 1% of its frames are broken"),
+        (0.0, "scenes_disagree", ""),
+        (None, "too_few_stretches", ""),
+    ],
+)
+def test_an_inconclusive_answer_says_why_its_interval_does_not_decide(low, code, words):
+    row = {"verdict": "inconclusive", "ci_low": low, "ci_high": 0.5, "reason_code": code}
+    assert surprise(row | {"reason": "over 1% of its frames are broken"}) == words

@@ -7,14 +7,17 @@ import cv2
 import pytest
 
 import dbcli
+from dbcli.errors import UserError
 from dbcli.ingest import demo_sequences
 from dbcli.reports.chosen_table import Choice, _one_stage_each, chosen_table
+from dbcli.reports.confirmed import Confirmed
 from dbcli.reports.content import Cell, Heading, Table, unfolded
 from dbcli.reports.forms.latex import latex_table
 from dbcli.reports.score_grid import ScoreGrid
 from dbcli.reports.sections import leaderboard
 from dbcli.reports.source import Source
 from tests.plain_conventions import conventions
+from tests.reports.conftest import LONG_SET
 from tests.reports.typeset import assert_legible, needs_latex
 from tests.support import cli, make_pair, write_image, write_pairs, write_study
 
@@ -125,6 +128,51 @@ def test_ties_as_printed_share_the_bold_and_only_rivals_get_it(source):
     assert "from other items" in " ".join(grid.footnotes(grid.rows()))
 
 
+def test_a_column_that_rests_on_one_pair_has_no_best(source):
+    common = {"n_frames": 1, "all_items": True, "competes": True}
+    rows = [common | {"method": "blur", "mean": 1.0}, common | {"method": "dim", "mean": 2.0}]
+    grid = ScoreGrid(source, ["blur", "dim"], {("lab", "orb_net_matches"): rows})
+    assert [cell for _, cell in grid.rows()] == [Cell("1.0"), Cell("2.0")]
+    assert "rests on one pair" in " ".join(grid.footnotes(grid.rows()))
+
+
+def test_it_marks_what_the_rule_confirms_against_the_baseline(crowded, tmp_path):
+    options = "--baseline", "e5", "--method", "blur,e1,e20", "--data", LONG_SET
+    cli("report", "--warehouse", crowded.warehouse, "--table", tmp_path / "t.md", *options)
+    text = (tmp_path / "t.md").read_text("utf-8")
+    rows = [line.split(" | ") for line in text.splitlines() if line.startswith("| ")][2:]
+    # Each is a mix of input and reference, so more of the reference wins in every scene.
+    marks = {row[0][2:]: re.sub("[^†‡]", "", row[1]) for row in rows}
+    assert marks == {"e5": "", "Blur input": "", "e1": "‡", "e20": "†"}
+    assert "‡ worse than e5" in text
+
+
+def test_a_mark_needs_the_printed_means_to_agree_with_it(crowded):
+    with closing(Source.open(crowded.warehouse, None)) as opened:
+        for mean, marks in ((31, ["†"]), (29, [])):
+            means = {"blur": 30, "e20": mean}
+            rows = [{"stage": "pixels", "method": m, "mean": v} for m, v in means.items()]
+            confirmed = Confirmed(opened, {(LONG_SET, "psnr_8bit"): rows})
+            assert list(confirmed.marks().values()) == marks
+        assert "8-bit PSNR is tested as RGB PSNR." in confirmed.footnotes("the input")
+
+
+def test_the_file_about_the_methods_gives_their_order_names_and_columns(source, tmp_path, capsys):
+    about = tmp_path / "about.csv"
+    lines = ["Method;Name;LaTeX;Params (M)", f"{OURS};A&B;;26,1", r"dim;;Dim$_2$;", "dimm;;;1"]
+    about.write_text("\n".join(lines), "utf-8-sig")
+    table = chosen_table(source, Choice(datasets=["gopro"], about=about), "t")
+    assert table.header[1] == Heading("Params (M)", numeric=True)
+    assert [[cell.text for cell in row[:2]] for row in table.rows] == [
+        *(["Blur input", "–"], ["A&B", "26,1"], ["dim", "–"])
+    ]
+    assert re.search(r"(?s)A\\&B & 26,1 .*\n{Dim\$_2\$} & ", latex_table(table, ""))
+    assert "did you mean 'dim'?" in capsys.readouterr().err
+    about.write_text("method,name\ndim,A\ndim,B", "utf-8")
+    with pytest.raises(UserError, match="two rows for dim"):
+        chosen_table(source, Choice(about=about), "t")
+
+
 def test_a_caption_counts_the_items_scored_and_names_a_metric_that_has_fewer(source):
     sizes = {"psnr_rgb": 14, "ssim_rgb": 14, "psnr_aligned": 9}
     grid = ScoreGrid(source, [], {("lab", m): [{"n_items": n}] for m, n in sizes.items()})
@@ -177,9 +225,12 @@ def test_the_command_writes_a_legible_table_and_replaces_only_its_own(source, tm
         ("--table t.tex --metric ssim_mat", "did you mean 'ssim_matlab'?"),
         ("--table t.tex --metric lpips_rgb", "have no lpips_rgb"),
         ("--table t.tex --data lab,walk --metric orb_ate_rmse_m", "no such score on lab"),
-        ("--table t.csv", "name one in .tex"),
+        ("--table t.csv", "name a file in .tex or .md"),
         ("--table t.tex --out here", "--out does not apply"),
-        ("--method dim", "add --table"),
+        ("--data lab", "only to --table or --figure"),
+        ("--table t.tex --figure f.pdf", "run them in turn"),
+        ("--table t.tex --baseline dimm", "choose --baseline from"),
+        ("--table t.tex --about none.csv", "Cannot read"),
     ],
 )
 def test_a_mistake_gets_one_sentence(source, tmp_path, monkeypatch, options, words):

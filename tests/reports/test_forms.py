@@ -69,13 +69,13 @@ def test_latex_prints_every_label(tmp_path):
 
 def test_a_legend_keeps_underscores_and_dollars():
     def draw(canvas):
-        panels(canvas, [r"$\nonsense$"], (2, 2))
+        panels(canvas, [r"$\nonsense$"], 2)
         legend(canvas, [Line2D([], [])] * 2, ["_x", "$a$"])
 
     figure = drawn("f", "", "", "", "", draw)
-    texts = set(ElementTree.fromstring(figure.files["svg"]).itertext())
+    texts = set(ElementTree.fromstring(figure.sheets[0]["svg"]).itertext())
     assert texts >= {"_x", "$a$", r"$\nonsense$"}
-    assert set(figure.files) == {"svg", "pdf"}
+    assert set(figure.sheets[0]) == {"svg", "pdf"}
 
 
 @given(st.lists(st.tuples(*[st.text("aA_-./图", max_size=3)] * 2), unique=True))

@@ -51,7 +51,7 @@ def test_on_a_tree_of_the_official_shape_the_published_row_is_comparable(samples
         ("RealBlur-R", "published (not comparable)"),
     ]
     assert "Table 4 of “Feature-Level Reliability" in " ".join(table.footnotes)
-    assert table.data.num_rows == 2, "the CSV file holds only what was measured"
+    assert table.data["source"].to_pylist() == [row[2] for row in rows_of(table)]
 
 
 @pytest.mark.parametrize(
@@ -82,6 +82,29 @@ def test_on_other_data_the_published_rows_keep_the_papers_digits(made):
     latex = made.read("tables/table_14.tex")
     assert latex.count("NAFNet") == len(re.findall(r"NAFNet.*published", latex)) >= 2
     assert "(comparable)" not in text + made.read("tables/table_04.md")
+
+
+def test_the_download_has_the_published_row_under_ours_whatever_the_datas_name(made):
+    rows = list(csv.DictReader(io.StringIO(made.read("tables/table_14.csv"))))
+    assert len(rows) == made.read("tables/table_14.md").count("\n| ") - 2
+    ours, published = rows[:2]
+    assert (ours["source"], ours["dataset"], ours["method"]) == ("measured", "<b>walk", "fixed_l5")
+    assert [published[name] for name in ("source", "dataset", "method", "processed_ate_m")] == [
+        *("published (not comparable)", "tum", "fixed_l5", "0.203")
+    ]
+
+
+def test_an_empty_table_names_what_it_lacks(made):
+    with closing(Source.open(made.warehouse, None)) as source:
+        source._prepared("from paper_table_12").execute(
+            "create or replace view paper_table_12 as select '' as study, 1 as row_order"
+        )
+        [line] = (x for x in tables.section(source).blocks[-1].lines if x.startswith("Table 12"))
+        assert "features has scored on pairs" in line
+        del source.datasets["a"]
+        source.stages_run = ["odometry"]
+        lines = tables.section(source).blocks[-1].lines
+    assert re.match(r"Not run for lack of a data set of pairs: .*features \(Tables .*12", lines[0])
 
 
 def test_a_number_that_rounds_to_zero_has_no_minus(made):

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import pyarrow as pa
 import pytest
 
 import dbcli
@@ -48,9 +49,14 @@ def test_the_terminal_gives_the_answers_the_headline_table_and_the_page(made):
 
 def test_every_table_of_the_paper_holds_its_views_rows(made, db):
     for number in (1, 4, 14):
+        rows = [
+            r
+            for r in csv_rows(made, f"table_{number:02}")
+            if r.pop("source", "measured") == "measured"
+        ]
         view = db.sql(f"from paper_table_{number:02} order by row_order")
         printed = [["" if v is None else str(v) for v in row] for row in view.fetchall()]
-        assert [list(r.values()) for r in csv_rows(made, f"table_{number:02}")] == printed
+        assert [list(r.values()) for r in rows] == printed
     assert all(csv_rows(made, f"table_{number:02}") for number in range(1, 17))
 
 
@@ -89,7 +95,7 @@ def test_an_inconclusive_cell_gives_its_reason_and_its_limits(made):
 def test_the_figures_are_drawn_without_the_images(made):
     names = {re.sub(r"-.*", "", path.stem) for path in (made.out / "figures").glob("*.svg")}
     numbered = {f"figure_0{number}" for number in range(2, 9)}
-    others = {"ranks", "trajectories", "parameter_grid", "scenes", "frames_pixels"}
+    others = {"ranks", "trajectories", "parameter_grid", "scenes", "frames_pixels", "blur"}
     assert names == numbered | others
     for path in (made.out / "figures").glob("*.svg"):
         assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
@@ -100,7 +106,9 @@ def test_what_did_not_run_takes_a_line(made):
     assert page.count("Stages not run: wiener.") == 1
     assert "not comparable with the published ones" in page
     supplement = [name for name, view in relations().items() if view.folder == "supplement"]
-    assert [name for name in supplement if name not in page] == []
+    shown = {name for name in supplement if name in page}
+    assert all(csv_rows(made, name) for name in shown)
+    assert {"odometry_frames", "grid_cells", "wiener_sensitivity"} - shown == {"wiener_sensitivity"}
 
 
 def test_the_sql_that_a_table_shows_gives_its_rows(made, db):
@@ -114,10 +122,12 @@ def test_labels_stay_text_in_spreadsheets_figures_and_file_names(made):
     assert "'=1+1" in {row["method"] for row in csv_rows(made, "scores")}
     for name in ("ranks-a", "figure_02", "figure_07"):
         texts = set(ElementTree.fromstring(made.read(f"figures/{name}.svg")).itertext())
-        assert texts >= set(made.labels)
+        assert texts >= set(made.labels[:4])
+        assert set(made.labels[4]) <= set("".join(texts))
         if shutil.which("pdftotext"):  # No font of ours has CJK, and a PDF would show boxes.
             text = subprocess.check_output(["pdftotext", made.out / f"figures/{name}.pdf", "-"])
-            assert {"[U+53BB][U+6A21][U+7CCA]", *made.labels[:4]} <= set(text.decode().split())
+            assert set(made.labels[:4]) <= set(text.decode().split())
+            assert all(code in text for code in (b"[U+53BB]", b"[U+6A21]", b"[U+7CCA]"))
     assert all(re.fullmatch(r"[a-z0-9_.-]+", path.name) for path in made.out.rglob("*"))
     assert {path.name for path in made.out.parent.iterdir()} == {made.out.name, "w", "small.toml"}
 
@@ -154,7 +164,7 @@ def test_a_check_that_does_not_pass_makes_the_results_unsound(made, status):
     standing = checks.standing(source, [checks.CheckResult("check_x", status, "Why.")])
     assert not standing.sound
     assert "check_x" in standing.details[0]
-    assert "did not pass the checks" in standing.caveat
+    assert "did not pass the checks" in standing.caveat(pa.table({"dataset": ["a"]}))
 
 
 def test_the_demo_says_that_its_blur_is_simulated(made):
@@ -162,15 +172,16 @@ def test_the_demo_says_that_its_blur_is_simulated(made):
     source.datasets["a"]["simulated"] = True
     standing = checks.standing(source, [])
     assert standing.sound
-    assert "the blur is simulated" in standing.caveat
-    assert standing.details == [standing.caveat]
+    assert standing.details == ["Demo data: the blur is simulated."]
+    for shown, caveat in ((["a", "<b>walk"], standing.details[0]), (["<b>walk"], "")):
+        assert standing.caveat(pa.table({"dataset": shown})) == caveat
 
 
 def test_a_part_of_an_official_set_is_named_as_such_on_every_table(tmp_path):
     data = f"gopro={write_pairs(tmp_path / 'a', groups=2, frames=1)}"
     compute(tmp_path / "w", "--study", write_study(tmp_path), "--data", data)
     result = cli("report", "--warehouse", tmp_path / "w", "--out", tmp_path / "out")
-    label = "GoPro is not the official test set: it has 2 pairs in 2 groups, not 1,111 in 11."
+    label = "GoPro is not the official test set: it has 2 pairs in 2 scenes, not 1,111 in 11."
     assert label in result.stdout
     for name in ("index.html", "tables/scores.tex", "tables/scores.md"):
         assert label in (tmp_path / "out" / name).read_text(encoding="utf-8")
@@ -208,12 +219,12 @@ def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
     assert Source.open(warehouse, None).study == "one"
     options = "--out", tmp_path / "out", "--study", "two", "--full"
     result = cli("report", "--warehouse", warehouse, *options)
-    assert result.stdout.startswith("Study two: a, 1 pair in 1 group.")
+    assert result.stdout.startswith("Study “two” on a (1 pair in 1 scene).")
     assert "Leaderboard: pixel scores" in result.stdout
     assert "needs six stretches" in result.stdout
     page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
     assert "Table 4, Restoration over all pairs: it needs" in page
-    assert page.count("Stages outside this study") == 1
+    assert "Table 14" not in page.split("Tables without data")[1].split("</div>")[0]
 
 
 @pytest.mark.parametrize(

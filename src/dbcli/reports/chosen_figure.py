@@ -40,7 +40,7 @@ def write_figure(
     refuse_to_replace(file, "--figure", (".pdf", ".png"))
     with closing(Source.open(warehouse, study)) as source:
         about = About.read(source, choice.about)
-        chosen = source.known(choice.methods, source.methods, "method") or usual_methods(source)
+        chosen = source.known(choice.methods, source.methods, "method") or usual_methods(about)
         methods = [method for method in chosen if method not in _NAMES]
         if not methods:
             raise UserError("--figure needs a method besides blur and sharp; add one to --method.")

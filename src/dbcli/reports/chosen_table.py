@@ -63,7 +63,7 @@ def chosen_table(source: Source, choice: Choice, name: str, baseline: str | None
     about = About.read(source, choice.about)
     datasets = source.known(choice.datasets, source.datasets, "data set") or [*source.datasets]
     metrics = source.known(choice.metrics, [*source.metrics, CUSTOMARY], "metric")
-    methods = source.known(choice.methods, source.methods, "method") or usual_methods(source)
+    methods = source.known(choice.methods, source.methods, "method") or usual_methods(about)
     if baseline and baseline not in methods:
         methods.insert(0, baseline)
     result = source.query(_SQL, methods=methods, datasets=datasets)
@@ -99,14 +99,16 @@ def chosen_table(source: Source, choice: Choice, name: str, baseline: str | None
         result.data,
         grid.header(),
         rows,
-        list(filter(None, notes)),
+        [" ".join(filter(None, notes))],
     )
 
 
-def usual_methods(source: Source) -> list[str]:
-    """The input and the user's methods. Without any, the built-in ones that get an answer."""
-    if own := [method for method, row in source.methods.items() if row["own"]]:
-        return ["blur", *source.shown(own)]
+def usual_methods(about: About) -> list[str]:
+    """The input and the user's methods, in the file's order. Else the built-in ones that answer."""
+    source = about.source
+    if users := [method for method, row in source.methods.items() if row["own"]]:
+        described = [method for method in about.rows if method in users]
+        return list(dict.fromkeys(["blur", *described, *source.shown(users)]))
     stages = sorted(source.stages_run, key=lambda stage: stage not in QUESTION_STAGES)
     listed = source.settings.stage(stages[0]).methods if stages else ()
     return source.in_order({"blur", *listed} - {"placebo"}) or ["blur"]

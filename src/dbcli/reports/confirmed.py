@@ -35,12 +35,21 @@ class Confirmed:
         source, tests = self.source, {column: self._tests(*column) for column in self.columns}
         level = f"{source.settings.statistics.alpha * 100:g}%"
         yield (
-            f"† better and ‡ worse than {baseline_name}, beyond noise and by a paired test over "
-            f"scenes at {level}, with no correction for the number of columns."
+            f"† better and ‡ worse than {baseline_name}, beyond noise and by a paired test at "
+            f"{level}, with no correction for the number of columns."
         )
-        few = (name for (name, _), rows in tests.items() for r in rows if r["scope"] != "scenes")
-        if names := ", ".join(dict.fromkeys(map(source.dataset_label, few))):
-            yield f"With under six scenes ({names}), the test holds for those recordings only."
+        marks = self.marks()
+        few = dict.fromkeys(
+            source.dataset_label(dataset)
+            for (dataset, metric), rows in tests.items()
+            for row in rows
+            if row["scope"] != "scenes" and (dataset, metric, row["method"]) in marks
+        )
+        if few:
+            yield (
+                f"Where a column of {', '.join(few)} has under six scenes, its marks hold for "
+                "those recordings only."
+            )
         tested = dict.fromkeys(metric for (_, metric), rows in tests.items() if rows)
         for metric in (metric for metric in tested if metric in _TESTED_AS):
             yield f"{self._label(metric)} is tested as {self._label(_TESTED_AS[metric])}."

@@ -38,7 +38,7 @@ def series_notes(source: Source) -> Iterator[str]:
         first, last = (source.label(row["method"]) for row in (rows[0], rows[-1]))
         yield (
             f"{first} to {last} are a series of {len(rows)}, which the page draws as a curve. "
-            "Its last stands for it here, and --method LABEL shows another too."
+            f"Here {last} stands for them all; add --method LABEL to see another."
         )
 
 

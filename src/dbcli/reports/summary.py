@@ -1,6 +1,6 @@
 """The report in a terminal: the answers and, when asked, every verdict and the headline table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from dbcli.reports import diagnosis
 from dbcli.reports.changes import change, effect, reading
 from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
 from dbcli.reports.conventions import VARIANTS
-from dbcli.reports.forms.bands import in_bands, naming_columns
+from dbcli.reports.forms.bands import naming_columns, plain_bands
 from dbcli.reports.questions import (
     QUESTIONS,
     RECORDINGS,
@@ -122,10 +122,12 @@ def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
     """The data set has a column only where there are several, or several exposures."""
     on_scenes = any(line.answers.on_scenes for line in lines)
     header = ["Data set", "Method", "Question", "Answer" if on_scenes else f"Answer {RECORDINGS}"]
+    places = _short({line.answers.place for line in lines})
+    methods = _short({line.method for line in lines}) | {"sharp": "sharp (no blur)"}
     rows = [
         [
-            answers.place,
-            "sharp (no blur)" if method == "sharp" else method,
+            places[answers.place],
+            methods[method],
             subject,
             _answer(row, letters),
         ]
@@ -133,8 +135,14 @@ def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
     ]
     first = 0 if len({line.answers.dataset for line in lines}) > 1 else 1
     if first:
-        header[first] = f"Method on {lines[0].answers.place}"
+        header[first] = f"Method on {places[lines[0].answers.place]}"
     return Excerpt("", header[first:], [row[first:] for row in rows])
+
+
+def _short(names: Collection[str]) -> dict[str, str]:
+    """A long name loses its middle, unless two would then look alike."""
+    short = {name: name if len(name) <= 28 else f"{name[:13]}…{name[-14:]}" for name in names}
+    return short if len(set(short.values())) == len(names) else {name: name for name in names}
 
 
 def _answer(row: Row, letters: dict[str, str]) -> str:
@@ -170,7 +178,7 @@ def _banded(header: Sequence[str], rows: Sequence[Sequence[str]], n_names: int) 
     """The columns that do not fit go into further bands, beside the same row names."""
     return [
         Excerpt("", [header[i] for i in band], [[row[i] for i in band] for row in rows])
-        for band in in_bands(_widths(header, rows), n_names, _WIDTH)
+        for band in plain_bands(_widths(header, rows), n_names, _WIDTH)
     ]
 
 
@@ -216,7 +224,7 @@ def _notes(source: Source, grid: Grid) -> list[str]:
 
 def _headline(table: Table) -> list[Excerpt]:
     header, rows = list(map(str, table.header)), [list(map(_plain, row)) for row in table.rows]
-    n_names = naming_columns(table, _widths(header, rows), _WIDTH)
+    n_names = naming_columns(table, _widths(header, rows), _WIDTH / 2)
     return _framed(_banded(header, rows, n_names), table.title, [table.caption])
 
 

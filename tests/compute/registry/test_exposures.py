@@ -232,16 +232,16 @@ def test_the_report_plots_the_sweep_and_the_checks_pass(swept, tmp_path):
 
 
 def test_the_curves_follow_the_baseline(swept, monkeypatch):
-    monkeypatch.setattr(exposure, "drawn", lambda *parts: parts[-1].keywords)
+    monkeypatch.setattr(exposure, "drawn", lambda *parts: [each.keywords for each in parts[5:]])
     with closing(Source.open(swept, None)) as source:
         source.set_baseline("copy")
-        figures = [each for each in exposure.section(source).blocks if isinstance(each, dict)]
-    assert [each["baseline"] for each in figures] == ["copy", "copy"]
-    for panel in (panel for each in figures for panel in each["panels"]):
+        figures = [each for each in exposure.section(source).blocks if isinstance(each, list)]
+    assert [sheets[0]["baseline"] for sheets in figures] == ["copy", "copy"]
+    for panel in (sheet["panel"] for sheets in figures for sheet in sheets):
         copied = {point.x: point.value for point in panel.points if point.method == "copy"}
         for point in (point for point in panel.points if point.method == "dim"):
             assert point.change == pytest.approx(point.value - copied[point.x], abs=1e-6)
-    assert all(p.change is None for p in figures[0]["panels"][0].points if p.method == "copy")
+    assert all(p.change is None for p in figures[0][0]["panel"].points if p.method == "copy")
 
 
 def test_a_further_exposure_computes_only_itself(copy):
@@ -296,4 +296,4 @@ data.pan = { path = "pan", fps = 10 }
         bands = source.query("from motion_curves order by band").rows
         [figure] = exposure.section(source).blocks
     assert [row["length_px"] for row in bands] == pytest.approx([3, 3, 3, 6, 6, 6], abs=0.05)
-    assert b"Motion (px per frame)" in figure.files["svg"]
+    assert b"Motion (px per frame)" in figure.sheets[0]["svg"]

@@ -68,7 +68,7 @@ def test_better_worse_and_identical_methods(grown):
         ], metric
     same = [row for row in steps[-1] if row["method"] == "same"]
     assert {(row["effect"], row["reason"]) for row in same} == {
-        (0, "no group changed by more than noise")
+        (0, "no scene changed by more than noise")
     }
 
 

@@ -40,7 +40,9 @@ def paths(
     legend(canvas, handles, ["Ground truth", *methods.values()])
 
 
-def series_curves(canvas: Canvas, by_metric: Mapping[str, Sequence[Row]], name: str) -> None:
+def series_curves(
+    canvas: Canvas, by_metric: Mapping[str, Sequence[Row]], name: str, baseline_name: str
+) -> None:
     """A panel for each metric's label, from rows of `answers` with their `step` in the series."""
     canvas.set_figheight(1.25 * len(by_metric) + 0.45)
     made = canvas.subplots(len(by_metric), sharex=True, squeeze=False)[:, 0]
@@ -52,12 +54,12 @@ def series_curves(canvas: Canvas, by_metric: Mapping[str, Sequence[Row]], name: 
         for row in (row for row in rows if row["verdict"]):
             axes.plot(row["step"], row["value"], **verdict_marker(row["verdict"], COLOURS[0]))
         axes.set_ylabel(wrapped(metric, 0.28))
-        axes.locator_params(nbins=4)
-        axes.locator_params(axis="x", integer=True)
-    made[-1].set_xlabel("The number in the label")
+        axes.locator_params(axis="y", nbins=4)
+        axes.locator_params(axis="x", nbins=6, integer=True)
+    made[-1].set_xlabel("#, the number in the label")
     canvas.align_ylabels()
     handles += [Line2D([], [], **verdict_marker(verdict, COLOURS[0])) for verdict in VERDICTS]
-    legend(canvas, handles, [name, "Baseline", *VERDICTS])
+    legend(canvas, handles, [name, baseline_name, *VERDICTS])
 
 
 def confidence_panels(

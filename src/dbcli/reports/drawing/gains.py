@@ -7,7 +7,7 @@ import numpy as np
 
 from dbcli.reports.cells import number
 from dbcli.reports.drawing.lettering import lines_of, shortened, text_width
-from dbcli.reports.forms.bands import in_bands
+from dbcli.reports.forms.bands import plain_bands
 from dbcli.reports.marks import PANEL_PX, Box, Lines, Panel, Text
 from dbcli.warehouse.reader import Row
 
@@ -59,7 +59,7 @@ def tile_panels(
     texts = [*(tile.text for tile in tiles), *(line for lines in heads for line in lines)]
     pitch, keys = 6 + max(map(text_width, texts)), list(columns)
     by_place = {(tile.row, tile.column): tile for tile in tiles}
-    for _, *band in in_bands([left, *[pitch] * len(keys)], 1, PANEL_PX):
+    for _, *band in plain_bands([left, *[pitch] * len(keys)], 1, PANEL_PX):
         panel = Panel(PANEL_PX, _LINE * max(map(len, heads)) + 4, title)
         xs = {keys[index - 1]: left + pitch * place for place, index in enumerate(band)}
         for index, x in zip(band, xs.values(), strict=True):

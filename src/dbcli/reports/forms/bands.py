@@ -1,7 +1,7 @@
 """A table that is too wide is set in bands of columns, each with the names of the rows."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -29,24 +29,38 @@ class Band(NamedTuple):
     spans: list[tuple[str, int]]
 
 
-def in_bands(widths: Sequence[float], n_names: int, most: float) -> list[list[int]]:
-    """As few bands as fit, of about equal width."""
+def in_bands(
+    width: Callable[[list[int]], float], overs: Sequence[str], n_names: int, most: float
+) -> list[list[int]]:
+    """As few bands as fit, of about equal `width`. `overs` has the heading above each column.
+
+    Columns under one heading stay together where they fit.
+    """
+    names, parts = list(range(n_names)), list[list[int]]()
+    for over, columns in groupby(range(n_names, len(overs)), overs.__getitem__):
+        run = list(columns)
+        parts += [run] if over and width([*names, *run]) <= most else [[index] for index in run]
 
     def filled(limit: float) -> list[list[int]]:
-        bands = [list(range(n_names))]
-        for index in range(n_names, len(widths)):
-            if len(bands[-1]) > n_names and sum(widths[i] for i in [*bands[-1], index]) > limit:
-                bands.append(list(range(n_names)))
-            bands[-1].append(index)
+        bands = [names]
+        for part in parts:
+            if len(bands[-1]) > n_names and width([*bands[-1], *part]) > limit:
+                bands.append(names)
+            bands[-1] = [*bands[-1], *part]
         return bands
 
     least = len(filled(most))
     return next(b for share in range(10, 21) if len(b := filled(most * share / 20)) <= least)
 
 
+def plain_bands(widths: Sequence[float], n_names: int, most: float) -> list[list[int]]:
+    """For columns that have no headings above them."""
+    return in_bands(lambda band: sum(widths[i] for i in band), [""] * len(widths), n_names, most)
+
+
 def naming_columns(table: Table, widths: Sequence[float], most: float) -> int:
-    """Those before the first number, and all that tell the rows apart, in half of the width."""
-    room = max(1, sum(total <= most / 2 for total in accumulate(widths[:-1])))
+    """Those before the first number, and all that tell the rows apart, in at most this width."""
+    room = max(1, sum(total <= most for total in accumulate(widths[:-1])))
     distinct = [len({tuple(row[:n]) for row in table.rows}) for n in range(1, room + 1)]
     texts = next((index for index, heading in enumerate(table.header) if heading.numeric), 0)
     return max(distinct.index(distinct[-1]) + 1, min(texts, room))
@@ -54,9 +68,10 @@ def naming_columns(table: Table, widths: Sequence[float], most: float) -> int:
 
 def page_bands(table: Table) -> list[Band]:
     widths = [_width(head, [row[i] for row in table.rows]) for i, head in enumerate(table.header)]
-    n_names, bands = naming_columns(table, widths, _PAGE_WIDTH), []
-    for columns in in_bands(widths, n_names, _PAGE_WIDTH):
-        overs = [table.header[index].over for index in columns]
+    n_names, bands = naming_columns(table, widths, _PAGE_WIDTH / 2), []
+    above = [heading.over for heading in table.header]
+    for columns in in_bands(lambda band: sum(widths[i] for i in band), above, n_names, _PAGE_WIDTH):
+        overs = [above[index] for index in columns]
         spans = [(over, len(list(own))) for over, own in groupby(overs)] * any(overs)
         bands.append(Band(columns, n_names, round(sum(widths[i] for i in columns)), spans))
     return bands

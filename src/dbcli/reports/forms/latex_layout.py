@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from dbcli.reports.content import Cell, Table
+from dbcli.reports.forms.bands import in_bands, naming_columns
 from dbcli.reports.forms.latex_text import width_pt, words, wrapped
 
 #: The narrowest usual column of a two-column paper, line of a one-column one, and two-column page.
@@ -104,7 +105,14 @@ def _fit(table: Table) -> tuple[Style, list[list[Column]]]:
                 made[style] = [_column(table, index, style) for index in range(len(table.header))]
             if _width(made[style], style) <= room:
                 return style, [made[style]]
-    return style, _bands(made[style], style)
+    columns = made[style]
+    widths = [column.width_pt + GAP_PT for column in columns]
+    n_names = naming_columns(table, widths, PAGE_PT - style.cell_pt)
+    overs = [column.over for column in columns]
+    bands = in_bands(
+        lambda band: _width([columns[i] for i in band], style), overs, n_names, PAGE_PT
+    )
+    return style, [[columns[index] for index in band] for band in bands]
 
 
 def _column(table: Table, index: int, style: Style) -> Column:
@@ -142,32 +150,6 @@ def _longest_word(text: str, style: Style) -> float:
 
 def _width(columns: Sequence[Column], style: Style) -> float:
     return sum(room + GAP_PT for _, _, room in spans(columns, style)) - GAP_PT
-
-
-def _bands(columns: list[Column], style: Style) -> list[list[Column]]:
-    """Each starts with the columns that name a row. Those under one heading stay together."""
-    names = _row_names(columns, style)
-    bands = [names]
-    for over, own in groupby(columns[len(names) :], lambda column: column.over):
-        run = list(own)
-        whole = over and _width([*names, *run], style) <= PAGE_PT
-        for part in [run] if whole else [[column] for column in run]:
-            if _width([*bands[-1], *part], style) <= PAGE_PT:
-                bands[-1] = [*bands[-1], *part]
-            else:
-                bands.append([*names, *part])
-    return bands
-
-
-def _row_names(columns: list[Column], style: Style) -> list[Column]:
-    """The text before the first number, and as much more as tells the rows apart, if it fits."""
-    texts = next((place for place, column in enumerate(columns) if column.numeric), 1)
-    for count in range(1, len(columns)):
-        rows = [str(row) for row in zip(*(c.cells for c in columns[:count]), strict=True)]
-        enough = count >= texts and len(set(rows)) == len(rows)
-        if enough or _width(columns[: count + 1], style) > PAGE_PT - GAP_PT - style.cell_pt:
-            break
-    return columns[:count]
 
 
 def _floats(bands: list[list[Column]], style: Style, room: float, used: float) -> list[list[Piece]]:

@@ -18,6 +18,8 @@ def section(source: Source) -> Section:
     blocks: list[Block] = []
     for series, members in source.series.items():
         name = f"{source.label(members[0]['method'])} to {source.label(members[-1]['method'])}"
+        baseline = source.label(source.baseline)
+        draw = partial(series_curves, name=visible(series), baseline_name=baseline)
         for dataset in source.datasets:
             result = source.query(_SQL, dataset=dataset, series=series)
             if not result.rows:
@@ -30,7 +32,7 @@ def section(source: Source) -> Section:
                 "The best of many is partly luck: to report it, score it on other data.",
                 result.sql,
                 source.caveat(result),
-                partial(series_curves, by_metric=by_metric, name=visible(series)),
+                partial(draw, by_metric=by_metric),
             )
             blocks.append(figure)
     return Section("series", "Series", blocks)
