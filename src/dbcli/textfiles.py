@@ -59,6 +59,8 @@ def read_csv(
             if set(columns) <= set(header):
                 if headings_as_typed:
                     header = [h if h in columns else c for h, c in zip(header, cells, strict=True)]
+                    for name in (name for name in header if name and header.count(name) > 1):
+                        raise UserError(f"{path} has two columns named {name}; keep one.")
                 body = [line for line in lines[index + 1 :] if any(line[1]) and line[1] != cells]
                 return [_row(path, header, columns, *line) for line in body]
     raise UserError(f"{path} needs a header line with the columns {', '.join(columns)}.")

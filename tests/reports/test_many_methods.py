@@ -62,15 +62,25 @@ def test_pairs_are_banded_by_the_inputs_psnr(crowded):
     assert len(list(crowded.out.glob("figures/blur-handheld*.pdf"))) == 2
 
 
-def test_whatever_is_declared_and_was_run_gets_a_line_and_a_column(crowded):
+@pytest.mark.parametrize(
+    ("declared", "start"),
+    [
+        ("direction = 1", "helps: 0."),
+        ("direction = -1", "hurts: 0."),
+        ("direction = null, verdict_place = null, question = null", "not tested: 0."),
+    ],
+)
+def test_whatever_is_declared_and_was_run_gets_a_line_and_a_column(crowded, declared, start):
+    """The SSIM's values stand in for those of a measure that the report has never heard of."""
     with closing(Source.open(crowded.warehouse, None)) as source:
-        source._prepared("from metrics").execute("""
-            update metrics set label = 'Edges', leaderboard_place = 99 where metric = 'input_psnr'
+        source._prepared("from facts join metrics").execute(f"""
+            alter view facts rename to stored;
+            create view facts as
+            select * replace (replace(metric, 'ssim_rgb', 'edge') as metric) from stored;
+            update metrics set metric = 'edge', quantity = 'edge', label = 'Edges', {declared}
+            where metric = 'ssim_rgb'
         """)
-        lines = [row for row in summary(source)[0].rows if row[1] == "e20"]
+        lines = [row[2:] for row in summary(source)[0].rows if row[1] == "e20"]
         table = chosen_table(source, Choice(datasets=[LONG_SET]), "t")
-    answers = {subject.strip(): answer for _, _, subject, answer in lines}
-    assert answers["RGB SSIM"].startswith("helps: 0.")
-    assert {"Edges", "SIFT net anchored"} <= {
-        h.text.split(" ↑")[0].split(" (")[0] for h in table.header
-    }
+    assert dict(lines)["  Edges"].startswith(start)
+    assert sum(heading.text.startswith("Edges") for heading in table.header) == 1

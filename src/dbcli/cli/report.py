@@ -72,8 +72,8 @@ def report(study: str | None, warehouse: Path, **options: Any) -> None:
     """Print the answers, and write index.html with tables/ and figures/ beside it."""
     product = "--table" if options["table"] else "--figure" if options["figure"] else "the page"
     _refuse_other_options(product)
-    write = {"--table": _table, "--figure": _figure, "the page": _page}[product]
-    written = write(warehouse, study, **{name: options[name] for name in _APPLY_TO[product]})
+    writers: dict[str, Any] = {"--table": _table, "--figure": _figure, "the page": _page}
+    written = writers[product](warehouse, study, **{name: options[name] for name in _APPLY_TO[product]})
     click.echo(f"Wrote {written}")
 
 

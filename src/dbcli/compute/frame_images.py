@@ -8,6 +8,7 @@ import numpy as np
 from dbcli.arrays import Array, Box
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.outcomes import FailedError, Failure
+from dbcli.compute.engine.protocols import Restorer
 from dbcli.compute.engine.samples import Memo, Scene, View
 from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.engine.workers import LocalWorkers
@@ -41,7 +42,8 @@ def frame_images(
     outputs = {label: variants[label].on(frame)[0] for label in methods if label != "blur"}
     wanted = [restoration for output in outputs.values() for restoration in output.restorations()]
     with closing(LocalWorkers(0)) as workers, closing(Models(workers, context.device)) as models:
-        restored = {each.key: models.submit(each).result() for each in wanted}
+        restorer: Restorer = models
+        restored = {each.key: restorer.submit(each).result() for each in wanted}
     try:
         scene = Scene(frame, View(colour=True), Reader(), restored)
         images = {label: output.output(scene).make() for label, output in outputs.items()}

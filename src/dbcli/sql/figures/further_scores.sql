@@ -29,7 +29,8 @@ inner join leaderboard as b
         s.study = b.study and s.stage = b.stage and s.dataset = b.dataset and s.metric = b.metric
         and c.baseline = b.method
 inner join metrics as m on s.metric = m.metric
-inner join question_metrics as q on s.study = q.study and s.stage = q.stage and s.dataset = q.dataset
+inner join question_metrics as q
+    on s.study = q.study and s.stage = q.stage and s.dataset = q.dataset
 left join metrics as a on q.metric = a.metric
 left join endpoint_evidence as e
     on
