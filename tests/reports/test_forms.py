@@ -73,9 +73,9 @@ def test_a_legend_keeps_underscores_and_dollars():
         legend(canvas, [Line2D([], [])] * 2, ["_x", "$a$"])
 
     figure = drawn("f", "", "", "", "", draw)
-    texts = set(ElementTree.fromstring(figure.sheets[0]["svg"]).itertext())
+    texts = set(ElementTree.fromstring(figure.svgs[0]).itertext())
     assert texts >= {"_x", "$a$", r"$\nonsense$"}
-    assert set(figure.sheets[0]) == {"svg", "pdf"}
+    assert b"/FontFile2" in figure.pdf, "publishers refuse Type 3 fonts"
 
 
 @given(st.lists(st.tuples(*[st.text("aA_-./图", max_size=3)] * 2), unique=True))

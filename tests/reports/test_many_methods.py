@@ -59,7 +59,7 @@ def test_pairs_are_banded_by_the_inputs_psnr(crowded):
     found = [[row["blur"], row["change"], row["n_frames"]] for row in query(crowded.warehouse, sql)]
     wanted = [[np.median(b[:, 0]), np.mean(b[:, 1] - b[:, 0]), len(b)] for b in bands]
     assert np.array(found) == pytest.approx(np.array(wanted), abs=1e-4)
-    assert len(list(crowded.out.glob("figures/blur-handheld*.pdf"))) == 2
+    assert len(list(crowded.out.glob("figures/blur-handheld*.svg"))) == 2
 
 
 @pytest.mark.parametrize(

@@ -97,8 +97,9 @@ def test_the_figures_are_drawn_without_the_images(made):
     numbered = {f"figure_0{number}" for number in range(2, 9)}
     others = {"ranks", "trajectories", "parameter_grid", "scenes", "frames_pixels", "blur"}
     assert names == numbered | others
-    for path in (made.out / "figures").glob("*.svg"):
-        assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+    for path in (made.out / "figures").glob("*.pdf"):
+        sheets = list(path.parent.glob(f"{path.stem}-[0-9].svg"))
+        assert len(re.findall(rb"/Type /Page\b", path.read_bytes())) == 1 + len(sheets)
 
 
 def test_what_did_not_run_takes_a_line(made):
@@ -219,7 +220,7 @@ def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
     assert Source.open(warehouse, None).study == "one"
     options = "--out", tmp_path / "out", "--study", "two", "--full"
     result = cli("report", "--warehouse", warehouse, *options)
-    assert result.stdout.startswith("Study “two” on a (1 pair in 1 scene).")
+    assert result.stdout.startswith("Study two: a, 1 pair in 1 scene.")
     assert "Leaderboard: pixel scores" in result.stdout
     assert "needs six stretches" in result.stdout
     page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")

@@ -73,7 +73,9 @@ def report(study: str | None, warehouse: Path, **options: Any) -> None:
     product = "--table" if options["table"] else "--figure" if options["figure"] else "the page"
     _refuse_other_options(product)
     writers: dict[str, Any] = {"--table": _table, "--figure": _figure, "the page": _page}
-    written = writers[product](warehouse, study, **{name: options[name] for name in _APPLY_TO[product]})
+    written = writers[product](
+        warehouse, study, **{name: options[name] for name in _APPLY_TO[product]}
+    )
     click.echo(f"Wrote {written}")
 
 
@@ -105,12 +107,11 @@ def _page(
     )
     _paragraphs(made.scope, *(() if made.standing.sound else [made.standing.headline]))
     for excerpt in (*made.details, *made.summary):
-        click.echo()
         _paragraphs(excerpt.title)
         if excerpt.header:
             print_table(excerpt.header, excerpt.rows)
         _paragraphs(*excerpt.notes)
-    click.echo()
+        click.echo()
     _paragraphs(made.standing.headline, *made.standing.details)
     return out / PAGE
 

@@ -86,10 +86,10 @@ def gather(source: Source) -> Report:
         _papers_study(source),
     ]
     sizes = {row["named_as"]: source.size(n) for n, row in source.datasets.items()}
-    sets = ", ".join(f"{source.dataset_name(name)} ({size})" for name, size in sizes.items())
+    sets = "; ".join(f"{source.dataset_name(name)}, {size}" for name, size in sizes.items())
     return Report(
         source.study,
-        f"Study “{source.study}” on {sets}.",
+        f"Study {source.study}: {sets}.",
         standing,
         [section for section in sections if section.blocks],
         summary(source),
@@ -135,6 +135,7 @@ def files(report: Report) -> dict[str, bytes]:
         made[f"tables/{table.name}.md"] = markdown_table(table, caveat).encode()
         made[f"tables/{table.name}.tex"] = latex_table(table, caveat).encode()
     for figure in (block for block in blocks if isinstance(block, Figure)):
-        for stem, sheet in zip(figure.stems, figure.sheets, strict=True):
-            made |= {f"figures/{stem}.{kind}": content for kind, content in sheet.items()}
+        made[f"figures/{figure.name}.pdf"] = figure.pdf
+        for stem, svg in zip(figure.stems, figure.svgs, strict=True):
+            made[f"figures/{stem}.svg"] = svg
     return made | {folder.PAGE: page(report, made).encode()}

@@ -52,17 +52,15 @@ class Table:
     stacked: bool = False
 
 
-#: A drawing as wide as a paper's column, by file suffix: `svg` and `pdf`.
-Sheet = dict[str, bytes]
-
-
 @dataclass(frozen=True)
 class Figure:
     name: str
     title: str
     caption: str
     sql: str
-    sheets: Sequence[Sheet]
+    #: Its sheets, each as wide as a paper's column. The PDF file has a page for each.
+    svgs: Sequence[bytes]
+    pdf: bytes
     #: Where it is made of panels, the page sets these in place of the SVG files.
     strips: Sequence[Strip] = ()
     #: What a large screen shows in place of the first sheet.
@@ -70,8 +68,8 @@ class Figure:
 
     @property
     def stems(self) -> list[str]:
-        """Of each sheet's files."""
-        return [self.name, *(f"{self.name}-{n}" for n in range(2, len(self.sheets) + 1))]
+        """Of each sheet's SVG file."""
+        return [self.name, *(f"{self.name}-{n}" for n in range(2, len(self.svgs) + 1))]
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ MEANINGS = {
     "psnr_aligned": "closeness to the sharp frame, once aligned",
     "net_matches": "correct minus wrong matches between two frames",
     "net_anchored": "correct minus wrong matches with the sharp frame",
-    "step_accuracy": "1 if the camera's motion is found, 0 if not",
+    "step_accuracy": "1 for the camera's true motion, 0 if lost",
     "ate_rmse_m": "distance from the true path, so less is better",
 }
 _SQL = """select answers.*, label, unit, decimals, quantity

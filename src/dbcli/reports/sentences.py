@@ -10,7 +10,7 @@ from dbcli.warehouse.reader import Row
 
 _VERBS = {"helps": "helps", "hurts": "hurts", "inconclusive": "is inconclusive"}
 _DEMO_METHODS = {
-    "known_blur": "deconvolution with the true blur",
+    "known_blur": "deconvolves the true blur",
     "oversharpened": "a strong unsharp mask",
     "phantom_detail": "invented texture",
 }

@@ -34,7 +34,7 @@ _KEPT = {
     "moving_stretches", "checked_frames", "pictured_frames", "gain_by_blur",
 }  # fmt: skip
 _OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
-_DENSE = ", in the dense rendering and not the paper's"
+_DENSE = ", rendered by dbcli's dense method and not by the paper's"
 _PARAMETER = re.compile(r"\$(\w+)")
 
 

@@ -296,4 +296,4 @@ data.pan = { path = "pan", fps = 10 }
         bands = source.query("from motion_curves order by band").rows
         [figure] = exposure.section(source).blocks
     assert [row["length_px"] for row in bands] == pytest.approx([3, 3, 3, 6, 6, 6], abs=0.05)
-    assert b"Motion (px per frame)" in figure.sheets[0]["svg"]
+    assert b"Motion (px per frame)" in figure.svgs[0]

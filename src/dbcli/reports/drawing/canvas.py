@@ -7,16 +7,17 @@ import io
 import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure as Canvas
 from matplotlib.text import Text
 
-from dbcli.reports.content import Figure, Sheet
+from dbcli.reports.content import Figure
 from dbcli.reports.drawing.lettering import lines_of, shortened, spelt, text_width
 from dbcli.reports.marks import PANEL_PX
 
@@ -27,6 +28,7 @@ MARKERS = "osD^vP"
 #: In inches: a sheet's width, a line of text's height, and the width that a desk's screen shows.
 WIDTH, LINE, _DESK_WIDTH = 3.45, 0.135, 9
 _MOST_LINES = 4
+_UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _STYLE = {
     "text.parse_math": False,
     "font.size": 8,
@@ -55,18 +57,28 @@ def drawn(
     name: str, title: str, caption: str, sql: str, caveat: str, *draws: Draw, wide: bool = False
 ) -> Figure:
     """A sheet for each of `draws`. With `wide`, a large screen gets the first at its own width."""
-    sheets = [_sheet(draw, caveat) for draw in draws]
-    if not wide:
-        return Figure(name, title, caption, sql, sheets)
-    with styled_canvas(_DESK_WIDTH) as canvas:
-        draws[0](canvas)
-        stamp(canvas, caveat)
-        return Figure(name, title, caption, sql, sheets, wide_svg=saved(canvas, "svg"))
+    svgs, pdf, wide_svg = [], io.BytesIO(), b""
+    # The fonts are embedded when the file is closed, which takes as long as drawing a sheet.
+    with _style(), PdfPages(pdf, metadata=_UNDATED["pdf"]) as pages:
+        for draw in draws:
+            with styled_canvas() as canvas:
+                svgs.append(_svg(canvas, draw, caveat))
+                if not _spell_out(canvas):
+                    canvas.set_layout_engine(None)  # It would only come to the same again.
+                pages.savefig(canvas, dpi=144)
+    if wide:
+        with styled_canvas(_DESK_WIDTH) as canvas:
+            wide_svg = _svg(canvas, draws[0], caveat)
+    return Figure(name, title, caption, sql, svgs, pdf.getvalue(), wide_svg=wide_svg)
+
+
+def _style() -> AbstractContextManager:
+    return matplotlib.style.context(["default", _STYLE])
 
 
 @contextmanager
 def styled_canvas(width: float = WIDTH) -> Iterator[Canvas]:
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+    with _style(), warnings.catch_warnings():
         # The viewer's fonts show an SVG file's text, and other files spell such characters out.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield Canvas((width, 1), layout="constrained")
@@ -118,37 +130,31 @@ def row_height(labels: Sequence[str]) -> float:
     return LINE * max(label.count("\n") + 1 for label in labels) + 0.05
 
 
-def stamp(canvas: Canvas, caveat: str) -> None:
-    if caveat:
-        lines = lines_of(caveat, canvas.get_figwidth() / WIDTH * PANEL_PX)
-        canvas.supxlabel("\n".join(lines), x=0.005, ha="left", fontsize=8, color=SOFT)
-        canvas.set_figheight(canvas.get_figheight() + LINE * len(lines))
-
-
 def saved(canvas: Canvas, kind: str, dpi: float = 144) -> bytes:
     """A PDF or PNG file has only our font, so it spells out the characters which that lacks."""
     if kind != "svg":
         _spell_out(canvas)
     content = io.BytesIO()
-    dates = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    canvas.savefig(content, format=kind, metadata=dates.get(kind), dpi=dpi)
+    canvas.savefig(content, format=kind, metadata=_UNDATED.get(kind), dpi=dpi)
     return content.getvalue()
 
 
-def _sheet(draw: Draw, caveat: str) -> Sheet:
-    with styled_canvas() as canvas:
-        draw(canvas)
-        stamp(canvas, caveat)
-        svg = saved(canvas, "svg")
-        if all(spelt(text.get_text()) == text.get_text() for text in canvas.findobj(Text)):
-            canvas.set_layout_engine(None)
-        return {"svg": svg, "pdf": saved(canvas, "pdf")}
+def _svg(canvas: Canvas, draw: Draw, caveat: str) -> bytes:
+    draw(canvas)
+    if caveat:
+        lines = lines_of(caveat, canvas.get_figwidth() / WIDTH * PANEL_PX)
+        canvas.supxlabel("\n".join(lines), x=0.005, ha="left", fontsize=8, color=SOFT)
+        canvas.set_figheight(canvas.get_figheight() + LINE * len(lines))
+    return saved(canvas, "svg")
 
 
-def _spell_out(canvas: Canvas) -> None:
+def _spell_out(canvas: Canvas) -> bool:
+    """Says whether any text has changed."""
+    texts = [text for text in canvas.findobj(Text) if spelt(text.get_text()) != text.get_text()]
     for axis in (axis for axes in canvas.axes for axis in (axes.xaxis, axes.yaxis)):
         labels = [label.get_text() for label in axis.get_ticklabels()]
         if (printable := list(map(spelt, labels))) != labels:  # Drawing would set them anew.
             axis.set_ticks(axis.get_ticklocs(), printable)
-    for text in canvas.findobj(Text):
+    for text in texts:
         text.set_text(spelt(text.get_text()))
+    return bool(texts)

@@ -68,6 +68,8 @@ def tile_panels(
                 for up, line in enumerate(reversed(heads[index - 1]))
             ]
         for row, lines in names.items():
+            if not any((row, column) in by_place for column in xs):
+                continue
             top, height = panel.height, _LINE * len(lines) + 5
             panel.marks += [Text(line, 0, top + _LINE * n - 1) for n, line in enumerate(lines, 1)]
             for column, x in xs.items():

@@ -1,7 +1,7 @@
 """The font of the PDF files, by which labels are also measured. Browsers' fonts are no wider."""
 
 import textwrap
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from reportlab.pdfbase.ttfonts import TTFont
 
 from dbcli.reports.content import visible
 from dbcli.reports.marks import TEXT_PX
+
+_JOINED = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
 @cache
@@ -28,6 +30,7 @@ def spelt(text: str) -> str:
     return "".join(c if ord(c) in known or c == "\n" else f"[U+{ord(c):04X}]" for c in text)
 
 
+@lru_cache(maxsize=4096)
 def text_width(text: str, bold: bool = False) -> float:
     return font(bold).stringWidth(spelt(visible(text)), TEXT_PX)
 
@@ -42,8 +45,10 @@ def shortened(text: str, width: float) -> str:
 
 
 def lines_of(text: str, width: float, bold: bool = False) -> list[str]:
+    """An equals sign stays with both of its sides."""
     for characters in range(min(len(text), int(width / 4)), 1, -1):
-        lines = textwrap.wrap(text, characters)
+        wrapped = textwrap.wrap(text.replace(" = ", _JOINED), characters)
+        lines = [line.replace(_JOINED, " = ") for line in wrapped]
         if all(text_width(line, bold) <= width for line in lines):
             return lines
     return list(text)

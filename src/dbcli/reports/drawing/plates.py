@@ -34,12 +34,9 @@ _POINTS_PER_PX = 2 / 3
 def plate(
     name: str, title: str, caption: str, sql: str, caveat: str, strips: Sequence[Strip]
 ) -> Figure:
-    template = templates().get_template("plate.svg")
-    sheets = [
-        {"svg": template.render(sheet=sheet, caveat=caveat).encode(), "pdf": _pdf(sheet, title)}
-        for sheet in _sheets(strips, caveat)
-    ]
-    return Figure(name, title, caption, sql, sheets, strips)
+    template, sheets = templates().get_template("plate.svg"), _sheets(strips, caveat)
+    svgs = [template.render(sheet=sheet, caveat=caveat).encode() for sheet in sheets]
+    return Figure(name, title, caption, sql, svgs, _pdf(sheets, title), strips)
 
 
 def _sheets(strips: Sequence[Strip], caveat: str) -> list[Panel]:
@@ -93,14 +90,17 @@ def _stacked(blocks: Sequence[Panel]) -> Panel:
     return stack
 
 
-def _pdf(sheet: Panel, title: str) -> bytes:
+def _pdf(sheets: Sequence[Panel], title: str) -> bytes:
     rl_config.useA85 = 0  # It would make each image a quarter larger.
-    size = sheet.width * _POINTS_PER_PX, sheet.height * _POINTS_PER_PX
-    canvas = Canvas(io.BytesIO(), size, invariant=True, initialFontName=font().fontName)
+    canvas = Canvas(io.BytesIO(), invariant=True, initialFontName=font().fontName)
     canvas.setTitle(visible(title))
-    canvas.transform(_POINTS_PER_PX, 0, 0, -_POINTS_PER_PX, 0, size[1])
-    canvas.setLineCap(1)
-    _draw(canvas, sheet.marks)
+    for sheet in sheets:
+        size = sheet.width * _POINTS_PER_PX, sheet.height * _POINTS_PER_PX
+        canvas.setPageSize(size)
+        canvas.transform(_POINTS_PER_PX, 0, 0, -_POINTS_PER_PX, 0, size[1])
+        canvas.setLineCap(1)
+        _draw(canvas, sheet.marks)
+        canvas.showPage()
     return canvas.getpdfdata()
 
 

@@ -16,7 +16,7 @@ from dbcli.warehouse.relations import relations, used_by
 
 #: So that it stays small enough to mail, the page only names a larger file, unless that is a PDF.
 _MOST_BYTES = 64_000
-_KINDS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "svg": "SVG", "pdf": "PDF"}
+_KINDS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "pdf": "PDF", "svg": "SVG"}
 
 
 class Download(NamedTuple):

@@ -53,9 +53,7 @@ def _table(source: Source, answers: Answers) -> Table:
     letters = answers.letters()
     rows = [
         [
-            Cell("sharp", ("what no blur would give",))
-            if method == "sharp"
-            else Cell(source.label(method)),
+            Cell("sharp", ("without blur",)) if method == "sharp" else Cell(source.label(method)),
             *(_cell(own.get(key), letters) for key in answers.columns),
         ]
         for method, own in answers.rows.items()
