@@ -18,6 +18,7 @@ from dbcli.ingest import demo_sequences
 from tests.answers import cheats
 from tests.reports.typeset import compiled
 from tests.support import cli, make_pair, query, write_image
+from tests.trackers.quick import SLAM
 
 ROOT = Path(__file__).parents[2]
 #: The file that a page means by a block in each language.
@@ -27,15 +28,6 @@ import cv2
 
 def restore(image, weights=None):
     return (2 * image - cv2.GaussianBlur(image, (0, 0), 1)).clip(0, 1)
-"""
-#: It reads only the list of frames, and starts in a fraction of a real system's time.
-SLAM = """
-import sys
-frames = [line.split() for line in open(sys.argv[1] + "/rgb.txt") if line[0] != "#"]
-noise = sum(open(sys.argv[1] + "/" + frames[0][1], "rb").read()) % 997 / 1e5
-with open(sys.argv[2], "w") as file:
-    for n, (time, _) in enumerate(frames):
-        print(time, n / 20, n * n * noise, 0, 0, 0, 0, 1, file=file)
 """
 
 

@@ -14,6 +14,7 @@ from dbcli.ingest import demo_sequences
 from dbcli.ingest.photographs import photograph
 from tests.answers import cheats
 from tests.support import cli, make_pair, write_image, write_pairs, write_study
+from tests.trackers.quick import SLAM
 
 STUDY = """
 seeds = { random = [1, 2], placebo = [1] }
@@ -159,14 +160,6 @@ LONG = "Wide_Multi-Stage_Progressive_Restoration_Network_width64_finetuned_300k"
 LONG_SET = "handheld_phone_photographs_at_night_in_the_old_town"
 EPOCHS = (1, 2, 5, 10, 20)
 N_SCENES = 22
-TRACKER = """
-import sys
-frames = [line.split() for line in open(sys.argv[1] + "/rgb.txt") if line[0] != "#"]
-noise = sum(open(sys.argv[1] + "/" + frames[0][1], "rb").read()) % 997 / 1e5
-with open(sys.argv[2], "w") as file:
-    for n, (time, _) in enumerate(frames):
-        print(time, n / 20, n * n * noise, 0, 0, 0, 0, 1, file=file)
-"""
 
 
 def build_crowded(root):
@@ -184,7 +177,7 @@ def build_crowded(root):
     }
     folders = cheats.write_outputs(root, pairs, **mixes)
     demo_sequences.write_sequences(root / "walk", ("slide",), 8, 128)
-    (root / "track.py").write_text(TRACKER, encoding="utf-8")
+    (root / "track.py").write_text(SLAM, encoding="utf-8")
     command = f'"{sys.executable}" -S "{root / "track.py"}" {{sequence}} {{trajectory}}'
     with patch("dbcli.compute.pipeline.publish"):
         summary = dbcli.run(

@@ -36,8 +36,8 @@ def test_an_answer_gives_both_means_the_percentage_and_the_tally(
 @pytest.mark.parametrize(
     ("low", "code", "words"),
     [
-        (0.1, "scenes_disagree", "excludes zero, but too few of the changes exceed noise"),
-        (0.1, "broken_frames", "excludes zero, but over 1% of its frames are broken"),
+        (0.1, "scenes_disagree", "the interval excludes zero, but too few changes exceed noise"),
+        (0.1, "broken_frames", "the interval excludes zero, but over 1% of its frames are broken"),
         (0.0, "scenes_disagree", ""),
         (None, "too_few_stretches", ""),
     ],

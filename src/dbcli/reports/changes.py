@@ -63,8 +63,8 @@ def surprise(row: Row) -> str:
     if row["verdict"] != "inconclusive" or low is None or high is None or low <= 0 <= high:
         return ""
     if row["reason_code"] in ("no_change", "scenes_disagree"):
-        return "excludes zero, but too few of the changes exceed noise"
-    return f"excludes zero, but {row['reason']}"
+        return "the interval excludes zero, but too few changes exceed noise"
+    return f"the interval excludes zero, but {row['reason']}"
 
 
 def effect(row: Row) -> tuple[str, tuple[str, ...]]:

@@ -17,7 +17,7 @@ with by_recording as (
         exact_mean(value) as value,
         count(*) as n_frames
     from question_values
-    where part is not null
+    anti join pairs using (dataset)
     group by study, dataset, question, metric, method, item_id
     union all by name
     select
