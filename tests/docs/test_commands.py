@@ -16,23 +16,18 @@ import pytest
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.ingest import demo_sequences
 from tests.answers import cheats
+from tests.reports.typeset import compiled
 from tests.support import cli, make_pair, query, write_image
+from tests.trackers.quick import SLAM
 
 ROOT = Path(__file__).parents[2]
+#: The file that a page means by a block in each language.
+FILES = {"toml": "answers.toml", "csv": "methods.csv", "latex": "paper.tex"}
 INFER = """
 import cv2
 
 def restore(image, weights=None):
     return (2 * image - cv2.GaussianBlur(image, (0, 0), 1)).clip(0, 1)
-"""
-#: It reads only the list of frames, and starts in a fraction of a real system's time.
-SLAM = """
-import sys
-frames = [line.split() for line in open(sys.argv[1] + "/rgb.txt") if line[0] != "#"]
-noise = sum(open(sys.argv[1] + "/" + frames[0][1], "rb").read()) % 997 / 1e5
-with open(sys.argv[2], "w") as file:
-    for n, (time, _) in enumerate(frames):
-        print(time, n / 20, n * n * noise, 0, 0, 0, 0, 1, file=file)
 """
 
 
@@ -44,11 +39,11 @@ def follow(found, **names):
     """Gives what each command printed."""
     printed = []
     for language, text in found:
-        assert language in ("sh", "python", "toml", "text")
+        assert language in ("sh", "python", "text", *FILES)
         if language == "python":
             exec(text, names)
-        if language == "toml":
-            Path("answers.toml").write_text(text, encoding="utf-8")
+        if language in FILES:
+            Path(FILES[language]).write_text(text, encoding="utf-8")
         for line in text.splitlines() if language == "sh" else ():
             program, *arguments = shlex.split(line, comments=True)
             done = cli(*arguments)
@@ -106,6 +101,8 @@ def test_the_path_for_researchers(desk):
     assert re.search(r"pixels +theirs +helps", printed[-2])
     assert "textbf" in Path("results.tex").read_text(encoding="utf-8")
     assert query("warehouse", "from answers where method = 'epoch30' and verdict is not null")
+    if shutil.which("pdflatex"):
+        assert "Overfull" not in compiled(Path(), "paper")
 
 
 def test_the_path_for_robotics(desk):

@@ -84,14 +84,16 @@ def _bind_video(registry: Registry, binding: Binding, wanted: Sequence[str]) -> 
             f"{len(clips):,}; give --method {label}@DATASET=FILE for a set of one, or a folder."
         )
     [(dataset, clip)], video = clips, describe_frames(path, registry.files)
-    if len(video["frames"]) != len(clip.frames):
+    scored = [frame for frame in clip.frames if not frame.trimmed]
+    restored = scored if len(video["frames"]) == len(scored) else clip.frames
+    if len(video["frames"]) != len(restored):
         raise UserError(
             f"{path} has {count(len(video['frames']), 'frame')} for the {len(clip.frames):,} of "
             f"{dataset}; write one for each, as with FFmpeg's -fps_mode passthrough."
         )
     frames, rows = {frame.frame_id: frame for frame in _frames(registry, dataset)}, []
     shared = {"video_digest": registry.files.digest(path), "lossy": video["lossy"]}
-    for recorded, (locator, pixels) in zip(clip.frames, video["frames"], strict=True):
+    for recorded, (locator, pixels) in zip(restored, video["frames"], strict=True):
         frame = frames[recorded.input_name.removeprefix(f"{named_as(registry.store, dataset)}/")]
         info = FileInfo(str(path), "", pixels, video["size"][0], video["size"][1], None)
         rows.append(_file_row(frame, info, binding.options) | shared | {"locator": locator})
@@ -197,11 +199,12 @@ def _store(
     options: Mapping,
 ) -> None:
     frames = _frames(registry, dataset)
-    trimmed = {f.input_name for clip in registry.clips(dataset) for f in clip.frames if f.trimmed}
-    prefix = named_as(registry.store, dataset)
-    frames = [f for f in frames if f.frame_id in found or f"{prefix}/{f.frame_id}" not in trimmed]
+    if lacking := [frame.frame_id for frame in frames if frame.frame_id not in found]:
+        _refuse_other_numbering(registry, dataset, folder, lacking[0])
+        clips, prefix = registry.clips(dataset), f"{named_as(registry.store, dataset)}/"
+        trimmed = {f.input_name.removeprefix(prefix) for c in clips for f in c.frames if f.trimmed}
+        frames = [f for f in frames if f.frame_id in found or f.frame_id not in trimmed]
     if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
-        _refuse_other_numbering(registry, dataset, folder, missing[0])
         raise UserError(
             f"{folder} lacks the output of {label} for {count(len(missing), 'frame')} of "
             f"{dataset} ({listing(missing)}); add them.{_hint(registry, [dataset])}"

@@ -1,11 +1,13 @@
 """Fits a table to a page by breaking its lines and splitting it. Its type is never under 8 pt."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 from dbcli.reports.content import Cell, Table
+from dbcli.reports.forms.bands import in_bands, naming_columns
 from dbcli.reports.forms.latex_text import width_pt, words, wrapped
 
 #: The narrowest usual column of a two-column paper, line of a one-column one, and two-column page.
@@ -14,6 +16,8 @@ GAP_PT = 8
 #: The most that one float may take of a page's height, with its caption and notes.
 _HEIGHT_PT = 470
 _RULES_PT, _ROW_GAP_PT = 32, 5
+#: Notes that are set as superscripts, and stand out of their column so that the digits line up.
+DAGGERS = {"†": r"\dagger", "‡": r"\ddagger"}
 _BOLD_TONES = ("best", "helps", "hurts")
 
 
@@ -39,6 +43,8 @@ class Line(NamedTuple):
     bold: bool = False
     #: What follows on the same line, never in bold.
     notes: str = ""
+    #: The user's own LaTeX for the text.
+    latex: str = ""
 
 
 @dataclass(frozen=True)
@@ -99,14 +105,22 @@ def _fit(table: Table) -> tuple[Style, list[list[Column]]]:
                 made[style] = [_column(table, index, style) for index in range(len(table.header))]
             if _width(made[style], style) <= room:
                 return style, [made[style]]
-    return style, _bands(made[style], style)
+    columns = made[style]
+    widths = [column.width_pt + GAP_PT for column in columns]
+    n_names = naming_columns(table, widths, PAGE_PT - style.cell_pt)
+    overs = [column.over for column in columns]
+    bands = in_bands(
+        lambda band: _width([columns[i] for i in band], style), overs, n_names, PAGE_PT
+    )
+    return style, [[columns[index] for index in band] for band in bands]
 
 
 def _column(table: Table, index: int, style: Style) -> Column:
     heading, size = table.header[index], style.size_pt
     cells = [_lines(row[index], style) for row in table.rows]
     widths = [
-        width_pt(line.text, size, line.bold) + width_pt(line.notes, size)
+        width_pt(line.text, size, line.bold)
+        + (0 if line.notes.strip() in DAGGERS else width_pt(line.notes, size))
         for cell in cells
         for line in cell
     ]
@@ -118,8 +132,12 @@ def _column(table: Table, index: int, style: Style) -> Column:
 
 def _lines(cell: Cell, style: Style) -> list[Line]:
     bold, size, room = cell.tone in _BOLD_TONES, style.size_pt, style.cell_pt
-    if not style.stacked and width_pt(str(cell), size, bold) <= room:
-        return [Line(cell.text, bold, "".join(f" {note}" for note in cell.notes))]
+    notes = "".join(f" {note}" for note in cell.notes)
+    if cell.latex:  # Its width is taken to be that of its letters, with a citation as [00].
+        letters = re.sub(r"\\[a-zA-Z]+|[{}$^_]", "", re.sub(r"\\cite\w*{.*?}", "[00]", cell.latex))
+        return [Line(letters, bold, notes, cell.latex)]
+    if notes.strip() in DAGGERS or (not style.stacked and width_pt(str(cell), size, bold) <= room):
+        return [Line(cell.text, bold, notes)]
     return [
         *(Line(text, bold) for text in wrapped(cell.text, room, size, bold)),
         *(Line(text) for note in cell.notes for text in wrapped(note, room, size)),
@@ -132,32 +150,6 @@ def _longest_word(text: str, style: Style) -> float:
 
 def _width(columns: Sequence[Column], style: Style) -> float:
     return sum(room + GAP_PT for _, _, room in spans(columns, style)) - GAP_PT
-
-
-def _bands(columns: list[Column], style: Style) -> list[list[Column]]:
-    """Each starts with the columns that name a row. Those under one heading stay together."""
-    names = _row_names(columns, style)
-    bands = [names]
-    for over, own in groupby(columns[len(names) :], lambda column: column.over):
-        run = list(own)
-        whole = over and _width([*names, *run], style) <= PAGE_PT
-        for part in [run] if whole else [[column] for column in run]:
-            if _width([*bands[-1], *part], style) <= PAGE_PT:
-                bands[-1] = [*bands[-1], *part]
-            else:
-                bands.append([*names, *part])
-    return bands
-
-
-def _row_names(columns: list[Column], style: Style) -> list[Column]:
-    """The text before the first number, and as much more as tells the rows apart, if it fits."""
-    texts = next((place for place, column in enumerate(columns) if column.numeric), 1)
-    for count in range(1, len(columns)):
-        rows = [str(row) for row in zip(*(c.cells for c in columns[:count]), strict=True)]
-        enough = count >= texts and len(set(rows)) == len(rows)
-        if enough or _width(columns[: count + 1], style) > PAGE_PT - GAP_PT - style.cell_pt:
-            break
-    return columns[:count]
 
 
 def _floats(bands: list[list[Column]], style: Style, room: float, used: float) -> list[list[Piece]]:
