@@ -140,7 +140,8 @@ def write_video(path, frames, times_ms, codec="ffv1", pixels="bgr0", prepare=Non
     front = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
     with av.open(str(path), "w", options=front) as file:
         stream = file.add_stream(codec, rate=25, options=options)
-        stream.height, stream.width, stream.pix_fmt = *first.shape[:2], pixels
+        coder = stream.codec_context
+        coder.height, coder.width, coder.pix_fmt = *first.shape[:2], pixels
         stream.codec_context.time_base = Fraction(1, 25 if path.suffix == ".avi" else 1000)
         if prepare:
             prepare(stream)

@@ -2,37 +2,28 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from itertools import groupby, product
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import numpy as np
 
 from dbcli.compute.engine.context import Context
-from dbcli.compute.engine.outcomes import Failure
-from dbcli.compute.engine.protocols import Restorer
-from dbcli.compute.engine.restored import Restored
-from dbcli.compute.engine.samples import Memo, Scene
+from dbcli.compute.engine.samples import Memo
 from dbcli.compute.engine.scopes import Scope, Versions
-from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.compute.measures.trajectory import read_steps
-from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.on_demand import OutputOf, outputs_on_demand
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.methods.variants import Variant
 from dbcli.compute.stages.user_trackers import streams
 from dbcli.compute.trackers.sequence_files import (
-    VIEW,
     depth_files,
     image_name,
     run_image,
     text_files,
     unbroken,
 )
-from dbcli.compute.usercode.code import barred_code
-from dbcli.compute.usercode.trust import NotAllowedError, naming_the_warehouse
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.ingest.images import encode_png
@@ -152,41 +143,25 @@ def export_runs(
             row | {"method": each.label, "variant": each, "frames": frames}
             for each in streams(variants, frames)
         ]
-    with (
-        naming_the_warehouse(warehouse.root),
-        TemporaryDirectory() as folder,
-        closing(Models(LocalWorkers(0), device, Path(folder))) as models,
-    ):
-        chosen = _chosen(warehouse, found, method=methods)
-        wanted_models = {(row["dataset"], f"method {row['method']}") for row in chosen}
-        if names := {name for _, name in barred_code(warehouse) & wanted_models}:
-            raise NotAllowedError(names)
+    chosen = _chosen(warehouse, found, method=methods)
+    labels = [(row["dataset"], row["method"]) for row in chosen]
+    with outputs_on_demand(warehouse, device, labels) as output_of:
         for row in chosen:
             dataset, item, method = row["dataset"], row["item_id"], row["method"]
             say(f"{dataset}: writing {count(len(row['frames']), 'frame')} of {item}, {method}.")
             home = out / file_name(dataset) / item / file_name(method)
             runs = {home / str(run): seed for run, seed in enumerate(settings.seeds.placebo, 1)}
-            _write_runs(row["variant"], row["frames"], runs, models, Restored(Path(folder)))
+            _write_runs(row["variant"], row["frames"], runs, output_of)
             yield from runs
 
 
 def _write_runs(
-    variant: Variant,
-    frames: Sequence[Frame],
-    runs: Mapping[Path, int],
-    models: Restorer,
-    restored: Restored,
+    variant: Variant, frames: Sequence[Frame], runs: Mapping[Path, int], output_of: OutputOf
 ) -> None:
     """`runs` has each folder's seed. The lists come last, so a folder that has them is whole."""
     for frame in frames:
-        method, _ = variant.on(frame)
-        for future in models.submit(method.restorations()):
-            if isinstance(failure := future.result(), Failure):
-                raise UserError(failure.message)
-        scene = Scene(frame, VIEW, Reader(), restored)
-        pixels, depth = to_bytes(method.output(scene).make()), list(depth_files(scene))
-        for each in method.restorations():
-            restored.file(each.key).unlink()
+        scene, output = output_of(frame, variant.on(frame)[0])
+        pixels, depth = to_bytes(output), list(depth_files(scene))
         for folder, seed in runs.items():
             for name, content in [(image_name(frame), run_image(pixels, seed, frame)), *depth]:
                 _write_new(folder / name, content)

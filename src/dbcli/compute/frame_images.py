@@ -1,18 +1,16 @@
 """One frame's input, outputs and reference at full size, for `dbcli report --figure`."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from itertools import product
 
 import numpy as np
 
 from dbcli.arrays import Array, Box
 from dbcli.compute.engine.context import Context
-from dbcli.compute.engine.outcomes import FailedError, Failure
-from dbcli.compute.engine.protocols import Restorer
+from dbcli.compute.engine.restored import Restored
 from dbcli.compute.engine.samples import Memo, Scene, View
 from dbcli.compute.engine.scopes import Scope, Versions
-from dbcli.compute.engine.workers import LocalWorkers
-from dbcli.compute.methods.models.pool import Models
+from dbcli.compute.methods.on_demand import outputs_on_demand
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.stages.close_ups import most_different
 from dbcli.errors import UserError
@@ -39,16 +37,11 @@ def frame_images(
     variants = {variant.label: variant for variant in reversed(all_variants(context))}
     if lacking := set(methods) - {"blur", *variants}:
         raise UserError(f"The stage pixels has no outputs of {listing(lacking)}; set --method.")
-    outputs = {label: variants[label].on(frame)[0] for label in methods if label != "blur"}
-    wanted = [restoration for output in outputs.values() for restoration in output.restorations()]
-    with closing(LocalWorkers(0)) as workers, closing(Models(workers, context.device)) as models:
-        restorer: Restorer = models
-        restored = {each.key: restorer.submit(each).result() for each in wanted}
-    try:
-        scene = Scene(frame, View(colour=True), Reader(), restored)
-        images = {label: output.output(scene).make() for label, output in outputs.items()}
-    except FailedError as error:
-        raise UserError(Failure.of(error).message) from None
+    images = {}
+    with outputs_on_demand(warehouse, context.device, product([dataset], methods)) as output_of:
+        for label in set(methods) - {"blur"}:
+            _, images[label] = output_of(frame, variants[label].on(frame)[0])
+    scene = Scene(frame, View(colour=True), Reader(), Restored())
     images["blur"] = scene.input
     if frame.reference:
         images["sharp"] = scene.reference

@@ -18,8 +18,8 @@ from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.models.running import Restoration
 from dbcli.compute.methods.records import identity, registered, usable_frames
 from dbcli.compute.registry.state import Registry
-from dbcli.ingest.audit.evidence import spread
 from dbcli.ingest.clips import Frame
+from dbcli.stats.stretches import spread
 from dbcli.warehouse.reader import Row
 
 MOST_FRAMES, LEAST_FRAMES = 20, 3

@@ -6,7 +6,9 @@ matched with frame i + g. So each frame is in one pair, and no two stretches sha
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Timing(NamedTuple):
@@ -55,9 +57,14 @@ def cut(timing: Timing, gap: int) -> Iterator[tuple[int, int | None]]:
 
 
 def evenly_spread(n_stretches: int, share: float) -> set[int]:
-    """That share of the stretches from 1 to `n_stretches`: the middle one of each equal part."""
-    chosen = max(round(share * n_stretches), 1)
-    return {(2 * part + 1) * n_stretches // (2 * chosen) + 1 for part in range(chosen)}
+    """That share of the stretches from 1 to `n_stretches`."""
+    return set(spread(range(1, n_stretches + 1), max(round(share * n_stretches), 1)))
+
+
+def spread(items: Sequence[T], size: int) -> list[T]:
+    """The middle item of each of `size` equal parts."""
+    size = min(size, len(items))
+    return [items[(2 * part + 1) * len(items) // (2 * size)] for part in range(size)]
 
 
 def _least_gap(timing: Timing, gap_s: float) -> int:

@@ -10,7 +10,6 @@ from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.measures.frame_pairs import LEAST_SHARE
 from dbcli.compute.registry.state import Registry
 from dbcli.errors import UserError
-from dbcli.ingest.audit.evidence import spread
 from dbcli.ingest.clips import Clip, Frame, Reader
 from dbcli.messages import count
 from dbcli.stats.stretches import (
@@ -19,6 +18,7 @@ from dbcli.stats.stretches import (
     cut,
     evenly_spread,
     shortened_gaps,
+    spread,
     usual_gap,
 )
 from dbcli.vision.conversion import to_grey

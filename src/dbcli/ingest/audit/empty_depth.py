@@ -1,9 +1,10 @@
 """Sequences whose depth is zero everywhere."""
 
 from dbcli.errors import UserError
-from dbcli.ingest.audit.evidence import Data, Finding, spread
+from dbcli.ingest.audit.evidence import Data, Finding
 from dbcli.ingest.clips import Clip, Reader
 from dbcli.messages import listing
+from dbcli.stats.stretches import spread
 
 _FRAMES = 8
 

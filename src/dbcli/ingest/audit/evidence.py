@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,10 +17,9 @@ from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.exposure import Exposed
 from dbcli.ingest.images import ImageFile
 from dbcli.manifests.data import DataOptions
+from dbcli.stats.stretches import spread
 from dbcli.vision.conversion import to_grey
 from dbcli.vision.likeness import correlation, shrink
-
-T = TypeVar("T")
 
 SAMPLE_FRAMES = 12
 _SMALL_PX, _PATCH_PX = 128, 384
@@ -164,12 +163,6 @@ class Outputs:
         """Each output with its frame, where that frame shows anything."""
         frames = (seen for seen in map(self.data.see, self._frames) if seen and not seen.input.flat)
         return [(output, seen) for seen in frames if (output := self.of(seen.frame))]
-
-
-def spread(items: Sequence[T], size: int) -> list[T]:
-    """The middle item of each of `size` equal stretches."""
-    size = min(size, len(items))
-    return [items[(2 * part + 1) * len(items) // (2 * size)] for part in range(size)]
 
 
 def as_recorded(frame: Frame) -> Frame:

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
 from dbcli.ingest.audit import value_range
-from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, gap, overlap, spread
+from dbcli.ingest.audit.evidence import Finding, Glance, Outputs, Seen, gap, overlap
 from dbcli.ingest.clips import Frame
+from dbcli.stats.stretches import spread
 from dbcli.vision.likeness import (
     correlation,
     has_details,

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from dbcli.ingest.audit.evidence import Data, Finding, as_recorded, gap, spread, tally
+from dbcli.ingest.audit.evidence import Data, Finding, as_recorded, gap, tally
 from dbcli.ingest.clips import Frame
 from dbcli.messages import count
+from dbcli.stats.stretches import spread
 
 _MOST_CLIPS, _FRAMES = 12, 5
 _OFFSETS = (1, -1, 2, -2, 4, -4)

@@ -7,11 +7,12 @@ import scipy
 
 from dbcli.arrays import Array
 from dbcli.ingest.audit import two_runs
-from dbcli.ingest.audit.evidence import Data, Finding, spread
+from dbcli.ingest.audit.evidence import Data, Finding
 from dbcli.ingest.audit.steps import Steps, estimate_steps
 from dbcli.ingest.pose_conventions import MEANINGS, Convention, conventions, rarity
 from dbcli.manifests.data import AXES
 from dbcli.messages import listing
+from dbcli.stats.stretches import spread
 
 _MOST_CLIPS = 24
 #: In radians, as `Steps.errors`. Real estimates are this far from motion capture.

@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 
-from dbcli.ingest.audit.evidence import Data, Finding, as_recorded, spread
+from dbcli.ingest.audit.evidence import Data, Finding, as_recorded
 from dbcli.ingest.clips import Frame
 from dbcli.messages import count, listing
+from dbcli.stats.stretches import spread
 
 #: Of a group's frames. A few shared ones, such as a title card, hardly tie two groups together.
 _LEAST_SHARE = 0.1

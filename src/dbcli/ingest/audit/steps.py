@@ -7,9 +7,10 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
-from dbcli.ingest.audit.evidence import as_recorded, spread
+from dbcli.ingest.audit.evidence import as_recorded
 from dbcli.ingest.clips import Clip, Frame, Reader
 from dbcli.ingest.recordings.truth import PoseRows
+from dbcli.stats.stretches import spread
 from dbcli.vision.conversion import to_grey
 from dbcli.vision.features import Keypoints, detect
 from dbcli.vision.geometry import relative, to_matrices, to_rows

@@ -119,7 +119,7 @@ def _scan(path: Path) -> dict[str, Any]:
         refuse_too_long(stream.frames if file.format.name != "avi" else 0, path)
         if stream.frames > 3000:
             say(f"Reading the {stream.frames:,} frames of {path}.")
-        stream.thread_type, stream.thread_count = "AUTO", 0
+        stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", 0
         for packet in file.demux():
             if (start := packet.dts if packet.pts is None else packet.pts) is not None:
                 end_s = max(end_s, float((start + (packet.duration or 0)) * packet.time_base))
@@ -204,12 +204,12 @@ def _open(path: Path) -> tuple["InputContainer", "VideoStream"]:
     file = av.open(str(path), container_options=options)
     try:
         stream = _stream(file, path)
-        refuse_too_large(stream.width, stream.height, path)
+        refuse_too_large(stream.codec_context.width, stream.codec_context.height, path)
     except UserError:
         file.close()
         raise
     # The same pixels on every processor. Workers have one core each.
-    stream.codec_context.options, stream.thread_count = {"flags": "+bitexact"}, 1
+    stream.codec_context.options, stream.codec_context.thread_count = {"flags": "+bitexact"}, 1
     return file, stream
 
 

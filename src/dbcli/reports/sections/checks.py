@@ -1,7 +1,6 @@
 """What the checks found, and whether the study's results are complete."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from dbcli.messages import count, listing
 from dbcli.quality import CheckResult, sound
