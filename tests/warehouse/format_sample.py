@@ -60,6 +60,7 @@ _ADDED = {
     "failures": {"dataset": "retired", "unit": "g0/0", "message": "A sample.", "in_input": True},
     "left_out": {"study": "retired", "stage": "rgb", "measure": "psnr", "reason": "A sample."},
     "matchers": {"study": "retired", "matcher": "aliked", "digest": "0" * 64},
+    "user_measures": {"study": "retired", "user_measure": "edge", "details": "{}", "source": ""},
     "trackers": {"study": "retired", "tracker": "slam", "kind": "files", "digest": "0" * 64},
     "tracker_files": {"study": "retired", "tracker": "slam", "run": 1, "poses": _POSE},
     "tracker_outputs": {"timed_out": False, "log": "A sample.", "poses": _POSE},
