@@ -3,7 +3,7 @@
 import dataclasses
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, dataclass_transform
 
 T = TypeVar("T", bound=type)
@@ -36,6 +36,12 @@ def digest(*parts: Any) -> str:
 def result_key(inputs: str, computation: str) -> str:
     """The 128-bit key of one result, from the digests of what it reads and of what it does."""
     return hashlib.sha256(f"{inputs}:{computation}".encode()).hexdigest()[:32]
+
+
+def weights_identity(weights: str, options: Mapping[str, Any]) -> str:
+    """Of a checkpoint or an ONNX file. Neither its device nor `tlc=true` is part of it."""
+    counted = {k: v for k, v in options.items() if k != "device" and (k, v) != ("tlc", "true")}
+    return digest(weights, counted) if counted else weights
 
 
 def _spelt(value: Any) -> Any:

@@ -82,7 +82,7 @@ def test_an_upgrade_keeps_the_results_of_a_matcher_that_is_gone(small, tmp_path,
         ("mine=absent.py:match", GRID, "was not found"),
         ("mine={}", "def other(a, b): ...", "has no function 'match'"),
         ("mine={}", "import absent", "No module named 'absent'"),
-        ("mine={}", "def match(a, b): return 1 / 0", "mine failed: ZeroDivisionError"),
+        ("mine={}", "def match(a, b): return 1 / 0", "test photograph: ZeroDivisionError"),
         (
             "mine={}",
             "def match(a, b): return [[1, 2]], [[1, 2], [3, 4]]",

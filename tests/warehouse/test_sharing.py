@@ -36,15 +36,15 @@ measures = ["psnr"]
 bootstrap = { seed = 1, replicates = 100 }
 """
 MODELS = """
-def brighten(image, token):
-    return image**0.9
+def brighten(frames, token):
+    yield from (image**0.9 for image in frames)
 """
 WITHHELD = {
     "datasets": "root options",
     "failures": "dataset unit message in_input",
     "file_digests": "path stamp digest width height problem lossy floats revised listing",
     "matchers": "source details",
-    "method_files": "path",
+    "method_files": "path locator video_digest",
     "methods": "source files probes",
     "pairs": "blur_path sharp_path",
     "pictures": " ".join(table_columns()["pictures"]),
@@ -56,6 +56,7 @@ WITHHELD = {
     "tracker_files": "file",
     "tracker_outputs": "log written",
     "trackers": "source options details",
+    "user_measures": "source details",
 }
 
 

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from dbcli.digests import digest
+from dbcli.digests import weights_identity
 from dbcli.warehouse.catalog import literal, table_query
 from dbcli.warehouse.relations import table_columns
 
@@ -115,10 +115,10 @@ def _of_dataset(row: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str,
 
 def _of_method(row: Mapping[str, Any], details: Mapping[str, Any]) -> dict[str, Any]:
     """`identity` stands for the method in keys. That of a model's file covers its options."""
-    options = {key: value for key, value in details.get("options", {}).items() if key != "device"}
+    options = details.get("options", {})
     derived = {"identity": row["digest"], "timed_model": row["model"]}
-    if row["kind"] in ("onnx", "checkpoint") and options:
-        derived["identity"] = digest(row["digest"], options)
+    if row["kind"] in ("onnx", "checkpoint"):
+        derived["identity"] = weights_identity(row["digest"], options)
     if row["kind"] == "checkpoint":
         derived["precision"] = options.get("precision", "float32")
     return method_details({**derived, **details})

@@ -14,7 +14,7 @@ from dbcli.compute.methods.models.probes import Excerpt, Mark, Probe
 from dbcli.compute.methods.models.running import Registered
 from dbcli.compute.methods.models.video import Drops
 from dbcli.compute.usercode.code import UserCode
-from dbcli.digests import digest
+from dbcli.digests import weights_identity
 from dbcli.ingest.clips import Clip, Frame, Reader
 from dbcli.ingest.images import to_unit_range
 from dbcli.manifests.study import Study
@@ -37,14 +37,8 @@ def identity(row: Row) -> str:
     details = json.loads(row["details"])
     if "function" in details and "identity" not in details:
         return f"{row['digest']}:{row['source']}:{details['function']}"
-    if row["kind"] in ("onnx", "checkpoint") and (
-        options := {
-            k: v
-            for k, v in details.get("options", {}).items()
-            if k != "device" and (k, v) != ("tlc", "true")
-        }
-    ):
-        return digest(row["digest"], options)
+    if row["kind"] in ("onnx", "checkpoint") and "identity" not in details:
+        return weights_identity(row["digest"], details.get("options", {}))
     return details.get("identity") or row["digest"]
 
 
