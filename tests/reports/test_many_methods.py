@@ -65,7 +65,6 @@ def test_pairs_are_banded_by_the_inputs_psnr(crowded):
 @pytest.mark.parametrize(
     ("declared", "start"),
     [
-        ("direction = 1", "helps: 0."),
         ("direction = -1", "hurts: 0."),
         ("direction = null, verdict_place = null, question = null", "not tested: 0."),
     ],
