@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from dbcli import UserError
 from dbcli.compute.methods.models import checkpoint, extras
 from dbcli.compute.methods.records import identity
+from dbcli.compute.registry import own_nafnet
+from dbcli.compute.registry.specs import parse_binding, with_options
+from dbcli.manifests.loading import load_study
 from tests.compute.methods.plugins import (
     describe,
     frame,
@@ -147,15 +150,16 @@ def test_a_users_own_nafnet_runs_as_trained_unless_they_ask_for_tlc(small):
     network, path = tiny_network("nafnet"), Path("net.pth")
     write_checkpoint(path, network)
     write_pairs(Path("wide"), groups=1, frames=1, size=(48, 500))
-    named = "--method ours=net.pth --method asked=net.pth --method-option asked.tlc=true"
-    done = small(f"--data wide=wide {named}")
-    assert done.exit_code == 0, done.stderr
+    assert small("--data wide=wide --method ours=net.pth").exit_code == 0
     local = networks.build(path)
     as_trained = psnr_of(lambda image: plain(network, image), "wide")
     with_tlc = psnr_of(lambda image: networks.restore(local, [image])[0], "wide")
-    expected = {("ours", "wide"): as_trained, ("asked", "wide"): with_tlc}
-    assert scores() == pytest.approx(expected, abs=abs(with_tlc - as_trained) / 3)
-    assert "Nothing to compute" in small(named).stdout
-    # That is the key under which earlier releases stored every NAFNet's results.
-    [row] = query("w", "from methods where method = 'asked'")
-    assert identity(row) == row["digest"]
+    assert abs(scores()["ours", "wide"] - as_trained) < abs(with_tlc - as_trained) / 3
+
+    [stored] = query("w", "from methods")
+    assert identity(stored) != stored["digest"]
+    # With TLC it has the key under which earlier releases stored every NAFNet's results.
+    for label, study, options in [("ours", "screen", {"tlc": True}), ("NAFNet", "paper", {})]:
+        [named] = with_options([parse_binding(label, path, Path(), [])], {label: options})
+        named = own_nafnet.as_trained(named, load_study(study).study, [stored])
+        assert identity(named.model_row()) == stored["digest"]

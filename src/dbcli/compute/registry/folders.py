@@ -146,7 +146,8 @@ def _follow_frames(
 
 def _offer(registry: Registry, label: str, dataset: str, folder: Path, options: Mapping) -> bool:
     found = _match(registry, dataset, find_images(folder, arrays=True))
-    taken = registry.store.column("select path from method_files where method = $m", m=label)
+    sql = "select path from method_files where method = $m and path is not null"
+    taken = registry.store.column(sql, m=label)
     if not found or _shared(found, [{"": list(map(PurePosixPath, taken))}]):
         say(f"{label} on {dataset}: absent; add it with --method {label}@{dataset}=FOLDER.")
         return False

@@ -138,6 +138,8 @@ def _scan(path: Path) -> dict[str, Any]:
                 last.appendleft(frame)
                 sizes.add((frame.width, frame.height)[:: -1 if _turn(frame)[0] else 1])
                 refuse_too_long(len(frames), path)
+        if not frames and (file.duration or stream.frames):
+            raise _damaged(path)
         if not frames:
             raise UserError(f"{path} holds no frame; copy it again, or name another file.")
         times = _times(stamps, stream)
