@@ -240,7 +240,8 @@ def test_the_study_is_the_last_computed_unless_it_is_named(tmp_path):
 def test_a_mistake_gets_one_sentence(made, tmp_path, monkeypatch, option, value, words):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "file").write_text("mine")
-    result = cli("report", "--warehouse", made.warehouse, option, value)
+    given = {"--warehouse": made.warehouse, option: value}
+    result = cli("report", *(word for pair in given.items() for word in pair))
     assert (result.exit_code, result.stderr.count("\n")) == (2, 1)
     assert words in result.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
@@ -252,8 +253,11 @@ def test_failed_frames_and_sequences_give_away_no_path(tmp_path):
     demo_sequences.write_sequences(tmp_path / "walk", ("slide", "pan"), 4, 160)
     (tmp_path / "walk/pan/groundtruth.txt").write_text("1 2 3")
 
+    calls = []
+
     def failing(image):
-        if image.shape[1] == 160:
+        calls.append(1)  # A method that fails on all of its probe frames is refused.
+        if image.shape[1] == 160 and len(calls) > 5:
             raise OSError(f"Cannot open {tmp_path}")
         return image
 
