@@ -176,6 +176,26 @@ def test_odometry_and_stamped_poses_are_read_and_lost_ones_are_gaps(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["a.bag", "a.mcap"])
+def test_a_link_of_tf_is_the_ground_truth_only_where_it_is_named(tmp_path, name):
+    bag = with_frames(tmp_path / name)
+    for step in range(3):
+        stamp = START + step * 5 * 10**7
+        links = [
+            bag.new(
+                "geometry_msgs/TransformStamped",
+                *(bag.header(stamp, parent), child, bag.transform([x, 2, 3, 0, 0, 0, 1])),
+            )
+            for parent, child, x in (("/vicon", "body", step), ("body", "wheel", 9))
+        ]
+        bag.messages.append((stamp, "/tf", bag.new("tf2_msgs/TFMessage", links)))
+    bag.static(START, "body", "optical", MOUNT)
+    path = bag.write()
+    assert column(scan(path), "true_pose")[1] is None
+    poses = column(scan(path, pose_topic="/tf:vicon.body"), "true_pose")
+    assert poses[1][:3] == pytest.approx([2.1, 1.8, 3.05])
+
+
 def test_the_parts_of_a_split_bag_are_one_recording(tmp_path):
     for name, start_ms in {"run_9": 0, "run_10": 200, "run_11": 9000}.items():
         stamps = [START + (start_ms + ms) * 10**6 for ms in (0, 100)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from dbcli.ingest.containers.bag_files import open_files
 
 #: Reading on through so much of a topic costs no more than looking a message up.
 _NEAR_NS = 500_000_000
-_STATIC = "/tf_static"
+_STATIC, _TF = "/tf_static", "/tf"
+#: The links of /tf are looked for in so many of its first messages.
+_TF_MESSAGES = 2000
 #: RealSense's SDK has put the depth's unit after each image since 2021, and does not declare it.
 _REALSENSE_IMAGE = "realsense/msg/Image"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -75,7 +78,10 @@ class Cursor:
 
 
 def list_topics(path: Path) -> dict[str, Any]:
-    """Each topic that has messages, with its type and what its first message says of the rest."""
+    """Each topic that has messages, with its type and what its first message says of the rest.
+
+    Each link of /tf counts as a topic of poses.
+    """
     found: dict[str, Any] = {}
     with _opened(path) as bag:
         for topic, kind, *_ in sorted(bag.channels):
@@ -90,6 +96,10 @@ def list_topics(path: Path) -> dict[str, Any]:
                 found[topic]["camera"] = ros.camera_fields(first)
             else:
                 found[topic]["frame"] = getattr(first, "child_frame_id", "").lstrip("/")
+        for _, message in islice(_messages(bag, _TF), _TF_MESSAGES):
+            for link in message.transforms:
+                child = link.child_frame_id.lstrip("/")
+                found[_link_name(link)] = {"type": ros.TRANSFORM, "frame": child}
         static = {
             each.child_frame_id.lstrip("/"): [ros.frame_of(each), ros.pose_of(each)]
             for _, message in _messages(bag, _STATIC)
@@ -118,13 +128,22 @@ def list_images(path: Path, topic: str) -> list[list[Any]]:
 def read_poses(path: Path, topic: str) -> Array:
     """(n, 8) rows of a time and a pose. What is no pose, as where markers were lost, is NaN."""
     with _opened(path) as bag:
+        poses = _messages(bag, topic)
+        if topic.startswith(f"{_TF}:"):
+            links = ((at, link) for at, each in _messages(bag, _TF) for link in each.transforms)
+            poses = ((logged, link) for logged, link in links if _link_name(link) == topic)
         rows = [
             [(ros.stamp_ns(message) or logged) / 10**9, *ros.pose_of(message)]
-            for logged, message in _messages(bag, topic)
+            for logged, message in poses
         ]
     table = np.array(rows, float).reshape(-1, 8)
     table[np.abs(np.linalg.norm(table[:, 4:], axis=1) - 1) > 0.02, 1:] = np.nan
     return table
+
+
+def _link_name(link: Any) -> str:
+    """As evo names it."""
+    return f"{_TF}:{ros.frame_of(link)}.{link.child_frame_id.lstrip('/')}"
 
 
 def _image_name(path: Path, topic: str) -> str:
@@ -147,7 +166,7 @@ def _deserialised(content: bytes, channel: Any, path: Path) -> Any:
     if channel.encoding == "cdr" and content[:4] == _ZSTD_MAGIC:  # compression_mode: message
         content = zstandard.decompress(content)
     deserialise = types.deserialize_cdr if channel.encoding == "cdr" else types.deserialize_ros1
-    kinds = ["tf2_msgs/msg/TFMessage" if channel.topic == _STATIC else channel.type]
+    kinds = ["tf2_msgs/msg/TFMessage" if channel.topic in (_TF, _STATIC) else channel.type]
     if (channel.type, channel.encoding) == (ros.IMAGES[0], "ros1"):
         kinds.append(_REALSENSE_IMAGE)
     for kind in kinds:

@@ -15,10 +15,11 @@ from dbcli.ingest.decoders.opencv import decode, header
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 CAMERAS = ("sensor_msgs/msg/CameraInfo",)
+TRANSFORM = "geometry_msgs/msg/TransformStamped"
 POSES = (
     "geometry_msgs/msg/PoseStamped",
     "geometry_msgs/msg/PoseWithCovarianceStamped",
-    "geometry_msgs/msg/TransformStamped",
+    TRANSFORM,
     "nav_msgs/msg/Odometry",
 )
 

@@ -40,10 +40,7 @@ class Topics:
         if not self._of(IMAGES) and self._of(POSES) and not self._query.sharp:
             return None
         if not left:
-            raise UserError(
-                f"{self._path} has no topic of camera images, and poses on /tf are not read; name "
-                "another bag."
-            )
+            raise UserError(f"{self._path} has no topic of camera images; name another bag.")
         raise UserError(
             f"{self._path} has {len(left)} image topics ({listing(left)}); choose one with "
             f"{self._query.flag('topic=NAME')}."
@@ -82,7 +79,9 @@ class Topics:
         poses, options = self._of(POSES), self._query.options
         if options.pose_topic or options.poses:
             return self._stated("pose_topic", poses, "pose")
-        return self._only(list(filter(_TRUE.search, poses)), poses, "pose_topic", "ground truth")
+        # Motion capture often sends its poses to /tf as well.
+        named = [name for name in poses if _TRUE.search(name) and not name.startswith("/tf:")]
+        return self._only(named, poses, "pose_topic", "ground truth")
 
     def mount(self, poses: str, frames: str) -> Array | None:
         """The camera's pose in the posed frame, where /tf_static joins the two."""
