@@ -254,7 +254,11 @@ def test_the_empty_working_folder_is_blamed_for_failures_and_not_for_slowness(
 
 def test_a_command_gets_the_longest_stretch_without_a_long_cut():
     pieces = {0: [0.0, 0.1, 0.2], 1: [5.0, 5.1], 2: [5.4, 5.5], 3: [9.0]}
-    frames = [SimpleNamespace(piece=n, time_s=t) for n, times in pieces.items() for t in times]
+    frames = [
+        SimpleNamespace(piece=n, time_s=t, trimmed=False)
+        for n, times in pieces.items()
+        for t in times
+    ]
     assert [frame.time_s for frame in unbroken(Clip("g", frames))] == [5.0, 5.1, 5.4, 5.5]
 
 

@@ -36,7 +36,7 @@ def folder_method(context: Context, method: Row) -> ForFrame:
 
 def output_image(method: Row, file: Row) -> ImageFile | Contained:
     """`file` is a row of the table `method_files`."""
-    path = Path(method["source"], file["path"] or "")
+    path = Path(method["source"] or "", file["path"] or "")
     return image_at(path, file["digest"], file["locator"], Reading.of(file["reading"]))
 
 
