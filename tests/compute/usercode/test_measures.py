@@ -82,7 +82,7 @@ def test_with_a_direction_it_gets_a_verdict_a_column_and_a_line_in_the_gate(home
     assert (verdicts["edge", "good"], verdicts["edge", "copy"]) == ("helps", "inconclusive")
     done = cli("gate", "--method=copy", "--baseline=good", "--warehouse", home / "w")
     [line] = [line for line in done.stdout.splitlines() if "edge on a" in line]
-    assert (done.exit_code, "hurts" in line) == (1, True)
+    assert (done.exit_code, "hurts" in line, "not been checked" in done.stdout) == (1, True, False)
     table = home / "table.tex"
     assert cli("report", "--warehouse", home / "w", "--table", table).exit_code == 0
     assert "edge" in table.read_text(encoding="utf-8")

@@ -15,5 +15,6 @@ from plan
 where
     part is null and stage != 'odometry' and measure != 'pictures'
     and measure not in ('net_matches', 'relative_pose')
+    and not (stage = 'two_view' and starts_with(measure, 'user:'))
 group by study, stage, dataset, item_id, method, seed, follow_up
 qualify planned < elsewhere

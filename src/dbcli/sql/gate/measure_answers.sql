@@ -8,7 +8,8 @@ with contrasts as (
         stored_dataset,
         exposure_ms,
         method,
-        baseline
+        baseline,
+        n_broken
     from answers
     where method != 'sharp'
 ),
@@ -44,6 +45,7 @@ select
     e.mean,
     e.worst_group,
     e.complete,
+    a.n_broken,
     coalesce(e.reason_code, 'no_results') as reason_code,
     coalesce(e.reason, reason_words('no_results', null)) as reason
 from asked as a
