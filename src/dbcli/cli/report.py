@@ -11,6 +11,7 @@ from dbcli.cli.options import warehouse_option
 from dbcli.cli.terminal import print_table
 from dbcli.errors import UserError
 
+_WIDTH = 118
 #: The options of each thing that the command can write, beside --study and --warehouse.
 _APPLY_TO = {
     "--table": ("table", "baseline", "about", "methods", "datasets", "metrics"),
@@ -112,7 +113,7 @@ def _page(
             print_table(excerpt.header, excerpt.rows)
         _paragraphs(*excerpt.notes)
         click.echo()
-    _paragraphs(made.standing.headline, *made.standing.details)
+    _say_standing(made.standing.headline, *made.standing.details)
     return out / PAGE
 
 
@@ -122,7 +123,7 @@ def _table(
     from dbcli.reports.chosen_table import Choice, write_table
 
     standing = write_table(warehouse, table, study, Choice(**chosen), baseline)
-    _paragraphs(standing.headline, *standing.details)
+    _say_standing(standing.headline, *standing.details)
     return table
 
 
@@ -155,8 +156,14 @@ def _box(text: str) -> tuple[int, int, int, int]:
     )
 
 
+def _say_standing(*sentences: str) -> None:
+    """On one line if they fit, and else each as a paragraph."""
+    line = " ".join(sentences)
+    _paragraphs(*([line] if len(line) <= _WIDTH else sentences))
+
+
 def _paragraphs(*texts: str) -> None:
     from dbcli.reports.content import visible
 
     for text in filter(None, texts):
-        click.echo(textwrap.fill(visible(text), 118, break_on_hyphens=False))
+        click.echo(textwrap.fill(visible(text), _WIDTH, break_on_hyphens=False))
