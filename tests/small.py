@@ -38,7 +38,7 @@ def save_outputs(data, folder, gain):
 
 def scores(warehouse="w"):
     """Each user's method's mean PSNR on each data set."""
-    sql = "select method, dataset, avg(value) as v from measurements where method != 'blur'"
+    sql = "select method, dataset, exact_mean(value) as v from measurements where method != 'blur'"
     return {(r["method"], r["dataset"]): r["v"] for r in query(warehouse, f"{sql} group by all")}
 
 
