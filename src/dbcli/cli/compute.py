@@ -70,9 +70,9 @@ _MOST_FAILURES = 20
 @click.option(
     "--tracker",
     multiple=True,
-    metavar="LABEL=COMMAND",
-    help="Your SLAM system: a command that reads the folder {sequence} and writes the file "
-    "{trajectory}. Repeatable.",
+    metavar="colmap|LABEL=COMMAND",
+    help="COLMAP, or your SLAM system: a command that reads the folder {sequence} and writes the "
+    "file {trajectory}. Repeatable.",
 )
 @click.option(
     "--trajectories",
@@ -134,6 +134,7 @@ def compute(
 ) -> None:
     """Compute what is missing. On a new warehouse without --data, that is the demo."""
     from dbcli.compute.pipeline import run
+    from dbcli.compute.registry.trackers import tracker_commands
 
     summary = run(
         warehouse=warehouse,
@@ -145,7 +146,8 @@ def compute(
         method_options=_arguments("--method-option", method_option),
         measures=assignments("--measure", "LABEL=SPEC", measure),
         measure_options=_arguments("--measure-option", measure_option),
-        trackers=assignments("--tracker", "LABEL=COMMAND", tracker),
+        trackers=tracker_commands([name for name in tracker if "=" not in name])
+        | assignments("--tracker", "LABEL=COMMAND", [text for text in tracker if "=" in text]),
         trajectories=assignments("--trajectories", "LABEL=FOLDER", trajectories),
         tracker_options=_options("--tracker-option", "LABEL", tracker_option),
         **options,

@@ -24,7 +24,6 @@ from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.audits import audit
-from dbcli.compute.registry.commands import CommandSpec
 from dbcli.compute.registry.fingerprints import FunctionSpec
 from dbcli.compute.registry.gaps import mend_gaps
 from dbcli.compute.registry.history import note_replacement
@@ -37,7 +36,7 @@ from dbcli.compute.registry.readings import revise_readings
 from dbcli.compute.registry.request import Request, register
 from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.registry.trackers import Named, say_how_runs_went
+from dbcli.compute.registry.trackers import Named, Trackers, say_how_runs_went, tracker_commands
 from dbcli.compute.registry.trunk import register_trunk
 from dbcli.compute.registry.upgrades import upgrade
 from dbcli.compute.rehearsal import rehearsed
@@ -61,7 +60,7 @@ def run(
     methods: Mapping[str, Spec] | None = None,
     matchers: Matchers = (),
     method_options: Mapping[str, Mapping[str, Any]] | None = None,
-    trackers: Mapping[str, CommandSpec] | None = None,
+    trackers: Trackers | None = None,
     trajectories: Mapping[str, str | Path] | None = None,
     tracker_options: Mapping[str, Mapping[str, Any]] | None = None,
     measures: Mapping[str, FunctionSpec] | None = None,
@@ -95,7 +94,7 @@ def run(
         matcher_specs(matchers),
         method_options or {},
         confirm,
-        trackers=Named(trackers or {}, trajectories or {}, tracker_options or {}),
+        trackers=Named(tracker_commands(trackers or {}), trajectories or {}, tracker_options or {}),
         retry_lost=retry_lost,
         measures=measures or {},
         measure_options=measure_options or {},

@@ -1,7 +1,7 @@
 """The ways in which a file can write a camera's pose, and how each becomes ours."""
 
 import itertools
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -71,6 +71,26 @@ def conventions() -> list[Convention]:
     """All that differ in more than their unit."""
     directions, orders = ("camera_to_world", "world_to_camera"), ("xyzw", "wxyz")
     return list(itertools.starmap(Convention, itertools.product(directions, orders, AXES)))
+
+
+def other_conventions(options: TrackerOptions, now: Convention) -> list[Convention]:
+    """Those that a tracker's poses may be in, with no change to an option that the user has set."""
+    stated = options.model_dump(exclude_none=True).keys()
+    every = (other._replace(position_scale=now.position_scale) for other in conventions())
+    return [other for other in every if not other.changes_from(now).keys() & stated]
+
+
+def misfit_words(
+    fitting: Iterable[Convention], now: Convention, declared: Collection[str], against: str
+) -> str:
+    """Says that a tracker's poses fit only in another convention, and names the likeliest."""
+    changes = min((other.changes_from(now) for other in fitting), key=rarity)
+    remedy = " and ".join(f"option {key} to {value}" for key, value in changes.items())
+    remedy = f"set the tracker's {remedy}"
+    if changes.keys() & declared:
+        remedy = "write them under a header that names their columns"
+    how = " and ".join(MEANINGS[key] for key in changes)
+    return f"the poses fit {against} only {how}; {remedy}"
 
 
 def rarity(changes: Mapping[str, object]) -> float:

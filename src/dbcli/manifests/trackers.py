@@ -24,7 +24,15 @@ class TrackerOptions(Settings):
     position_scale: Positive | None = None
     #: The most time between a pose and the ground truth that it is matched with.
     max_gap_s: Annotated[float, Field(gt=0, le=1)] = 0.01
+    #: Whether it writes only keyframes. Flow agreement then asks for one pose a second.
+    keyframes: bool | None = None
+    #: A command is given at most so many frames of a recording, evenly spaced.
+    max_frames: Annotated[int, Field(ge=3)] | None = None
     time_limit_s: Positive | None = None
+
+    def for_scoring(self) -> dict[str, Any]:
+        """Those that decide a stored trajectory's scores, and so enter their keys."""
+        return self.model_dump(exclude={"time_limit_s", "max_frames"}, exclude_defaults=True)
 
     def limit_s(self, n_frames: int) -> float:
         return self.time_limit_s or _STARTING_S + _FRAME_S * n_frames

@@ -30,7 +30,7 @@ class Truth:
     def of(self, points: Array) -> Array:
         """The true places of (n, 2) points. NaN where unknown."""
         height, width = self.flow.shape[:2]
-        columns, rows = np.rint(points).astype(int).T
+        columns, rows = np.rint(np.nan_to_num(points, nan=-1)).astype(int).T
         inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
         flow = np.full((len(points), 2), np.nan)
         flow[inside] = self.flow[rows[inside], columns[inside]]

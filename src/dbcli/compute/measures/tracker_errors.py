@@ -1,4 +1,4 @@
-"""The trajectory of a user's tracker, held against the whole ground truth."""
+"""The trajectory of a user's tracker, held against the whole ground truth if there is one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from dbcli.arrays import Array
 from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.measures import HIGHER, LOWER, Metric
-from dbcli.ingest.pose_conventions import MEANINGS, Convention, conventions, rarity
+from dbcli.ingest.pose_conventions import Convention, misfit_words, other_conventions
 from dbcli.manifests.trackers import TrackerOptions
 from dbcli.vision import stamped_poses as stamped
 from dbcli.vision.geometry import to_matrices
@@ -26,7 +26,9 @@ METRICS = (
     _metres("rpe_translation_m", "RPE", LOWER, f"RMS translation {_RPE}: {_KEPT}."),
     _each("rpe_rotation_deg", "rotational RPE", LOWER, f"RMS rotation {_RPE}: {_KEPT}.", unit="°"),
     _each("coverage", "coverage", HIGHER, "share of the seconds that hold a pose: median run."),
-)
+    _each("posed_share", "frames with a pose", HIGHER, "share of the frames that have a pose: "
+          "median run.", bounds=(0, 1)),
+)  # fmt: skip
 
 #: An alignment lays two poses on the truth, or nearly so, whatever they are.
 LEAST_POSES = 3
@@ -34,6 +36,7 @@ LEAST_POSES = 3
 _LEAST_FOR_MISFIT = 6
 #: Blur can put a metric tracker off by the first factor, but hardly by the second.
 _DOUBTFUL_SCALE, _OTHER_SCALE = 1.1, 1.5
+_NEVER_MOVES = "the camera never moves"
 _SCALE_MISFIT = (
     "the trajectories are at another scale than the ground truth; set the tracker's option scale "
     "to true if it is monocular, or else to false"
@@ -61,9 +64,10 @@ class TrackerErrors(Measure):
     declared: Sequence[str] = ()
 
     def finish(self, kept: None) -> Result:
-        assert self.poses is not None and self.truth is not None  # noqa: PT018
+        assert self.poses is not None
         gap_s = self.options.max_gap_s
-        with_truth, _ = stamped.nearest(self.frame_times, self.truth[:, 0], gap_s)
+        true_times = self.frame_times if self.truth is None else self.truth[:, 0]
+        with_truth, _ = stamped.nearest(self.frame_times, true_times, gap_s)
         row: Row = {
             "fault": self.fault,
             "digest": self.digest,
@@ -73,9 +77,22 @@ class TrackerErrors(Measure):
             "frame_seconds": self._seconds(self.frame_times[with_truth]),
         }
         if not self.fault:
-            places, true_places = stamped.associate(self.poses[:, 0], self.truth[:, 0], gap_s)
-            row |= self._compared(self.poses[places], to_matrices(self.truth[true_places, 1:]))
+            posed, at_frames = stamped.nearest(self.frame_times, self.poses[:, 0], gap_s)
+            row["posed_share"] = len(posed) / len(self.frame_times)
+            if self.truth is None:
+                row |= self._without_truth(self.poses[at_frames])
+            else:
+                places, true_places = stamped.associate(self.poses[:, 0], true_times, gap_s)
+                row |= self._compared(self.poses[places], to_matrices(self.truth[true_places, 1:]))
         return Rows("tracker_errors", [row])
+
+    def _without_truth(self, rows: Array) -> Row:
+        """Of the poses that lie at frames: only whether the run is lost, and what it covers."""
+        row = {"n_matched": len(rows), "seconds": self._seconds(rows[:, 0])}
+        if len(rows) < LEAST_POSES:
+            gap_s = self.options.max_gap_s
+            return row | {"fault": f"under {LEAST_POSES} poses lie within {gap_s:g} s of a frame"}
+        return row | {"fault": None if np.ptp(rows[:, 1:], axis=0).any() else _NEVER_MOVES}
 
     def _compared(self, rows: Array, truth: Array) -> Row:
         poses = to_matrices(Convention.of(self.options, self.declared).to_camera(rows[:, 1:]))
@@ -95,7 +112,7 @@ class TrackerErrors(Measure):
         still = stamped.pose_errors(np.broadcast_to(np.eye(4), poses.shape), truth)
         frozen = scale is None and np.ptp(places, axis=0).any()
         return row | {
-            "fault": "the camera never moves" if frozen else None,
+            "fault": _NEVER_MOVES if frozen else None,
             "ate_rmse_m": rms(errors.ate_m),
             "rpe_translation_m": rms(errors.rpe_translation_m),
             "rpe_rotation_deg": rms(errors.rpe_rotation_deg),
@@ -135,19 +152,11 @@ class TrackerErrors(Measure):
         now = Convention.of(self.options, self.declared)
         if (as_read := misfit(now)) < _UNFITTING:
             return None
-        stated = self.options.model_dump(exclude_none=True).keys()
-        others = (each._replace(position_scale=now.position_scale) for each in conventions())
-        fits = {each: misfit(each) for each in others if not each.changes_from(now).keys() & stated}
+        fits = {other: misfit(other) for other in other_conventions(self.options, now)}
         if (best := min(fits.values())) > min(_FITTING, as_read / 3):
             return None
-        about_as_good = (each for each, error in fits.items() if error < 1.3 * best + 0.01)
-        changes = min((each.changes_from(now) for each in about_as_good), key=rarity)
-        remedy = " and ".join(f"option {key} to {value}" for key, value in changes.items())
-        remedy = f"set the tracker's {remedy}"
-        if changes.keys() & self.declared:
-            remedy = "write them under a header that names their columns"
-        how = " and ".join(MEANINGS[key] for key in changes)
-        return {"misfit": f"the poses fit the ground truth only {how}; {remedy}"}
+        fitting = (other for other, error in fits.items() if error < 1.3 * best + 0.01)
+        return {"misfit": misfit_words(fitting, now, self.declared, "the ground truth")}
 
     def _other_scale(self, poses: Array, truth: Array, scale: float | None, ate_m: float) -> Row:
         """There is one only where the other reading takes most of the error away."""

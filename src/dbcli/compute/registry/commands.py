@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from dbcli.compute.trackers.command import LABELS, PATHS, placeholders
+from dbcli.compute.trackers.command import LABELS, PATHS, PLACEHOLDERS, placeholders
 from dbcli.compute.usercode.named_files import SCRIPTS, option_and_value, used_by_command
 from dbcli.digests import digest
 from dbcli.errors import UserError
@@ -34,7 +34,7 @@ def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection
     if program.suffix.lower() in (".bat", ".cmd") and placeholders(words) & {*LABELS} - {"run"}:
         raise UserError(
             f"Windows runs {program.name} through a shell, which would read names as commands; "
-            "give it only {sequence}, {trajectory} and {run}."
+            "give it only {sequence}, {trajectory}, {metrics} and {run}."
         )
     parts = [("", program), *(_with_path(word, folder, written) for word in words[1:])]
     for text, path in parts[1:2]:  # An interpreter's script.
@@ -64,10 +64,10 @@ def command_words(label: str, spec: CommandSpec) -> list[str]:
             f"The command of the tracker {label} lacks {{{name}}}; it must read the folder "
             "{sequence} and write the file {trajectory}."
         )
-    for name in sorted({*_IN_BRACES.findall(" ".join(words))} - {*PATHS, *LABELS}):
+    for name in sorted({*_IN_BRACES.findall(" ".join(words))} - {*PLACEHOLDERS}):
         raise UserError(
             f"The command of the tracker {label} has the unknown placeholder {{{name}}}; "
-            + suggestion(name, PATHS + LABELS)
+            + suggestion(name, PLACEHOLDERS)
         )
     return words
 

@@ -1,18 +1,34 @@
 """Stores each metric's declaration, so that a warehouse explains its own values."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from dbcli.compute.matchers import matcher_labels
 from dbcli.compute.matchers.learned import LABELS
 from dbcli.compute.measures import HIGHER, LOWER, Metric
 from dbcli.compute.measures.function import PREFIX
 from dbcli.compute.trackers import tracker_labels
+from dbcli.compute.trackers.colmap import is_colmap
 from dbcli.discovery import modules
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.store import Store
 
 #: The place of users' metrics among verdicts and in leaderboards.
 _AFTER_OURS = 1000
+#: The measure of the figures that trackers write to `{metrics}`.
+_WRITTEN = "tracker_run"
+_WRITTEN_KEYS = """select distinct tracker, quantity, details
+from tracker_metrics join trackers using (study, tracker) order by all"""
+_OF_COLMAP = (
+    Metric("registered", "registered frames", HIGHER,
+           "share of the frames in the largest model: median run.", (0, 1)),
+    Metric("track_length", "track length", HIGHER,
+           "mean number of frames that see a point: median run.", (0, None), decimals=2),
+    Metric("reprojection_px", "reprojection error", LOWER,
+           "mean reprojection error: median run.", (0, None), "px", 2),
+    Metric("pieces", "pieces", None,
+           "number of models that the frames fall into: median run.", (0, None), decimals=0),
+)  # fmt: skip
 
 
 def declare_metrics(store: Store) -> None:
@@ -20,10 +36,14 @@ def declare_metrics(store: Store) -> None:
     added = {name: LABELS.get(name, name) for name in store.column("select matcher from matchers")}
     trackers = store.column("select tracker from trackers")
     stored = store.rows("from metric_declarations")
-    rows = {row["metric"]: row for row in stored if not row["measure"].startswith(PREFIX)}
+    rows = {r["metric"]: r for r in stored if not r["measure"].startswith((PREFIX, _WRITTEN))}
     rows |= {row["metric"]: row for row in declarations(added, trackers)}
     if store.parts.get("user_measures"):
         rows |= {row["metric"]: _of_user(row) for row in store.rows("from user_metrics")}
+    if store.parts.get("tracker_outputs"):
+        for row in store.rows(_WRITTEN_KEYS):
+            declared = _of_tracker(row)
+            rows.setdefault(declared["metric"], declared)
     store.replace("metric_declarations", list(rows.values()))
 
 
@@ -62,6 +82,14 @@ def _of_user(row: Row) -> Row:
     )
     named = {"measure": PREFIX + row["user_measure"], "quantity": PREFIX + row["metric"]}
     return _row(metric) | named | {"least_values": 0}
+
+
+def _of_tracker(row: Row) -> Row:
+    tracker, key = row["tracker"], row["quantity"]
+    known = {metric.name: metric for metric in _OF_COLMAP if is_colmap(row)}
+    metric = known.get(key) or Metric(key, key, None, f"wrote this as {key}: median run.")
+    parts = {"measure": _WRITTEN, "least_values": 1, "detector": tracker, "quantity": key}
+    return _row(replace(metric.of(tracker, tracker), question="trajectory")) | parts
 
 
 def _row(metric: Metric) -> Row:

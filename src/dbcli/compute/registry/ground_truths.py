@@ -12,10 +12,12 @@ from dbcli.digests import digest
 from dbcli.warehouse.reader import Row
 
 TRACKED = "select dataset from study_datasets semi join trackers using (study)"
-#: The data sets of a study on which a tracker can be judged.
-TRACKED_IN = (
-    "select dataset from study_datasets semi join ground_truths using (dataset) "
-    "where study = $study"
+#: The data sets of a study on which its trackers are judged.
+TRACKED_IN = "select distinct dataset from tracked_recordings where study = $study"
+NOTHING_TO_JUDGE = (
+    "No recording of the study {study} has ground-truth poses or intrinsics, one of which a "
+    "tracker is judged by; add one with --data, give the data option calibration, or add "
+    "--tracker colmap to find the camera."
 )
 
 

@@ -176,7 +176,8 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
     register_measures(registry, study, measures, measure_options)
     reached = register_methods(registry, study.name, bindings, named, models)
     store_truths(registry, data)
-    if register_trackers(registry, study, trackers, request.trackers, request.replace):
+    dry_run = models is None
+    if register_trackers(registry, study, trackers, request.trackers, request.replace, dry_run):
         named = list({*named, *registry.store.column(TRACKED_IN, study=study.name)})
 
     stages = list(request.stages or study.stages)

@@ -58,8 +58,9 @@ class Registry:
     def add_scopes(self, study: str, datasets: Sequence[str], stages: Sequence[str]) -> set[Scope]:
         """The scope of each stage on each data set that it fits, registered from now on."""
         kinds = {name: row["kind"] for name, row in self.datasets().items() if name in datasets}
-        # A user's tracker needs nothing but the ground truth.
-        sql = "select dataset from ground_truths cross join trackers where study = $study"
+        # Unlike the built-in tracker, a user's needs no depth.
+        sql = "select dataset from tracked_recordings join trackers using (study) "
+        sql += "where study = $study"
         tracked = set(self.store.column(sql, study=study))
         scopes = {
             Scope(study, stage, dataset)

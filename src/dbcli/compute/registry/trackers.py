@@ -1,7 +1,7 @@
 """Registering users' trackers: commands, and folders of runs that were made elsewhere."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,13 @@ from typing import Any
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import matcher_labels
 from dbcli.compute.registry.commands import CommandSpec, command_row, command_words
-from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
+from dbcli.compute.registry.found_cameras import find_cameras
+from dbcli.compute.registry.ground_truths import NOTHING_TO_JUDGE, TRACKED_IN, store_truths
 from dbcli.compute.registry.removal import result_tables
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.trajectory_folders import folder_rows
 from dbcli.compute.trackers import tracker_labels
+from dbcli.compute.trackers.colmap import COLMAP, colmap_row, is_colmap
 from dbcli.compute.usercode import trust
 from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
@@ -28,6 +30,19 @@ _WRITTEN = (
     "select distinct unnest(written::json::varchar[]) from tracker_plan "
     "join tracker_outputs using (key) where tracker = $tracker"
 )
+
+
+#: Commands by their labels, or the names of built-in ones.
+Trackers = Mapping[str, CommandSpec] | Sequence[str]
+
+
+def tracker_commands(given: Trackers) -> dict[str, CommandSpec]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    names = [given] if isinstance(given, str) else given
+    for name in (name for name in names if name != COLMAP):
+        raise UserError(f"--tracker takes {COLMAP} or LABEL=COMMAND, not '{name}'.")
+    return dict.fromkeys(names, COLMAP)
 
 
 @dataclass(frozen=True)
@@ -49,7 +64,7 @@ class Named:
 
 
 def register_trackers(
-    registry: Registry, study: Study, stated: Named, given: Named, replace: bool
+    registry: Registry, study: Study, stated: Named, given: Named, replace: bool, dry_run: bool
 ) -> bool:
     """Says whether any was named. What is `given` to the run wins over what its file has `stated`.
 
@@ -57,19 +72,17 @@ def register_trackers(
     """
     labels = [*stated.mentioned, *given.mentioned]
     if not labels:
+        find_cameras(registry, study.name, dry_run)  # Recordings may have been added.
         return False
     if "tracking" not in study.stages:
         raise UserError(f"The study {study.name} has no stage tracking, which trackers are for.")
     store = registry.store
     store_truths(registry, study=study.name)
-    if not store.rows(TRACKED_IN, study=study.name):
-        raise UserError(
-            f"No recording of the study {study.name} has ground-truth poses, which a tracker is "
-            "judged against; add one with --data."
-        )
     rows = store.rows("from trackers where study = $study", study=study.name)
     known = {row["tracker"]: row for row in rows}
-    for label in dict.fromkeys(labels):
+    folders = {*stated.trajectories, *given.trajectories}
+    # Folders come last, since their recordings may need the camera that COLMAP finds.
+    for label in sorted(dict.fromkeys(labels), key=folders.__contains__):
         named, old = given if label in given.labels else stated, known.get(label, {})
         if not old and label not in named.labels:
             others = {*known, *stated.labels, *given.labels}
@@ -78,7 +91,14 @@ def register_trackers(
         earlier = json.loads(old["options"]) if old and label not in stated.labels else {}
         values = {**earlier, **stated.options.get(label, {}), **given.options.get(label, {})}
         _register(registry, study.name, label, named, old, values, replace)
+        find_cameras(registry, study.name, dry_run)
+    _refuse_unless_judged(registry, study.name)
     return True
+
+
+def _refuse_unless_judged(registry: Registry, study: str) -> None:
+    if not registry.store.rows(TRACKED_IN, study=study):
+        raise UserError(NOTHING_TO_JUDGE.format(study=study))
 
 
 def _register(
@@ -92,7 +112,9 @@ def _register(
         raise UserError(f"The tracker {label} is {was}; choose another label, or add --replace.")
     row = old
     files: list[Row] | None = None
-    if label in named.commands:
+    if named.commands.get(label) == COLMAP:
+        row, files = colmap_row(), []
+    elif label in named.commands:
         written = store.column(_WRITTEN, tracker=label)
         row, files = command_row(label, named.commands[label], named.folder, written), []
         trust.allow([UserCode.stored("tracker", row | where).signature])
@@ -119,7 +141,8 @@ def check_trackers(named: Named) -> None:
         if label.casefold() in {each.casefold() for each in (*built_in, *built_in.values())}:
             raise UserError(f"'{label}' is the label of a built-in tracker; give yours another.")
     for label, command in named.commands.items():
-        command_words(label, command)
+        if command != COLMAP:
+            command_words(label, command)
 
 
 def retry_lost(registry: Registry, asked: Collection[Scope]) -> None:
@@ -131,7 +154,8 @@ def retry_lost(registry: Registry, asked: Collection[Scope]) -> None:
 
 def say_how_runs_went(registry: Registry, study: str) -> None:
     rows = partial(registry.store.rows, study=study)
-    if not rows("from trackers where study = $study"):
+    trackers = {row["tracker"]: row for row in rows("from trackers where study = $study")}
+    if not trackers:
         return
     for row in rows("from orphaned_runs where study = $study order by all"):
         say(
@@ -148,7 +172,8 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
                 f"{label} lost {row['n_lost']} of {runs}, most often since {row['why']}. The view "
                 f"tracker_runs lists them{logs}."
             )
-        if is_command and 0 < row["n_lost"] == row["n_runs"] and "time limit" not in row["why"]:
+        all_lost = 0 < row["n_lost"] == row["n_runs"] and "time limit" not in row["why"]
+        if is_command and all_lost and not is_colmap(trackers[label]):
             say("A command starts in an empty folder, so give it its files as arguments.")
         if row["n_frozen"]:
             frozen = count(row["n_frozen"], "pose")
@@ -156,6 +181,9 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
         sql = "from tracker_misfits where study = $study and tracker = $label order by misfit"
         for cause in rows(sql, label=label):
             say(f"In {cause['n_misfits']} of {runs} of {label}, {cause['misfit']}.")
+        sql = "from tracker_notices where study = $study and tracker = $label order by notice"
+        for notice in rows(sql, label=label) if is_command else ():
+            say(f"In {notice['n_runs']} of {runs} of {label}, {notice['notice']}.")
 
 
 def _drop_runs(registry: Registry, condition: str) -> None:

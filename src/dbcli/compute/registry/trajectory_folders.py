@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from dbcli.compute.registry.ground_truths import NOTHING_TO_JUDGE
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.trackers.sequence_files import exported_names
 from dbcli.digests import digest
@@ -27,6 +28,8 @@ _SUFFIXES = (".txt", ".csv", ".tum", ".kitti")
 _NO_RUNS = ("cameras.txt", "points3d.txt", "frames.txt", "rigs.txt")
 _LAYOUT = "<sequence>/<method>.txt or <sequence>/<method>/<run>.txt"
 _RUN_NAME = re.compile(r"(run|traj\w*?)?[_ -]?\d+", re.IGNORECASE)
+_JUDGED = """from tracked_recordings join sequences using (dataset, item_id)
+left join ground_truths using (dataset, item_id) where study = $study"""
 
 #: A data set and one of its sequences.
 Recording = tuple[str, str]
@@ -37,18 +40,17 @@ def folder_rows(registry: Registry, study: str, label: str, folder: Path) -> tup
     if not folder.is_dir():
         raise UserError(f"{folder}, given for the trajectories of {label}, is no folder.")
     store = registry.store
-    sql = "from ground_truths join sequences using (dataset, item_id) join study_datasets using "
-    truths = {
-        (row["dataset"], row["item_id"]): row
-        for row in store.rows(f"{sql}(dataset) where study = $study", study=study)
-    }
+    truths = {(row["dataset"], row["item_id"]): row for row in store.rows(_JUDGED, study=study)}
+    if not truths:
+        raise UserError(NOTHING_TO_JUDGE.format(study=study))
     methods = store.column("select method from study_methods where study = $study", study=study)
     placed, passed_over = _placed(folder, truths)
     rows: list[Row] = []
     for dataset in sorted({dataset for dataset, _ in placed}):
         for clip in (c for c in registry.clips(dataset) if (dataset, c.group_id) in placed):
             truth = truths[dataset, clip.group_id]
-            times = np.array([frame.time_s for frame in clip.frames]), np.array(truth["poses"][::8])
+            true_times = np.array(truth["poses"] or [])[::8]
+            times = np.array([frame.time_s for frame in clip.frames]), true_times
             recorded = {f.name.rpartition("/")[2]: f.time_s or 0 for f in clip.frames}
             namings = recorded, exported_names(clip.frames)
             where = {name: truth[name] for name in ("dataset", "item_id", "exposure_ms")}
@@ -144,5 +146,5 @@ def _say_what_was_found(
         names = listing(file.relative_to(folder).as_posix() for file in passed_over)
         say(
             f"{label}: passed over, as no trajectory of a registered sequence with ground truth "
-            f"({_LAYOUT}): {names}."
+            f"or intrinsics ({_LAYOUT}): {names}."
         )

@@ -4,7 +4,7 @@ A command's runs are the first round, and their errors the follow-up. So a comma
 ground truth, and another alignment runs nothing again. Runs made elsewhere are only scored.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -18,23 +18,26 @@ from dbcli.compute.measures import setting
 from dbcli.compute.measures.tracker_errors import TrackerErrors
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.methods.variants import Variant
+from dbcli.compute.stages.flow_agreement import flow_tasks
 from dbcli.compute.stages.sequences import sequence_task
+from dbcli.compute.stages.tracked import (
+    FILES,
+    OUTPUTS,
+    Tracked,
+    stored_poses,
+    stored_runs,
+    study_trackers,
+    tracked_recordings,
+)
+from dbcli.compute.trackers.colmap import command_of, options_of
 from dbcli.compute.trackers.command import CommandRun, placeholders
 from dbcli.compute.trackers.sequence_files import VIEW, WRITTEN, unbroken
-from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import digest, result_key
 from dbcli.ingest.clips import Clip, Frame
-from dbcli.manifests.trackers import TrackerOptions
 from dbcli.warehouse.reader import Row
 
 #: A guess at a SLAM system's time for one megapixel, with the writing of its frames.
 _COST_MS = 300.0
-_OF_SCOPE = "where study = $study and dataset = $dataset"
-#: Runs made elsewhere stand for the exposure that their recording had when they were named.
-_FILES = (
-    f"(from tracker_files semi join sequences using (dataset, item_id, exposure_ms) {_OF_SCOPE})"
-)
-_OUTPUTS = f"(from tracker_plan join tracker_outputs using (key) {_OF_SCOPE})"
 
 
 def streams(variants: Sequence[Variant], frames: Sequence[Frame]) -> list[Variant]:
@@ -44,32 +47,37 @@ def streams(variants: Sequence[Variant], frames: Sequence[Frame]) -> list[Varian
 
 
 def first_tasks(context: Context) -> list[Task]:
-    if not (trackers := _trackers(context)):
+    if not (trackers := study_trackers(context)):
         return []
-    tasks = list(_scoring_tasks(context, trackers, _FILES))
+    recordings = tracked_recordings(context)
+    tasks = list(_scoring_tasks(context, trackers, recordings, FILES))
     if commands := [row for row in trackers.values() if row["kind"] == "command"]:
-        variants, truths = all_variants(context), _truths(context)
-        for clip in (clip for clip in context.clips() if clip.frames and clip.group_id in truths):
-            frames = unbroken(clip)
+        variants = all_variants(context)
+        for recording in (r for r in recordings.values() if r.clip.frames):
+            frames = unbroken(recording.clip)
             for variant in streams(variants, frames):
-                cells = partial(_run_cells, context, commands, variant)
-                tasks.append(sequence_task(clip, f"runs of {variant.label}", frames, cells))
+                cells = partial(_cells_of_stream, context, commands, variant, recording)
+                name = f"runs of {variant.label}"
+                tasks.append(sequence_task(recording.clip, name, frames, cells))
     return tasks
 
 
 def further_tasks(context: Context) -> list[Task]:
-    trackers = _trackers(context)
-    return list(_scoring_tasks(context, trackers, _OUTPUTS)) if trackers else []
+    if not (trackers := study_trackers(context)):
+        return []
+    recordings = tracked_recordings(context)
+    return [
+        *_scoring_tasks(context, trackers, recordings, OUTPUTS),
+        *flow_tasks(context, trackers, recordings),
+    ]
 
 
-def _trackers(context: Context) -> dict[str, Row]:
-    rows = context.rows("from trackers where study = $study order by tracker")
-    return {row["tracker"]: row for row in rows}
-
-
-def _truths(context: Context) -> dict[str, str]:
-    rows = context.rows("select item_id, digest from ground_truths where dataset = $dataset")
-    return {row["item_id"]: row["digest"] for row in rows}
+def _cells_of_stream(
+    context: Context, commands: list[Row], variant: Variant, recording: Tracked, *_: object
+) -> Iterator[Cell]:
+    for tracker in commands:
+        frames = recording.frames(tracker)
+        yield from _run_cells(context, [tracker], variant, recording.clip, frames)
 
 
 def _run_cells(
@@ -83,8 +91,8 @@ def _run_cells(
     seeds, megapixels = context.study.seeds.placebo, sum(f.pixels for f in frames) / 1e6
     cost_ms = (_COST_MS + 3 * (variant.settings or Method).cost_ms / len(seeds)) * megapixels
     for tracker in commands:
-        command = UserCode.stored("tracker", tracker)
-        limit_s = TrackerOptions.model_validate_json(tracker["options"]).limit_s(len(frames))
+        command = command_of(tracker)
+        limit_s = options_of(tracker).limit_s(len(frames))
         for run, seed in enumerate(seeds, 1):
             known = {"dataset": context.scope.dataset, "name": clip.group_id}
             known |= {"method": variant.label, "run": str(run)}
@@ -95,46 +103,49 @@ def _run_cells(
             yield Cell(key, *labels, cost_ms, VIEW, scorer, outputs)
 
 
-def _scoring_tasks(context: Context, trackers: dict[str, Row], runs: str) -> Iterator[Task]:
+def _scoring_tasks(
+    context: Context, trackers: dict[str, Row], recordings: dict[str, Tracked], runs: str
+) -> Iterator[Task]:
     """`runs` is a query for the trajectories."""
-    clips, truths = {clip.group_id: clip for clip in context.clips()}, _truths(context)
-    columns = "item_id, tracker, method, run, fault, digest, declared"
-    rows = context.rows(f"select {columns} from {runs} order by all")
-    for item, own in groupby(rows, lambda row: row["item_id"]):
-        if item not in truths or clips[item].problem:
-            continue
-        frames = clips[item].frames if runs == _FILES else unbroken(clips[item])
-        times = np.array([frame.time_s for frame in frames])
-        recording, cells = digest(truths[item], times.tolist()), []
-        for row in own:
-            options = TrackerOptions.model_validate_json(trackers[row["tracker"]]["options"])
-            how = options.model_dump(exclude={"time_limit_s"}, exclude_defaults=True)
-            how |= {"declared": declared} if (declared := (row["declared"] or "").split()) else {}
-            key = result_key(recording, context.digest("errors", row["digest"], row["fault"], how))
-            labels = row["method"], None, setting(tracker=row["tracker"]), "tracker_errors"
-            scorer = TrackerErrors(options, row["fault"], row["digest"], times, declared=declared)
-            cells.append(Cell(key, *labels, row["run"], 5.0, VIEW, scorer, ()))
-        prepare = partial(_with_poses, context, runs, item)
-        yield Task(f"{item}/errors of runs", item, item, 0, cells.copy, prepare=prepare)
+    for item, rows in groupby(stored_runs(context, runs), lambda row: row["item_id"]):
+        if recording := recordings.get(item):
+            cells = [
+                cell
+                for label, own_rows in groupby(rows, lambda row: row["tracker"])
+                for cell in _scoring_cells(context, recording, trackers[label], own_rows)
+            ]
+            prepare = partial(_with_poses, context, runs, recording)
+            yield Task(f"{item}/errors of runs", item, item, 0, cells.copy, prepare=prepare)
 
 
-def _with_poses(context: Context, runs: str, item: str, cells: list[Cell]) -> list[Cell]:
-    recording = {"dataset": context.scope.dataset, "item": item}
-    sql = "from ground_truths where dataset = $dataset and item_id = $item"
-    [known] = context.warehouse.rows(sql, **recording)
-    truth = np.reshape(known["poses"], (-1, 8))
-    body = np.reshape(known["camera_in_body"], (4, 4)) if known["camera_in_body"] else None
-    sql = f"select digest, poses from {runs} where item_id = $item and digest is not null"
-    stored = context.warehouse.arrow(sql, study=context.scope.study, **recording)
-    poses = dict(zip(stored["digest"].to_pylist(), stored["poses"], strict=True))
+def _scoring_cells(
+    context: Context, recording: Tracked, tracker: Row, runs: Iterable[Row]
+) -> Iterator[Cell]:
+    times = np.array([frame.time_s for frame in recording.frames(tracker)])
+    shown, options = digest(recording.truth, times.tolist()), options_of(tracker)
+    for row in runs:
+        how = options.for_scoring()
+        how |= {"declared": declared} if (declared := (row["declared"] or "").split()) else {}
+        key = result_key(shown, context.digest("errors", row["digest"], row["fault"], how))
+        labels = row["method"], None, setting(tracker=row["tracker"]), "tracker_errors"
+        scorer = TrackerErrors(options, row["fault"], row["digest"], times, declared=declared)
+        yield Cell(key, *labels, row["run"], 5.0, VIEW, scorer, ())
+
+
+def _with_poses(context: Context, runs: str, recording: Tracked, cells: list[Cell]) -> list[Cell]:
+    item, truth = recording.clip.group_id, None
+    sql = "select poses from ground_truths where dataset = $dataset and item_id = $item"
+    for true_poses in context.warehouse.column(sql, dataset=context.scope.dataset, item=item):
+        truth = np.reshape(true_poses, (-1, 8))
+    poses = stored_poses(context, runs, item)
 
     def filled(cell: Cell) -> Cell:
         scorer = cell.scorer
         assert isinstance(scorer, TrackerErrors)
-        own = poses[scorer.digest].values.to_numpy() if scorer.digest else np.empty(0)
-        if not len(scorer.frame_times):  # A ground truth without images.
+        if truth is not None and not len(scorer.frame_times):  # A ground truth without images.
             scorer = replace(scorer, frame_times=truth[:, 0])
-        scorer = replace(scorer, poses=own.reshape(-1, 8), truth=truth, camera_in_body=body)
+        run = poses[scorer.digest] if scorer.digest else np.empty((0, 8))
+        scorer = replace(scorer, poses=run, truth=truth, camera_in_body=recording.camera_in_body)
         return cell._replace(scorer=scorer)
 
     return list(map(filled, cells))

@@ -15,6 +15,7 @@ from dbcli.compute.engine.outcomes import Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
 from dbcli.compute.engine.scratch import scratch_folder
+from dbcli.compute.trackers.metrics_file import read_metrics
 from dbcli.compute.trackers.programs import Ending, run_program
 from dbcli.compute.trackers.sequence_files import (
     depth_files,
@@ -34,7 +35,8 @@ from dbcli.ingest.trajectories import Run, read_run
 from dbcli.vision.conversion import to_bytes
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
-_PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
+PLACEHOLDERS = (*PATHS, "metrics", *LABELS)
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
 
 
 def placeholders(arguments: Sequence[str]) -> set[str]:
@@ -50,7 +52,7 @@ def _other_stamps(command: UserCode) -> dict[str, str]:
     return {value: file_stamp(Path(value)) for value in values if Path(value).is_absolute()}
 
 
-def _filled(command: UserCode, values: Mapping[str, object]) -> list[str]:
+def filled(command: UserCode, values: Mapping[str, object]) -> list[str]:
     """Each value stays within its argument, and is not searched for placeholders itself."""
     return [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in command.arguments]
 
@@ -110,21 +112,23 @@ class CommandRun(Measure):
         kept.write_run(sequence, self.seed)
         work.mkdir()
         values = {"sequence": sequence, "trajectory": trajectory, **self.labels}
+        metrics = values["metrics"] = home / "metrics.json"
         before = _other_stamps(self.command)
         try:
-            ending = run_program(_filled(self.command, values), work, home / "log", self.limit_s)
+            ending = run_program(filled(self.command, values), work, home / "log", self.limit_s)
         except OSError as error:
             raise UserError(
                 f"The tracker {self.command.label} cannot be started ({error.strerror}); check "
                 f"that {self.command.arguments[0]} is a program, or name its interpreter first."
             ) from None
         run = self._outcome(ending, trajectory, kept.frames)
+        figures = read_metrics(metrics)
         shutil.rmtree(home, ignore_errors=True)
         log = ending.log + (f"\ndbcli: {run.detail}\n" if run.detail else "")
         changed = _other_stamps(self.command).items() - before.items()
         written = json.dumps(sorted(path for path, _ in changed if Path(path).is_file()))
         row = {"timed_out": ending.status is None, "elapsed_s": ending.elapsed_s, "log": log}
-        return Rows("tracker_outputs", [run.row() | row | {"written": written}])
+        return Rows("tracker_outputs", [run.row() | row | figures | {"written": written}])
 
     def _outcome(self, ending: Ending, trajectory: Path, frames: Sequence[Frame]) -> Run:
         if ending.status is None:

@@ -1,5 +1,6 @@
 """One run of a stream as a SLAM system reads it: TUM's layout, without the ground truth."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -36,6 +37,11 @@ def unbroken(clip: Clip) -> Sequence[Frame]:
         else:
             stretches.append(piece)
     return [frame for frame in max(stretches, key=len, default=[]) if not frame.trimmed]
+
+
+def thinned(frames: Sequence[Frame], most: int | None) -> Sequence[Frame]:
+    """Every frame, or every second, third and so on, so that there are at most so many."""
+    return frames[:: math.ceil(len(frames) / most)] if most and frames else frames
 
 
 def image_name(frame: Frame) -> str:

@@ -90,6 +90,8 @@ def write(place: Place, footage: Footage, recording: Recording, query: Query) ->
             frames = exposed_rows(frames, keys["rgb"], poses, recording)
     sequence = settings_row(recording) | choice.counts
     sequence |= {"width": size[0], "height": size[1]} | truth_source
+    if not poses and footage.calibration.mount is not None:
+        sequence["camera_in_body"] = footage.calibration.mount.ravel().tolist()
     images = [key for own in zip(*keys.values(), strict=True) for key in own]
     cuts = [row["frame"] for row in frames if row["after_gap"]]
     content = times.tolist(), images, *([cuts] if cuts else [])

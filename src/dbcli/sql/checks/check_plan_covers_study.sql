@@ -70,7 +70,7 @@ planned as (
     from plan
     where
         stage != 'calibration' and method != 'oracle_candidate'
-        and measure not in ('tracker_run', 'tracker_errors')
+        and not starts_with(measure, 'tracker_')
     group by all
 )
 

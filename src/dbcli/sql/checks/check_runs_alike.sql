@@ -12,7 +12,7 @@ with asked as (
     from asked_methods as a
     inner join trackers as t using (study)
     inner join studies as s using (study)
-    inner join ground_truths as g using (dataset)
+    inner join tracked_recordings as g using (study, dataset)
     anti join left_out as l on (a.study, a.dataset, a.method) = (l.study, l.dataset, l.method)
     -- Not every recording of a data set need have sharp frames.
     where a.stage = 'tracking' and a.seed is null and t.kind = 'command' and a.method != 'sharp'

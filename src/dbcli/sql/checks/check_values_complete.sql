@@ -23,6 +23,10 @@ keys as (
     select key from tracker_outputs
     union all
     select key from tracker_errors
+    union all
+    select key from corner_triples
+    union all
+    select key from tracker_flows
 ),
 
 stored as (

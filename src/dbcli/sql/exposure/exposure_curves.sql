@@ -25,9 +25,9 @@ with by_recording as (
         dataset,
         'trajectory' as question,
         tracker,
-        tracker || '_ate_rmse_m' as metric,
+        tracker || '_' || judged_by as metric,
         method,
-        if(n_pending = 0 and 2 * n_lost <= n_runs, ate_rmse_m, null) as value,
+        if(n_pending = 0 and 2 * n_lost <= n_runs, score, null) as value,
         1 as n_frames
     from tracker_recordings
 ),

@@ -4,8 +4,8 @@
 --     With a user's tracker, its share of lost runs is higher by over a half. With the built-in
 --     one, its step accuracy falls to under half of a baseline's of 0.1 or more.
 --   apart: Whether, on some recording, each of the method's runs is worse than all the baseline's.
---     Where chance alone would do that more than once in 20, as with few runs, that recording's ATE
---     must also triple, or the ATEs of all grow by half in their geometric mean.
+--     Where chance alone would do that more than once in 20, as with few runs, that recording's
+--     `error` must also triple, or the errors of all grow by half in their geometric mean.
 --   more_lost: Whether the share of lost runs is higher by over a fifth, on the mean recording.
 with accuracies as materialized (
     select
@@ -33,7 +33,7 @@ compared as (
         m.ranked[1] > b.ranked[-1] as is_apart,
         exp(lgamma(m.n_runs + 1) + lgamma(b.n_runs + 1) - lgamma(m.n_runs + b.n_runs + 1))
             as chance,
-        (m.ate_rmse_m + 1e-9) / (b.ate_rmse_m + 1e-9) as ratio
+        (m.error + 1e-9) / (b.error + 1e-9) as ratio
     from tracker_recordings as m
     inner join tracker_recordings as b using (study, dataset, tracker, item_id)
     where m.n_runs > 0 and b.n_runs > 0

@@ -37,7 +37,7 @@ weighed as (
         greatest(if(a.scope = 'scenes', 2, 1) * e.noise_floor, e.count_noise, 0) + 1e-9 as noise,
         -- A few ruined scenes do not move a sign test, but they move the mean beyond noise.
         a.reason_code = 'losses_outweigh' or coalesce(if(
-            a.tracker is null, -m.direction * a.mean > noise, a.mean > 0 and l.apart
+            a.tracker is null, -m.direction * a.mean > noise, m.direction * a.mean < 0 and l.apart
         ), false) as outweighed
     from asked as a
     left join unfinished as u using (study, stored_dataset, question)

@@ -1,5 +1,5 @@
 -- One row per user's tracker, data set and contrast that should have an answer, and has no row in
--- `answers` since a side has no runs at all. A command is asked on every set with ground truth,
+-- `answers` since a side has no runs at all. A command is asked on every set that can be judged,
 -- and a folder on the sets that it has runs for.
 with answered as materialized (
     select * from answers
@@ -9,18 +9,19 @@ tracked as (
     select
         t.study,
         t.tracker,
-        d.dataset
+        r.dataset,
+        r.judged_by
     from trackers as t
-    inner join study_datasets as d using (study)
-    inner join ground_truths using (dataset)
+    inner join tracked_recordings as r using (study)
     where t.kind = 'command'
     union
     select
         study,
         tracker,
-        dataset
+        dataset,
+        judged_by
     from tracker_files
-    inner join study_datasets using (study, dataset)
+    inner join tracked_recordings using (study, dataset)
 ),
 
 -- A command cannot run on a method that is known only by its trajectories.
@@ -47,7 +48,7 @@ select distinct
     a.method,
     a.baseline,
     'trajectory' as question,
-    r.tracker || '_ate_rmse_m' as metric,
+    r.tracker || '_' || r.judged_by as metric,
     if(p.method is null, a.method, a.baseline) || ' has no runs' as reason,
     'no_runs' as reason_code
 from tracked as r

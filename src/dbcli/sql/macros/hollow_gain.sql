@@ -1,4 +1,4 @@
--- The `reason_code` for a lower ATE that shows no better tracking, else null. The arguments list
+-- The `reason_code` for a lower error that shows no better tracking, else null. The arguments list
 -- the winner's and the loser's rows of `tracker_recordings`. See `typical_worst` for several
 -- recordings.
 create macro hollow_gain(winners, losers) as
@@ -8,7 +8,7 @@ case
             -- Where the camera mostly turns, a tracker can drift by more than it moves.
             2 * p[2]['n_lost'] > p[2]['n_runs']
             and 2 * p[1]['rpe_rotation_deg'] < p[1]['still_rotation_deg'],
-            0, p[1]['ate_rmse_m'] / p[1]['still_ate_m']
+            0, p[1]['error'] / p[1]['still_error']
         ))) > 0.9
         then 'no_motion'
     when

@@ -25,9 +25,13 @@ case code
     when 'check_incomplete' then 'the results at ' || detail || ' are incomplete'
     when 'drift' then 'its output lies more than 3 px from its input'
     when 'no_motion' then 'it tracks no better than assuming no motion'
-    when 'few_poses' then 'its ATE rests on under a third as many poses'
+    when 'few_poses' then 'its score rests on under a third as many poses'
     -- Why there is no answer.
     when 'all_runs_lost' then 'every run of both is lost'
+    when 'too_few_triples'
+        then
+            'flow agreement needs six triples of frames through which corners can be followed, '
+            || 'and ' || detail || ' has fewer'
     when 'no_overlap' then 'no two frames overlap and move enough'
     when 'no_stage' then 'the study has no stage ' || detail
     when 'not_run' then 'the stage ' || detail || ' has not run; compute the study without --stage'

@@ -4,7 +4,7 @@
 with unfinished as (
     select * from plan
     anti join results using (key)
-    where part is not null and measure not in ('tracker_run', 'tracker_errors')
+    where part is not null and not starts_with(measure, 'tracker_')
 ),
 
 combined as (

@@ -15,6 +15,8 @@
 --   n_posed: The kept frames that have a true pose. Null, for all, where release 0.1.0 read it.
 --   n_gaps: The gaps in the ground truth that hold frames. Null where release 0.1.0 read it.
 --   rendering: `dense`. Null for the paper's rendering, and where nothing is rendered.
+--   camera_in_body: The camera's pose on its body, as 16 values of a matrix. Null where it is
+--     unknown, and where `truth_source` has it.
 create table sequences (
     dataset varchar,
     item_id varchar,
@@ -41,5 +43,6 @@ create table sequences (
     truth_source varchar,
     n_posed integer,
     n_gaps integer,
-    rendering varchar
+    rendering varchar,
+    camera_in_body double[]
 );

@@ -1,5 +1,5 @@
--- One row per trajectory of a user's tracker, held against the ground truth. `tracker_runs` says
--- whose it is.
+-- One row per trajectory of a user's tracker, held against the ground truth. Without one, poses are
+-- matched with the frames and have no errors. `tracker_runs` says whose it is.
 --   digest: Identifies its poses. Null where it has none.
 --   seconds: The whole seconds since the first frame that hold a matched pose.
 --   frame_seconds: Those in which a pose at a registered frame would be matched.
@@ -24,5 +24,6 @@ create table tracker_errors (
     frame_seconds double[],
     time_s double[],
     ate_m double[],
-    n_frozen integer
+    n_frozen integer,
+    posed_share double
 );

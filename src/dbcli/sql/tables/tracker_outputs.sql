@@ -2,6 +2,8 @@
 --   timed_out: Whether the time limit ended it.
 --   written: The files that its arguments name and that it has made, as JSON.
 --   digest: Identifies its poses. Null where it has none.
+--   metrics: The numbers that it wrote to `{metrics}`, as a JSON object. Else null.
+--   metrics_fault: Why that file could not be used, else null.
 create table tracker_outputs (
     key uuid,
     fault varchar,
@@ -12,5 +14,7 @@ create table tracker_outputs (
     digest varchar,
     poses double[],
     declared varchar,
-    n_left_out integer
+    n_left_out integer,
+    metrics varchar,
+    metrics_fault varchar
 );

@@ -2,7 +2,7 @@
 -- Each method is set against `blur`, and each of the user's against each other one.
 --   own: The method's row of `tracker_recordings`. Null where it has no runs here.
 --   other: The same for the baseline.
---   change: The method's median ATE minus the baseline's. Null where all runs of either are lost.
+--   change: The method's `score` minus the baseline's. Null where all runs of either are lost.
 --   side: +1 where the method's runs rank better, and -1 where worse. Zero where they rank alike,
 --     or where as many are lost and the change is within the spread of the input's runs.
 with recordings as materialized (
@@ -47,7 +47,7 @@ sides as (
         r.item_id,
         any_value(r) filter (where r.method = c.method) as own,
         any_value(r) filter (where r.method = c.baseline) as other,
-        any_value(r.spread_m) filter (where r.method = 'blur') as jitter
+        any_value(r.spread) filter (where r.method = 'blur') as jitter
     from contrasts_asked as c
     inner join recordings as r using (study, dataset, tracker)
     group by all
@@ -65,7 +65,7 @@ select
     baseline,
     own,
     other,
-    own.ate_rmse_m - other.ate_rmse_m as change,
+    own.score - other.score as change,
     jitter,
     if(
         own.n_lost * other.n_runs = other.n_lost * own.n_runs

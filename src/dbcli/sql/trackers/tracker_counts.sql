@@ -1,10 +1,11 @@
 -- One row per data set, user's tracker and contrast: its recordings' changes, counted as in
--- `endpoint_counts`. The ATEs are means over the recordings on which both sides have one.
+-- `endpoint_counts`. The scores are means over the recordings on which both sides have one.
 --   mean: The mean of the recordings' changes.
---   gains: The recordings' falls in ATE in rising order, where every recording has one.
+--   gains: The recordings' gains in rising order, where every recording has one.
 --   n_runs: The fewest distinct runs that either side has on a recording.
 --   least_p: The least p-value that the rank test can give with these numbers of runs.
 --   unpaired: A recording on which one side has no runs, else null.
+--   without_triples: A recording with too few triples for its flow agreement, else null.
 --   n_pending: The runs that are still to be made or scored.
 --   n_all_lost: The recordings on which every run of both sides is lost.
 --   newly_lost: The recordings on which the method's share of lost runs is higher by over a half.
@@ -19,6 +20,8 @@ with marked as (
     -- noqa: disable=RF01,RF03
     select
         *,
+        coalesce(own.judged_by, other.judged_by) as judged_by,
+        if(judged_by = 'ate_rmse_m', -change, change) as gain,
         own.n_lost / own.n_runs - other.n_lost / other.n_runs as excess,
         if(change is null, null, coalesce(own.misfit, other.misfit)) as suspicion,
         other.scaled_ate_m / own.scaled_ate_m as scaled_gain,
@@ -33,8 +36,8 @@ select
     tracker,
     method,
     baseline,
-    tracker || '_ate_rmse_m' as metric,
-    -1 as direction,
+    tracker || '_' || min(judged_by) as metric,
+    if(min(judged_by) = 'ate_rmse_m', -1, 1) as direction,
     count(*) as n_groups,
     n_groups as n_items,
     n_groups as n_units,
@@ -43,18 +46,21 @@ select
     count(*) filter (where side < 0) as worse_groups,
     better_groups as better_units,
     worse_groups as worse_units,
-    exact_mean(if(change is null, null, other.ate_rmse_m)) as baseline_value,
-    exact_mean(if(change is null, null, own.ate_rmse_m)) as value,
+    exact_mean(if(change is null, null, other.score)) as baseline_value,
+    exact_mean(if(change is null, null, own.score)) as value,
     quantile_cont(change, 0.5) as effect,
     exact_mean(change) as mean,
-    if(count(change) = count(*), list(-change order by -change), null) as gains,
-    first(item_id order by side, -excess, -change, item_id) as worst_group,
+    if(count(change) = count(*), list(gain order by gain), null) as gains,
+    first(item_id order by side, -excess, gain, item_id) as worst_group,
     min(least(own.n_runs, other.n_runs)) as n_runs,
     2 * exp(sum(
         lgamma(own.n_runs + 1) + lgamma(other.n_runs + 1) - lgamma(own.n_runs + other.n_runs + 1)
     )) as least_p,
     min(format('{} has no runs on {}', if(own is null, method, baseline), item_id))
     filter (where own is null or other is null) as unpaired,
+    min(item_id) filter (
+        where judged_by = 'flow_agreement' and least(own.n_triples, other.n_triples) < least_units()
+    ) as without_triples,
     sum(own.n_pending + other.n_pending)::bigint as n_pending,
     count(*) filter (where own.n_lost = own.n_runs and other.n_lost = other.n_runs) as n_all_lost,
     count(*) filter (where is_newly_lost(own, other)) as newly_lost,

@@ -1,4 +1,5 @@
--- One row per result that a user's tracker asks for: a command's run, or a trajectory's errors.
+-- One row per result that a user's tracker asks for: a command's run, or a trajectory's errors or
+-- flow agreement.
 --   kind: `command`, or `files` for runs that were made elsewhere.
 select
     p.study,
@@ -12,3 +13,4 @@ select
     p.key
 from plan as p
 inner join trackers as t on p.study = t.study and p.setting = 'tracker=' || t.tracker
+where p.measure != 'tracker_corners'

@@ -1,9 +1,9 @@
 -- One row per recording, user's tracker, method and run. A run that is still to be made or scored
 -- has a null `lost`, and no figures.
---   coverage: The share of the recording's seconds that hold a pose with ground truth. A recording
---     has the seconds of its frames with ground truth, and any others that this tracker covers.
+--   coverage: The share of the recording's seconds that hold a pose. With ground truth, only the
+--     frames and poses that have some count, and any other seconds that this tracker covers.
 --   lost: Whether it gave no usable trajectory, or under 80% of this tracker's best coverage on the
---     recording. A lost run ranks last, whatever its ATE.
+--     recording. A lost run ranks last, whatever its score.
 --   why: Why it is lost, else null.
 --   repeated: Whether an earlier run has the very same poses, so that this one is not counted.
 with runs as (
@@ -15,22 +15,37 @@ with runs as (
         kind,
         method,
         run,
-        max(if(measure = 'tracker_errors', key, null)) as key
+        max(if(measure = 'tracker_errors', key, null)) as key,
+        max(if(measure = 'tracker_flow', key, null)) as flow_key
     from tracker_plan
     group by all
 ),
 
 covered as (
     select
-        r.* exclude (key),
-        e.* exclude (key, time_s, ate_m),
-        e.key is not null as done,
+        r.* exclude (key, flow_key),
+        e.* exclude (key, time_s, ate_m, misfit),
+        f.n_triples,
+        f.n_dropped,
+        f.as_still as still_flow_agreement,
+        if(g.item_id is null, 'flow_agreement', 'ate_rmse_m') as judged_by,
+        if(g.item_id is null, f.misfit, e.misfit) as misfit,
+        case
+            -- Beside an ATE, a misfit withholds nothing, so the figure itself must not mislead.
+            when f.n_triples < least_units() or (f.misfit || g.item_id) is not null then null
+            when sum(f.as_body - f.as_camera) over recording > 0 then f.as_body
+            else f.as_camera
+        end as flow_agreement,
+        e.key is not null
+        and (g.item_id is not null or f.key is not null or e.fault is not null) as done,
         len(e.seconds) / nullif(list_unique(flatten(
             list(e.seconds || e.frame_seconds) over recording
         )), 0) as coverage,
         max(if(e.fault is null, len(e.seconds), null)) over recording as most_seconds
     from runs as r
     left join tracker_errors as e using (key)
+    left join tracker_flows as f on r.flow_key = f.key
+    left join ground_truths as g using (dataset, item_id)
     window recording as (partition by r.study, r.dataset, r.item_id, r.tracker)
 ),
 
@@ -69,5 +84,11 @@ select
     still_rotation_deg,
     misfit,
     scaled_ate_m,
-    n_frozen
+    n_frozen,
+    judged_by,
+    flow_agreement,
+    still_flow_agreement,
+    n_triples,
+    n_dropped,
+    if(done, coalesce(posed_share, if(n_poses = 0, 0, null)), null) as posed_share
 from judged

@@ -25,7 +25,7 @@ methods_asked as (
     from plan
     where
         is_question_stage(stage) and method not in ('blur', 'placebo')
-        and measure not in ('tracker_run', 'tracker_errors')
+        and not starts_with(measure, 'tracker_')
     union
     select
         study,

@@ -69,6 +69,10 @@ select
         if(
             v.verdict is null or not v.complete, null,
             '; most runs are newly lost on ' || nullif(v.newly_lost, 0) || ' of ' || v.n_groups
+        ),
+        if(
+            v.verdict is not null and v.metric = v.tracker || '_flow_agreement',
+            '; flow agreement cannot see slow drift or a missed loop', ''
         )
     ) as reason,
     v.reason_code,

@@ -82,6 +82,7 @@ doubted as (
             when unpaired is not null then 'no_runs'
             when incomplete then 'incomplete'
             when misfit is not null then 'misfit'
+            when without_triples is not null then 'too_few_triples'
             when n_all_lost = n_groups then 'all_runs_lost'
             when chance is null then 'untested'
             when method = 'placebo' then 'placebo'
@@ -108,7 +109,7 @@ doubted as (
                 when round(chance, 12) > alpha then 'scenes_disagree'
             end
         end as unmet,
-        -- Lost runs have no ATE. So they count first, and the mean only where they do not differ.
+        -- Lost runs have no score. So they count first, and the mean only where they do not differ.
         side * coalesce(newly_lost - rescued, 0) > 0
         or (side * coalesce(more_lost, 0) >= 0 and side * direction * mean < 0) as outweighed
     from tested
@@ -157,6 +158,6 @@ select
     coalesce(
         obstacle, unmet, if(outweighed, if(side > 0, 'losses_outweigh', 'gains_outweigh'), null)
     ) as doubt,
-    coalesce(unpaired, misfit) as detail,
+    coalesce(unpaired, misfit, without_triples) as detail,
     if(side > 0, method_fault, baseline_fault) as winners_fault
 from doubted

@@ -51,7 +51,7 @@ select
     t.* exclude (doubt, detail, winners_fault), -- noqa: AM04
     coalesce(t.doubt, v.veto, if(t.side > 0, 'better', 'worse')) as reason_code,
     case
-        when reason_code in ('no_runs', 'misfit', 'all_runs_lost') then null
+        when reason_code in ('no_runs', 'misfit', 'too_few_triples', 'all_runs_lost') then null
         when reason_code = 'better' then 'helps'
         when reason_code = 'worse' then 'hurts'
         else 'inconclusive'

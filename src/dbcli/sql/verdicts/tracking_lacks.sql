@@ -3,7 +3,7 @@
 select
     s.dataset,
     case
-        when max(s.n_posed) = 0 then 'the data has no poses'
+        when max(s.n_posed) = 0 then 'the data has no poses; --tracker colmap would answer'
         else format(
             'the built-in tracker needs {}, which the data lacks; --tracker or --trajectories '
             || 'would answer',
