@@ -1,6 +1,6 @@
 """How often the test of stretches rejects a mean change of zero, for several kinds of change.
 
-`python -m benchmarks.false_verdicts` prints the table of docs/statistics.md. It runs the test
+`python -m benchmarks.false_verdicts` prints the table of docs/verdicts.md. It runs the test
 alone: the floor and the other conditions can only lower these rates.
 """
 
