@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = ["UserError", "connect", "run", "score", "score_matches"]
 
-_HOMES = {
+_MODULES = {
     "connect": "dbcli.warehouse.reader",
     "run": "dbcli.compute.pipeline",
     "score": "dbcli.scoring",
@@ -25,6 +25,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'dbcli' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(_MODULES[name]), name)

@@ -22,7 +22,7 @@ def keyed(name: str, settings: str = "", /, **renamed: str) -> Callable[[T], T]:
     """
 
     def declare(cls: T) -> T:
-        _SPELLINGS[cls] = name, {each: each for each in settings.split()} | renamed
+        _SPELLINGS[cls] = name, {setting: setting for setting in settings.split()} | renamed
         return dataclasses.dataclass(frozen=True)(cls)  # type: ignore[return-value]
 
     return declare
@@ -39,7 +39,7 @@ def result_key(inputs: str, computation: str) -> str:
 
 
 def weights_identity(weights: str, options: Mapping[str, Any]) -> str:
-    """Of a checkpoint or an ONNX file. Neither its device nor `tlc=true` is part of it."""
+    """Identifies a checkpoint or an ONNX file and its options, except `device` and `tlc=true`."""
     counted = {k: v for k, v in options.items() if k != "device" and (k, v) != ("tlc", "true")}
     return digest(weights, counted) if counted else weights
 

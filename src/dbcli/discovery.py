@@ -9,6 +9,6 @@ from types import ModuleType
 @cache
 def modules(package: str, providing: str) -> dict[str, ModuleType]:
     """The modules below `package` that have the attribute `providing`, by their file's name."""
-    found = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
-    loaded = {each.name.rpartition(".")[2]: import_module(each.name) for each in found}
+    listed = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
+    loaded = {module.name.rpartition(".")[2]: import_module(module.name) for module in listed}
     return {name: loaded[name] for name in sorted(loaded) if hasattr(loaded[name], providing)}

@@ -9,4 +9,4 @@ def is_interrupt(error: BaseException) -> bool:
     """Whether Ctrl-C caused it. DuckDB turns one into a RuntimeError, and keeps no cause."""
     chain = (error, error.__cause__, error.__context__)
     in_query = isinstance(error, RuntimeError) and str(error) == "Query interrupted"
-    return in_query or any(isinstance(each, KeyboardInterrupt) for each in chain)
+    return in_query or any(isinstance(cause, KeyboardInterrupt) for cause in chain)

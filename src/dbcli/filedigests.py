@@ -1,4 +1,4 @@
-"""Knowing a file by its content, and knowing cheaply that it has not changed."""
+"""Digests of files, and a cheap test by size and times of whether a file has changed."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -13,17 +13,17 @@ def file_digest(path: Path) -> str:
 
 
 def content_digest(files: Sequence[Path]) -> str:
-    """For a file by itself, its SHA-256."""
+    """One digest of several files. For a single file, it is that file's SHA-256."""
     return digest(*map(file_digest, files)) if len(files) > 1 else file_digest(files[0])
 
 
 def stamped(digests: Mapping[str, str]) -> dict[str, list[str]]:
     """Each path's digest with its stamp, by which a later change is found."""
-    return {path: [own, file_stamp(Path(path))] for path, own in sorted(digests.items())}
+    return {path: [sha256, file_stamp(Path(path))] for path, sha256 in sorted(digests.items())}
 
 
 def file_stamp(path: Path) -> str:
-    """Its size and times, or nothing where it is gone."""
+    """The file's size and times as text, which is empty if the file is gone."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -32,7 +32,7 @@ def file_stamp(path: Path) -> str:
 
 
 def changed_files(known: Mapping[str, Sequence[str]]) -> list[Path]:
-    """`known` has each path's digest and stamp."""
+    """The files whose content has changed. `known` has each path's digest and stamp."""
     return [Path(path) for path, stored in known.items() if differs(Path(path), *stored)]
 
 

@@ -16,10 +16,10 @@ def memory_limit() -> int:
 
 
 def free_memory() -> int:
-    """What is left for further processes."""
-    own = psutil.Process()
+    """The bytes that are left for further processes."""
+    this_process = psutil.Process()
     used = 0
-    for process in (own, *own.children(recursive=True)):
+    for process in (this_process, *this_process.children(recursive=True)):
         with suppress(psutil.Error):
             used += process.memory_info().rss
     return min(psutil.virtual_memory().available, memory_limit() - used)
@@ -32,8 +32,8 @@ def _group_limits() -> Iterator[int]:
         if controllers and "memory" not in controllers.split(","):
             continue
         name = "memory.limit_in_bytes" if controllers else "memory.max"
-        own = PurePosixPath(path.lstrip("/"))
-        for group in (own, *own.parents):
+        our_group = PurePosixPath(path.lstrip("/"))
+        for group in (our_group, *our_group.parents):
             with suppress(OSError, ValueError):  # No such file, or "max".
                 yield int((_GROUPS / controllers / group / name).read_text())
 

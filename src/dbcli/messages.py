@@ -37,7 +37,7 @@ def telling_names(files: Sequence[PurePath]) -> list[str]:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """What to type in place of a name that is not known."""
+    """The end of an error message, which suggests what to type in place of an unknown name."""
     choices = list(known)
     close = difflib.get_close_matches(word, choices, n=1)
     if close:

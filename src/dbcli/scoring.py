@@ -49,9 +49,9 @@ def score(
     scores = []
     for pair in zip(outputs, references, strict=True):
         candidate, truth = _images(*pair)
-        own = _pixel_scores(candidate, truth, int(crop_border_px))
-        scores.append(own | ({"lpips_rgb": distance(candidate, truth)} if distance else {}))
-    return {metric: fmean(each[metric] for each in scores) for metric in scores[0]}
+        metrics = _pixel_scores(candidate, truth, int(crop_border_px))
+        scores.append(metrics | ({"lpips_rgb": distance(candidate, truth)} if distance else {}))
+    return {metric: fmean(metrics[metric] for metrics in scores) for metric in scores[0]}
 
 
 def score_matches(outputs: Any, truth: Any) -> dict[str, int]:
@@ -86,7 +86,7 @@ def score_matches(outputs: Any, truth: Any) -> dict[str, int]:
     for name, detector in {"sift": Sift, "orb": Orb}.items():
         matcher = detector(settings.cap, settings.ratio)
         first, second = matcher.match(*map(matcher.extract, restored))
-        correct, wrong = (int(each.sum()) for each in judge(second, flow.of_moving(first)))
+        correct, wrong = (int(mask.sum()) for mask in judge(second, flow.of_moving(first)))
         scores[f"{name}_net_matches"] = correct - wrong
         scores[f"{name}_correct_matches"] = correct
         scores[f"{name}_wrong_matches"] = wrong
@@ -101,7 +101,7 @@ def _two_images(given: Any, role: str) -> list[Array]:
 
 
 def _pixel_scores(candidate: Image, reference: Image, border_px: int) -> dict[str, float]:
-    planes = [rounded_planes(each, border_px) for each in (candidate, reference)]
+    planes = [rounded_planes(image, border_px) for image in (candidate, reference)]
     grey = to_grey(candidate), to_grey(reference)
     return {
         "psnr_rgb": psnr(candidate, reference),
@@ -113,8 +113,8 @@ def _pixel_scores(candidate: Image, reference: Image, border_px: int) -> dict[st
 
 
 def _batch(given: Any, role: str) -> Array:
-    """As (images, height, width, 1 or 3), in the type that it has."""
-    if hasattr(given, "detach"):  # PyTorch's. NumPy has no bfloat16.
+    """Reshapes an array or tensor to (images, height, width, 1 or 3), and keeps its type."""
+    if hasattr(given, "detach"):  # A PyTorch tensor. NumPy has no bfloat16.
         tensor = given.detach().cpu()
         given = (tensor.float() if tensor.is_floating_point() else tensor).numpy()
     if not hasattr(given, "__array__"):
@@ -140,7 +140,7 @@ def _batch(given: Any, role: str) -> Array:
 
 
 def _images(output: Array, reference: Array) -> tuple[Image, Image]:
-    """Both by the route that a file takes, so that the scores are those of a warehouse."""
+    """Converts both as files are converted, so that the scores equal a warehouse's."""
     if fault := _reference_fault(reference):
         raise UserError(f"The reference has {fault}; {_SCALES}.")
     truth, output = to_image(Levels(as_rgb(reference), _white(reference))), as_rgb(output)
@@ -168,19 +168,19 @@ def _white(values: Array) -> float:
 def _size(batch: Array) -> str:
     images, height, width, channels = batch.shape
     kind = "grey" if channels == 1 else "RGB"
-    return f"{images} {kind} image{'s' * (images > 1)} of {width}x{height}"
+    return f"{images} {kind} image{'s' if images > 1 else ''} of {width}x{height}"
 
 
 @cache
 def _lpips(weights: str) -> Callable[[Image, Image], float]:
     from dbcli.compute.registry.trunk import find_trunk
 
-    if isinstance(found := find_trunk(weights, {}, download=True), str):
-        reason = found.replace("--lpips-weights FILE", "lpips=FILE")
+    if isinstance(trunk := find_trunk(weights, {}, download=True), str):
+        reason = trunk.replace("--lpips-weights FILE", "lpips=FILE")
         raise UserError(f"LPIPS cannot be computed, since {reason}.")
     from dbcli.compute.methods.models.trunk import load_network
 
-    network = load_network(*found)
+    network = load_network(*trunk)
 
     def distance(candidate: Image, reference: Image) -> float:
         if min(reference.shape[:2]) < MIN_SIDE_PX:

@@ -141,7 +141,7 @@ def compute(
         data_options=_options("--data-option", "NAME", data_option),
         methods=assignments("--method", "LABEL=SPEC", method),
         matchers=dict.fromkeys(name for name in matcher if "=" not in name)
-        | assignments("--matcher", "LABEL=SPEC", [each for each in matcher if "=" in each]),
+        | assignments("--matcher", "LABEL=SPEC", [spec for spec in matcher if "=" in spec]),
         method_options=_arguments("--method-option", method_option),
         measures=assignments("--measure", "LABEL=SPEC", measure),
         measure_options=_arguments("--measure-option", measure_option),
@@ -194,16 +194,16 @@ def _value(text: str) -> Any:
 
 def _report_failures(failures: list[dict[str, Any]]) -> None:
     lines = {
-        each["message"]
-        if each["in_input"]
-        else f"{each['dataset']}/{each['unit']}: {each['message']}"
-        for each in failures
+        failure["message"]
+        if failure["in_input"]
+        else f"{failure['dataset']}/{failure['unit']}: {failure['message']}"
+        for failure in failures
     }
     for line in sorted(lines)[:_MOST_FAILURES]:
         say(f"Error: {line}")
-    tasks = {(each["dataset"], each["unit"]) for each in failures}
+    tasks = {(failure["dataset"], failure["unit"]) for failure in failures}
     say(
         f"Results are missing for {count(len(tasks), 'task')}; "
         'the rest are stored. `dbcli sql "from failures"` lists every cause.'
     )
-    raise SystemExit(2 if all(each["in_input"] for each in failures) else 1)
+    raise SystemExit(2 if all(failure["in_input"] for failure in failures) else 1)

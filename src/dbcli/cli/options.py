@@ -34,12 +34,12 @@ junit_option = click.option(
 
 def assignments(option: str, form: str, given: Sequence[str]) -> dict[str, str]:
     """Split each `NAME=VALUE` at the first `=` after the name's first character."""
-    found: dict[str, str] = {}
+    values: dict[str, str] = {}
     for text in given:
         rest, equals, value = text[1:].partition("=")
         name = text[:1] + rest
         if not equals or (not value and option != "--data-option"):
             raise UserError(f"{option} takes {form}, not '{text}'.")
-        if found.setdefault(name, value) != value:
+        if values.setdefault(name, value) != value:
             raise UserError(f"{option} names '{name}' twice; give each one its own name.")
-    return found
+    return values

@@ -157,7 +157,7 @@ def _box(text: str) -> tuple[int, int, int, int]:
 
 
 def _say_standing(*sentences: str) -> None:
-    """On one line if they fit, and else each as a paragraph."""
+    """Prints the sentences on one line if they fit, and else each as a paragraph."""
     line = " ".join(sentences)
     _paragraphs(*([line] if len(line) <= _WIDTH else sentences))
 

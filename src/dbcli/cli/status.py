@@ -50,5 +50,5 @@ def status(warehouse: Path) -> None:
     for study in dict.fromkeys(row["study"] for row in unasked):
         stages = ", ".join(row["stage"] for row in unasked if row["study"] == study)
         click.echo(f"Not run in the study {study}: {stages}.")
-    for each in stale(snapshot):
-        click.echo(f"\n{each}")
+    for notice in stale(snapshot):
+        click.echo(f"\n{notice}")

@@ -27,7 +27,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def print_progress(rows: Sequence[dict[str, Any]], workers: int) -> None:
-    """Rows of the view `time_left`."""
+    """Prints rows of the view `time_left`, and their total."""
     print_table(
         ("study", "stage", "data set", "done", "pending", f"time left on {workers} cores"),
         (

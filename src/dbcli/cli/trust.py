@@ -30,7 +30,7 @@ def trust(yes: bool, warehouse: Path) -> None:
     for code in barred:
         # A stranger's text must not be able to hide itself with the terminal's control codes.
         line = f"  The {code}: {code.as_typed()}"
-        click.echo("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
+        click.echo("".join(char if char.isprintable() else ascii(char)[1:-1] for char in line))
     if not yes and not sys.stdin.isatty():
         raise UserError("Nothing is allowed, since nobody can be asked here; add --yes.")
     if not (yes or click.confirm("Allow it?")):

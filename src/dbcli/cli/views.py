@@ -35,12 +35,12 @@ def views(name: str | None, everything: bool, markdown: bool, warehouse: Path) -
             f"{len(dictionary.listed())} views, macros and tables."
         )
     else:
-        rows = [(each.folder, each.name, each.comment) for each in dictionary.listed()]
+        rows = [(view.folder, view.name, view.comment) for view in dictionary.listed()]
         print_table(
             ("folder", "name", "comment"),
             (
-                ("", "", line) if index else (folder, own, line)
-                for folder, own, comment in rows
+                ("", "", line) if index else (folder, view_name, line)
+                for folder, view_name, comment in rows
                 for index, line in enumerate(textwrap.wrap(comment, 76))
             ),
         )

@@ -41,12 +41,12 @@ class Reader:
 class Frame:
     """The image that methods are given, and whatever else is known of that moment."""
 
-    #: `dataset/group/frame`, from which seeded methods draw.
+    #: `dataset/group/frame`. Seeded methods derive their random numbers from it.
     name: str
     #: `dataset/frame_id`, by which a user's folder of outputs knows it.
     input_name: str
     group_id: str
-    #: What its values are filed under: a pair is an item, and so is a whole sequence.
+    #: The item under which its results are stored: the pair itself, or the whole sequence.
     item_id: str
     #: Its place in its clip, from 0.
     place: int
@@ -60,7 +60,7 @@ class Frame:
     camera: Camera | None = None
     #: The true pose, as `tx ty tz qx qy qz qw`.
     pose: Array | None = None
-    #: Every frame of a recording has it, and no pair.
+    #: The frame's time in its recording. None for a pair.
     time_s: float | None = None
     #: Why it cannot be used.
     problem: str | None = None
@@ -77,12 +77,12 @@ class Frame:
 
     @property
     def has(self) -> frozenset[str]:
-        """What a measure's `needs` are held against."""
+        """The optional fields that this frame has, to be compared with a measure's `needs`."""
         optional = ("reference", "depth", "camera", "pose", "time_s")
         return frozenset(name for name in optional if getattr(self, name) is not None)
 
     def unexposed(self) -> "Frame":
-        """It as keys know it where only its reference is read: alike at every exposure."""
+        """A copy whose key ignores the exposure, for work that reads only the reference."""
         if not (self.shares_reference and self.reference):
             return self
         return replace(self, digest=f"reference:{self.reference.digest}", input_name=self.name)
@@ -113,5 +113,5 @@ class Clip:
 
     @property
     def pieces(self) -> list[list[Frame]]:
-        """The runs of frames between its cuts. Together they are still one group."""
-        return [list(own) for _, own in groupby(self.frames, lambda frame: frame.piece)]
+        """The frames, split at the gaps in the ground truth. The pieces are still one group."""
+        return [list(piece) for _, piece in groupby(self.frames, lambda frame: frame.piece)]

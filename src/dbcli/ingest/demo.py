@@ -8,7 +8,7 @@ from dbcli.ingest import demo_pairs, demo_sequences
 DEMO_PREFIX = "demo_"
 #: At the paper's 20 ms, not even the sharp frames would be tracked better than the blurred ones.
 EXPOSURE_MS = 50.0
-#: The fewest sequences that the sign test can judge: the shots whose blur harms tracking. Each has
+#: The sign test needs six sequences, and these are shots whose blur harms tracking. Each has
 #: two pairs of frames to match.
 _SEQUENCES, _FRAMES = ("drift", "lift", "pan", "slide", "swerve", "walk"), 7
 

@@ -32,6 +32,6 @@ class DepthFile:
         else:
             units = decode(self.file.read_bytes(), path, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
         if units.dtype != np.uint16 or units.ndim != 2:
-            found = f"{8 * units.itemsize}-bit {'colour' if units.ndim == 3 else 'depth'}"
-            raise UserError(f"{path} holds {found}; save depth as one 16-bit channel.")
+            content = f"{8 * units.itemsize}-bit {'colour' if units.ndim == 3 else 'depth'}"
+            raise UserError(f"{path} holds {content}; save depth as one 16-bit channel.")
         return units / self.units_per_metre

@@ -48,14 +48,14 @@ class FileInfo:
 
 
 class FileIndex:
-    """What is known of image files. One is read again only when its size or times change."""
+    """Caches each file's digest and header. It reads a file again if its size or times change."""
 
     def __init__(self, known: Iterable[FileInfo] = ()):
         self.known = {info.path: info for info in known}
         self.changed = False
 
     def inspect(self, paths: Sequence[Path]) -> list[FileInfo]:
-        """A bad file gets a `problem`. One past the pixel limit stops the scan."""
+        """A damaged file gets a `problem`. An image with too many pixels raises an error."""
         stamps = {path: file_stamp(path) for path in paths}
         stale = [
             path
@@ -74,7 +74,7 @@ class FileIndex:
         return [self.known[str(path)] for path in paths]
 
     def digest(self, path: Path) -> str | None:
-        """Of a file that is no image, such as a video. None where it is gone."""
+        """The digest of a file that is no image, such as a video. None if the file is gone."""
         stamp, info = file_stamp(path), self.known.get(str(path))
         if not (info and info.stamp == stamp and not info.problem):
             try:
@@ -82,14 +82,14 @@ class FileIndex:
             except OSError:
                 return None
             # A copy, or a file that has moved, holds what it held before.
-            listed = (each.listing for each in self.known.values() if each.digest == sha256)
+            listed = (other.listing for other in self.known.values() if other.digest == sha256)
             info = FileInfo(str(path), stamp, sha256, None, None, None, None, None, None)
             self.known[str(path)] = replace(info, listing=next(filter(None, listed), None))
             self.changed = True
         return self.known[str(path)].digest
 
     def listed(self, path: Path, question: str, work: Callable[[], Any]) -> Any:
-        """What `work` finds in that file, as plain values. It is asked once for each content."""
+        """Caches what `work` returns, as JSON, under the `question` and the file's content."""
         if self.digest(path) is None:
             raise UserError(f"{path} is missing or unreadable; restore it.")
         info = self.known[str(path)]
@@ -110,22 +110,22 @@ def is_warehouse(folder: Path) -> bool:
 
 
 def subfolders(folder: Path) -> list[Path]:
-    found = (path for path in folder.iterdir() if path.is_dir() and not is_litter(path.name))
-    return sorted(path for path in found if not is_warehouse(path))
+    folders = (path for path in folder.iterdir() if path.is_dir() and not is_litter(path.name))
+    return sorted(path for path in folders if not is_warehouse(path))
 
 
 def find_folders(folder: Path, wanted: Callable[[Path], bool], levels: int = 2) -> list[Path]:
-    """The folder itself if it is wanted, else those in it. Unpacking may add a level."""
+    """The folder itself if it is wanted, else its wanted subfolders up to `levels` down."""
     if wanted(folder):
         return [folder]
     inner = subfolders(folder) if levels and folder.is_dir() else []
-    return [found for each in inner for found in find_folders(each, wanted, levels - 1)]
+    return [match for child in inner for match in find_folders(child, wanted, levels - 1)]
 
 
 def files_in(folder: Path, suffixes: Iterable[str]) -> list[Path]:
-    """Those that lie in the folder itself, in counting order."""
-    found = (path for path in folder.iterdir() if path.suffix.lower() in suffixes)
-    files = (path for path in found if not is_litter(path.name) and not path.is_dir())
+    """The files with these suffixes that lie directly in the folder, with 2 before 10."""
+    matching = (path for path in folder.iterdir() if path.suffix.lower() in suffixes)
+    files = (path for path in matching if not is_litter(path.name) and not path.is_dir())
     return sorted(files, key=lambda path: (counting_order(path.stem), path.name))
 
 
@@ -134,22 +134,22 @@ def images_in(folder: Path) -> list[Path]:
 
 
 def counting_order(name: str) -> str:
-    """Puts frame 2 before frame 10."""
+    """A sort key that puts frame 2 before frame 10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(24), name)
 
 
 def find_images(root: Path, arrays: bool = False) -> list[PurePosixPath]:
     """Every image under a folder, relative to it and in order. Links are followed."""
-    found = []
+    images = []
     suffixes = SUFFIXES | {ARRAY_SUFFIX} if arrays else SUFFIXES
     for path in _walk(root, PurePosixPath(), frozenset()):
         if path.suffix.lower() not in suffixes:
             continue
         refuse_unspellable(f"{root}/{path}")
-        found.append(path)
-        if len(found) > MAX_FILES:
+        images.append(path)
+        if len(images) > MAX_FILES:
             raise UserError(f"{root} holds more than {MAX_FILES:,} images; name a smaller folder.")
-    return sorted(found)
+    return sorted(images)
 
 
 def plain_name(name: str) -> str:

@@ -89,7 +89,7 @@ def refuse_near_twins(path: Path, groups: Iterable[str]) -> None:
 
 
 def merged_groups(frames: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """From each frame's group and content: every group, with the first of those linked to it."""
+    """Takes each frame's group and digest. Maps groups that share a digest to one name."""
     linked, owners = scipy.cluster.hierarchy.DisjointSet(), dict[str, str]()
     for group, content in frames:
         linked.add(group)

@@ -24,7 +24,7 @@ SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", "
 ARRAY_SUFFIX = ".npy"
 MIN_SIDE_PX = 32
 
-#: By a file's first two bytes. OpenCV gets the rest.
+#: The decoder for a file's first two bytes. OpenCV decodes all other files.
 _DECODERS = {b"II": "tiff", b"MM": "tiff", b"\x93N": "npy"} | dict.fromkeys(
     (b"P2", b"P3", b"P5", b"P6"), "netpbm"
 )
@@ -32,7 +32,7 @@ _DECODERS = {b"II": "tiff", b"MM": "tiff", b"\x93N": "npy"} | dict.fromkeys(
 
 @keyed("Reading")
 class Reading:
-    """All that decides a file's pixels beside its bytes."""
+    """The options for reading a file, which decide its pixels together with its bytes."""
 
     #: See `Header.revised`.
     revised: bool = False
@@ -47,8 +47,8 @@ class Reading:
         return cls(**json.loads(stored)) if stored else PLAIN
 
     def stored(self) -> str | None:
-        """For a table's column."""
-        changed = {key: each for key, each in asdict(self).items() if each != getattr(PLAIN, key)}
+        """The fields that differ from their defaults, as JSON for a table's column."""
+        changed = {k: v for k, v in asdict(self).items() if v != getattr(PLAIN, k)}
         return json.dumps(changed) if changed else None
 
     def key(self, sha256: str) -> str:
@@ -101,7 +101,7 @@ class ImageFile:
 
 
 def read_header(path: Path) -> Header:
-    """Of a file that is whole, opaque and large enough."""
+    """Refuses a file that is damaged, transparent or too small."""
     with _decoding(path), path.open("rb") as file:
         header: Header = _decoder(file).header(file, path)
     if min(header.width, header.height) < MIN_SIDE_PX:
@@ -113,7 +113,7 @@ def read_header(path: Path) -> Header:
 
 
 def decode_levels(content: bytes, path: Path) -> Levels:
-    """`path` is for messages."""
+    """Decodes a file's bytes. `path` is only used in error messages."""
     with _decoding(path), io.BytesIO(content) as file:
         return _decoder(file).levels(file, path)
 

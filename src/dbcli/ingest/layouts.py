@@ -19,7 +19,7 @@ Sides = dict[str, dict[Name, list[PurePosixPath]]]
 
 def match_files(dataset: str, path: Path, options: DataOptions) -> Pairing:
     given = [
-        inside(path, each) if each else None for each in (options.blur_folder, options.sharp_folder)
+        inside(path, name) if name else None for name in (options.blur_folder, options.sharp_folder)
     ]
     placed = any(folder and len(folder.parts) > 1 for folder in given)
     root, split = (path, options.split) if placed else _descend(dataset, path, options)
@@ -65,21 +65,21 @@ def _joined(file: PurePosixPath, folders: list[PurePosixPath | None]) -> PurePos
 
 
 def _descend(dataset: str, folder: Path, options: DataOptions) -> tuple[Path, str | None]:
-    """Step into the split's folder and the data set's own, in either order."""
+    """Steps into the split's folder and the folder named after the data set, in either order."""
     wanted = (options.split or "test").lower()
     split = next((n for n in (folder.name.lower(),) if n in (wanted, "train", "test")), None)
     while True:
         children = subfolders(folder)
         splits = {child.name.lower(): child for child in children}
-        own = [child for child in children if names_dataset(child.name, dataset)]
+        namesakes = [child for child in children if names_dataset(child.name, dataset)]
         if wanted in splits and not (split and splits.keys() & {*BLURRED, *SHARP}):
             if not options.split:
                 _refuse_doubtful_split(dataset, splits[wanted], children)
             folder, split = splits[wanted], wanted
-        elif len(own) == 1 and own[0].name.lower() not in (*BLURRED, *SHARP, wanted):
-            if not _holds_only(own[0], children, dataset):
+        elif len(namesakes) == 1 and namesakes[0].name.lower() not in (*BLURRED, *SHARP, wanted):
+            if not _holds_only(namesakes[0], children, dataset):
                 break
-            folder = own[0]
+            folder = namesakes[0]
         elif "train" in splits and not split:
             raise UserError(
                 f"{folder} has no {wanted} folder for {dataset}; name the folder to use, or add "
@@ -95,10 +95,10 @@ def _inner_split(dataset: str, sides: Sides, options: DataOptions) -> tuple[Side
     """The splits may lie deeper: inside the folder that unzipping made, or inside each side."""
     wanted = (options.split or "test").lower()
     folders = {name: [f.lower() for f in name.folders] for side in sides.values() for name in side}
-    present = {folder for own in folders.values() for folder in own}
+    present = {folder for parts in folders.values() for folder in parts}
     if wanted not in present or not (options.split or present & {"train", "val"}):
         return sides, None
-    places = {name: own.index(wanted) for name, own in folders.items() if wanted in own}
+    places = {name: parts.index(wanted) for name, parts in folders.items() if wanted in parts}
     wrapped = len({name.folders[:place] for name, place in places.items()}) == 1
     renamed = {
         name: Name((() if wrapped else name.folders[:place]) + name.folders[place + 1 :], name.stem)
@@ -106,8 +106,8 @@ def _inner_split(dataset: str, sides: Sides, options: DataOptions) -> tuple[Side
     }
     say(f"{dataset}: only the {wanted} split is read.")
     kept = {
-        side: {renamed[name]: files for name, files in own.items() if name in renamed}
-        for side, own in sides.items()
+        side: {renamed[name]: files for name, files in by_name.items() if name in renamed}
+        for side, by_name in sides.items()
     }
     return kept, wanted
 
@@ -125,7 +125,7 @@ def _refuse_doubtful_split(dataset: str, test: Path, siblings: list[Path]) -> No
 
 
 def _holds_only(child: Path, siblings: list[Path], dataset: str) -> bool:
-    """A folder of the set's name is the set, unless it may be one of the user's own groups."""
+    """Whether a folder named after the data set holds all of it, and is not just one group."""
     return dataset in ("gopro", *realblur.NAMES) or len(siblings) == 1
 
 

@@ -63,14 +63,14 @@ def match_outputs(
 def surplus(
     files: Sequence[PurePosixPath], matches: Iterable[Mapping[str, list[PurePosixPath]]]
 ) -> list[PurePosixPath]:
-    """The files that stand for no frame, and lie among others of their type that do."""
+    """The files that match no frame, but share a folder and a suffix with files that do."""
     used = {file for by_frame in matches for twins in by_frame.values() for file in twins}
     homes = {(file.parent, file.suffix) for file in used}
     return [file for file in files if file not in used and (file.parent, file.suffix) in homes]
 
 
 def renumbered(files: Sequence[PurePosixPath], shift: int) -> list[PurePosixPath]:
-    """With the last number in each name shifted, and padded as before."""
+    """The paths with `shift` added to the last number in each name, padded as before."""
     numbers = [match for file in files if (match := _LAST_NUMBER.search(file.stem))]
     width = min((len(number[0]) for number in numbers), default=1)
     return [
@@ -97,7 +97,7 @@ def _match(
     groups = {folder for frame in frames for folder in frame.group_id.split("/")}
     bare = _bare_names(frames) | aliases
     foreign = {*others, *_OFFICIAL} - {dataset}
-    found: dict[bool, list[_Match]] = {True: [], False: []}
+    matches: dict[bool, list[_Match]] = {True: [], False: []}
     for file in files:
         side, name = side_and_name(file, BLURRED)
         folders = [folder for folder in name.folders if folder not in groups]
@@ -109,15 +109,15 @@ def _match(
             keys = ("/".join([*name.folders[i:], stem]) for i in range(len(name.folders) + 1))
             if frame_id := next((names[key] for key in keys if key in names), None):
                 if suffix.rpartition("_")[2].lower() not in SHARP:
-                    own = any(names_dataset(folder, dataset) for folder in folders)
-                    found[own].append(_Match(frame_id, suffix, file))
+                    in_its_folder = any(names_dataset(folder, dataset) for folder in folders)
+                    matches[in_its_folder].append(_Match(frame_id, suffix, file))
                 break
-    # Where some files lie in a subfolder called after the data set, the rest are not its own.
-    return _by_frame(_with_rivals(found[True] or found[False], files))
+    # Where some files lie in a subfolder called after the data set, the rest do not belong to it.
+    return _by_frame(_with_rivals(matches[True] or matches[False], files))
 
 
 def _with_rivals(matches: Sequence[_Match], files: Sequence[PurePosixPath]) -> list[_Match]:
-    """`blur/0.png` may be an output in the set's layout, but not beside `deblurred/0.png`."""
+    """Adds `deblurred/0.png` as a rival of `blur/0.png`, so that the caller refuses to guess."""
     others = defaultdict(list)
     for file in files:
         for index, folder in enumerate(file.parent.parts):
@@ -138,7 +138,7 @@ def _apart_from(file: PurePosixPath, folder: int) -> tuple[object, ...]:
 
 
 def _by_frame(matches: Sequence[_Match]) -> dict[str, list[PurePosixPath]]:
-    """One method adds one suffix. A frame's files with another are twins, for the caller to refuse.
+    """Groups the files by frame. The caller refuses a frame that has files with two suffixes.
 
     Choosing among them could score `0_input.png` in the place of `0_output.png`.
     """
@@ -159,8 +159,8 @@ def _aliases(frames: Sequence[InputFrame]) -> dict[str, str]:
         names = {frame.frame_id, str(side_and_name(frame.path, BLURRED)[1])}
         names |= {frame.frame_id.replace("/", mark) for mark in "-_"}
         stem = plain_name(frame.path.stem)
-        for own in (frame.stem, stem):
-            names |= {f"{frame.group_id.replace('/', mark)}{mark}{own}" for mark in "-_"}
+        for spelling in (frame.stem, stem):
+            names |= {f"{frame.group_id.replace('/', mark)}{mark}{spelling}" for mark in "-_"}
         # A frame's number may be another sequence's too, unless it also names its group.
         if not without_side(stem).isdigit() or stem == frame.group_id:
             names.add(stem)
@@ -170,7 +170,7 @@ def _aliases(frames: Sequence[InputFrame]) -> dict[str, str]:
 
 
 def _bare_names(frames: Sequence[InputFrame]) -> dict[str, str]:
-    """The frames of a single group need no more than their own names."""
+    """In a data set of one group, an output's name need not include the group."""
     one_group = len({frame.group_id for frame in frames}) == 1
     return {frame.stem: frame.frame_id for frame in frames} if one_group else {}
 

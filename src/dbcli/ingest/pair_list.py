@@ -44,27 +44,27 @@ def read_pair_list(dataset: str, root: Path, options: DataOptions) -> Pairing:
 
 
 def _on_disk(path: Path, root: Path, typed: set[str]) -> dict[str, PurePosixPath]:
-    """Windows ignores letter case, and macOS spells accents in its own way."""
+    """Finds the file for each typed path, ignoring letter case and how accents are encoded."""
     present = find_images(root)
     exact, alike = set(present), dict[str, list[PurePosixPath]]()
     for file in present:
         alike.setdefault(plain_name(str(file)).lower(), []).append(file)
-    found = {}
+    files = {}
     for text in typed:
         file = inside(root, text)
         candidates = [file] if file in exact else alike.get(plain_name(str(file)).lower(), [])
         if len(candidates) == 1:
-            found[text] = candidates[0]
-    if missing := typed - found.keys():
+            files[text] = candidates[0]
+    if missing := typed - files.keys():
         raise UserError(
             f"{path} names {count(len(missing), 'image')} not in {root} ({listing(missing, 5)}); "
             "give each path from that folder, with its ending."
         )
-    return found
+    return files
 
 
 def _names(files: list[PurePosixPath]) -> dict[PurePosixPath, Name]:
-    """As in a folder of pairs, without the folders that all have in common."""
+    """Names the files as in a folder of pairs, without the folders that all have in common."""
     names = {file: side_and_name(file, BLURRED, ())[1] for file in files}
     if len(set(names.values())) < len(names):
         names = {file: Name(file.parent.parts, file.stem) for file in files}

@@ -18,7 +18,7 @@ class Pairing:
     #: Each frame's blurred and sharp file, relative to the root.
     files: dict[Name, tuple[PurePosixPath, PurePosixPath]]
     details: dict[str, str] = field(default_factory=dict)
-    #: The name of a layout that is not told by its grouping.
+    #: The layout's name, if it does not follow from the grouping.
     layout: str | None = None
     #: Each pair's group and frame, where its name does not give them.
     grouping: dict[Name, tuple[str, str]] | None = None

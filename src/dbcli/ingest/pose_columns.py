@@ -12,17 +12,17 @@ _POSITION = re.compile(r"^$|^[tpc]_?$|^[pt]_|pos|trans|loc")
 
 
 class Columns(NamedTuple):
-    """Places within a line, from 0."""
+    """Column indices, from 0."""
 
     time: int
-    #: Of `tx ty tz qx qy qz qw`.
+    #: The indices of `tx ty tz qx qy qz qw`.
     pose: tuple[int, ...]
     #: Where `time` holds only the whole seconds of a ROS stamp, the place of the rest.
     nanoseconds: int | None = None
 
 
 def named_columns(headings: Sequence[str], n_values: int) -> Columns | None:
-    """By the last line that names the time and the whole pose.
+    """Finds the columns in the last heading that names the time and the whole pose.
 
     Names are spelt in many ways: `qw`, `q_w`, `q_RS_w []`, `pose.orientation.w`.
     """

@@ -12,7 +12,7 @@ from dbcli.manifests.trackers import TrackerOptions
 from dbcli.vision.geometry import to_matrices, to_rows
 
 _BODY_FRAMES = ("forward,left,up", "right,up,back", "forward,right,down")
-#: How poses fit, where that option has to change.
+#: For messages: how the poses would fit if that option were changed.
 MEANINGS = {
     "pose_direction": "inverted",
     "quaternion_order": "with qw at the other end",
@@ -68,13 +68,13 @@ class Convention(NamedTuple):
 
 
 def conventions() -> list[Convention]:
-    """All that differ in more than their unit."""
+    """Every combination of direction, quaternion order and axes."""
     directions, orders = ("camera_to_world", "world_to_camera"), ("xyzw", "wxyz")
     return list(itertools.starmap(Convention, itertools.product(directions, orders, AXES)))
 
 
 def rarity(changes: Mapping[str, object]) -> float:
-    """Of several changes that fit poses equally well, the least rare is the one to name."""
+    """How unusual these changes are. Of several that fit, a message names the most usual."""
     if "pose_axes" not in changes:
         return len(changes)
     return len(changes) + (0.1 if changes["pose_axes"] in _BODY_FRAMES else 0.5)

@@ -37,12 +37,12 @@ class UnfitError(UserError):
 
     def __init__(self, message: str, fault: str = "the trajectory is malformed"):
         super().__init__(message)
-        #: The same without any path or content.
+        #: The message without any path or content, so that a report can show it.
         self.fault = fault
 
 
 class NoPosesError(UnfitError):
-    """Text of another kind."""
+    """A text file that holds no poses."""
 
 
 class SpoiltError(UnfitError):
@@ -79,7 +79,7 @@ class _Line(NamedTuple):
 
     @property
     def cells(self) -> list[str]:
-        """With the empty cells of a CSV file."""
+        """Like `fields`, but keeps the empty cells of a CSV file."""
         return _CELL_BORDER.split(self.text.replace('"', "").strip())
 
 
@@ -112,13 +112,13 @@ def read_poses(path: Path, frames: FrameTimes, layout: Layout = None) -> PoseFil
 
 
 def without_lost(rows: Array) -> PoseFile:
-    """Of (n, 8) rows. A tracker marks a frame that it has lost with NaN, or with zeros."""
+    """Drops the (n, 8) rows in which a tracker marks a lost frame with NaN or with zeros."""
     lost = _marks_lost(rows)
     return PoseFile(rows[~lost], left_out={"marked as lost": int(lost.sum())})
 
 
 def in_order(file: PoseFile, source: object) -> PoseFile:
-    """With rising times. Of a repeated timestamp, the first row counts."""
+    """Sorts the poses by time. Of a repeated timestamp, the first row counts."""
     rows = file.rows
     changed = np.diff(rows, axis=0) != 0
     crowded = int(np.sum(~changed[:, 0] & changed.any(axis=1)))
@@ -247,7 +247,7 @@ def _of_colmap(path: Path, lines: list[_Line], namings: Sequence[Mapping[str, fl
 
 
 def _times_of_images(path: Path, names: list[str], namings: Sequence[Mapping[str, float]]) -> Array:
-    """By the naming that knows the most of them, and NaN for a name that it does not know."""
+    """Each image's time, by the naming that knows the most names. NaN for an unknown name."""
     readings = [
         np.array([naming.get(name, _time_in_name(name)) for name in names])
         for naming in namings or [{}]
@@ -272,7 +272,7 @@ def _time_in_name(name: str) -> float:
 def _numbers(
     lines: list[_Line], table: list[list[str]], n_values: int, places: Sequence[int]
 ) -> Array:
-    """Those at these places in each line. A CSV file may leave a lost frame's cells empty."""
+    """The numbers in these columns of each line. A lost frame's cells may be empty in CSV."""
     rows = np.full((len(lines), len(places)), np.nan)
     for row, line, fields in zip(rows, lines, table, strict=True):
         values = [_number(fields[place]) for place in places] if len(fields) == n_values else [None]
@@ -307,14 +307,14 @@ def _refuse_no_poses(path: Path, lines: list[_Line], rows: Array, posed: Array) 
 
 
 def _refuse_any(lines: list[_Line], wrong: Array, posed: Array, fault: str) -> None:
-    """A fault of every pose lies in the file's form, and one of a few in the tracker."""
+    """If every pose is wrong, the file's format is at fault. If only some are, the tracker is."""
     if (wrong := wrong & posed).any():
         error = UnfitError if wrong.sum() == posed.sum() > 1 else SpoiltError
         raise error(f"{lines[wrong.argmax()].where} {fault}.")
 
 
 def _are_nanoseconds(stamps: list[str]) -> bool:
-    """They are dates, or on a clock that starts near zero they lie over a million apart."""
+    """True if they are dates in nanoseconds, or usually lie over a million apart."""
     times = np.unique([time for time in map(_number, stamps) if time and abs(time) < 1e30])
     return bool((times > 1e17).any() or (len(times) > 1 and np.median(np.diff(times)) > 1e6))
 

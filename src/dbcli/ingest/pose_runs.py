@@ -28,7 +28,7 @@ def tangled(rows: Array) -> bool:
 
 
 def jump_time(rows: Array) -> float | None:
-    """When the position leaps for good, as where a second run starts from an origin of its own."""
+    """The time at which the position leaps and stays away, as when a second run starts."""
     rows = rows[np.argsort(rows[:, 0], kind="stable")]
     gaps, hops = np.diff(rows[:, 0]), np.linalg.norm(np.diff(rows[:, 1:4], axis=0), axis=1)
     if len(hops) < 10:

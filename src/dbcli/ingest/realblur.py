@@ -25,7 +25,7 @@ TEST_SCENES = {
 
 
 def is_unaligned(dataset: Row) -> bool:
-    """Of a row of `datasets`. Unless the user says otherwise, RealBlur's pairs are."""
+    """Takes a row of `datasets`. RealBlur's pairs are unaligned unless the user says otherwise."""
     root, options = PurePath(dataset["root"].lower()), json.loads(dataset["options"])
     folder = root.parent if root.name in ("test", options.get("split", "").lower()) else root
     names = f"{dataset['dataset'].lower()} {folder.name}"
@@ -35,10 +35,10 @@ def is_unaligned(dataset: Row) -> bool:
 def refuse_wrong_variant(dataset: str, root: Path) -> None:
     """J and R share their frame names, so nothing later could tell that they were swapped."""
     inside = {name for name in NAMES for f in subfolders(root) if names_dataset(f.name, name)}
-    found = inside or {name for name in NAMES if names_dataset(root.name, name)}
-    if len(inside) > 1 or (found and dataset in NAMES and found != {dataset}):
+    held = inside or {name for name in NAMES if names_dataset(root.name, name)}
+    if len(inside) > 1 or (held and dataset in NAMES and held != {dataset}):
         raise UserError(
-            f"{root} holds {' and '.join(sorted(found))}; give {dataset} the folder of its own set."
+            f"{root} holds {' and '.join(sorted(held))}; give {dataset} the folder of its own set."
         )
 
 

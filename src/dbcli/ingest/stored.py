@@ -21,7 +21,7 @@ from dbcli.warehouse.reader import Row, Snapshot
 
 
 def read_clips(warehouse: Snapshot, dataset: str, root: Path) -> list[Clip]:
-    """In the order of their names. No file is opened."""
+    """The data set's clips, in the order of their names. No file is opened."""
     rows = warehouse.rows("from sequences where dataset = $name order by item_id", name=dataset)
     options = read_options(warehouse, dataset)
     if rows:

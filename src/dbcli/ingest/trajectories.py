@@ -18,14 +18,14 @@ from dbcli.ingest.pose_files import (
     read_poses,
 )
 
-#: Frame numbers in the place of times put a tenth of them within a recording of 10 Hz.
+#: The share of a run's times that must lie in the recording. Frame numbers reach 0.1 at 10 Hz.
 _LEAST_WITHIN = 0.2
 
 
 class Run(NamedTuple):
     #: (n, 8) rows of `POSE_COLUMNS`, with rising times.
     poses: Array
-    #: Why it is lost, fit for a report.
+    #: Why the run is lost, without any path, so that a report can show it.
     fault: str | None = None
     #: The same with the file and the line. For a run that is not lost, what was left out of it.
     detail: str | None = None

@@ -1,4 +1,4 @@
-"""TUM's text files and their kin: lists of timestamped images, and lines of numbers.
+"""Text files like TUM's: lists of timestamped images, and lines of numbers.
 
 With `in_ns`, a file is EuRoC's, whose timestamps are whole nanoseconds.
 """
@@ -76,7 +76,7 @@ def trajectory_text(times: Array, poses: Array) -> str:
 
 
 def _data_lines(path: Path, text: str) -> Iterator[tuple[str, str]]:
-    """Each line with its place, but for blank ones, comments and headings above the data."""
+    """Yields each line's place and text, skipping blank lines, comments and headings."""
     started = False
     for number, raw in enumerate(text.split("\n"), start=1):
         line = bare(raw)
@@ -110,7 +110,7 @@ def _timestamp(text: str, where: str) -> float:
 
 
 def _nanoseconds(text: str, where: str) -> int:
-    """As a whole number, since a float holds only 16 of a date's 19 digits."""
+    """Parses it as an integer, since a float holds only 16 of a date's 19 digits."""
     if re.fullmatch(r"[0-9]{1,20}(\.[0-9]+)?([eE]\+?[0-9]{1,2})?", text):
         number = Decimal(text)
         # A spreadsheet's `1.40372E+18` has lost its last digits.

@@ -114,7 +114,7 @@ class DataOptions(Settings):
     reference_topic: str | None = None
 
     def bit_depths(self) -> tuple[int | None, int | None]:
-        """Of the blurred and the sharp side. None where all 16 bits are in use."""
+        """The bits in use in the blurred and in the sharp images. None if it is all 16."""
         depths = [None if d == "16" else int(d) for d in (self.bit_depth or "16").split(",")]
         return depths[0], depths[-1]
 
@@ -125,13 +125,15 @@ PAIR_OPTIONS = (
 )  # fmt: skip
 TIMING_OPTIONS = ("fps", "start_s")
 BAG_OPTIONS = ("topic", "depth_topic", "camera_info_topic", "pose_topic", "reference_topic")
-#: Those that recordings of every format take.
+#: The options that recordings of every format take.
 RECORDING_OPTIONS = DataOptions.model_fields.keys() - {*PAIR_OPTIONS, *TIMING_OPTIONS, *BAG_OPTIONS}
 
 
-def refuse_other_options(dataset: str, options: DataOptions, own: Collection[str], at: str) -> None:
-    """`own` are the options that a reader takes, and `at` says what it found."""
-    for key in (key for key in options.model_dump(exclude_none=True) if key not in own):
+def refuse_other_options(
+    dataset: str, options: DataOptions, taken: Collection[str], at: str
+) -> None:
+    """`taken` are the options that a reader takes, and `at` says what it found."""
+    for key in (key for key in options.model_dump(exclude_none=True) if key not in taken):
         raise UserError(
             f"{at}, so the option {dataset}.{key} does not apply; check the path, or remove the "
             "option."
@@ -155,8 +157,8 @@ def exposure_list(dataset: str, value: object) -> list[float]:
             f"In the options of {dataset}, exposure_ms has {len(given):,} values; give 1 to "
             f"{MOST_EXPOSURES}."
         )
-    checked = (data_options(dataset, {"exposure_ms": each}).exposure_ms for each in given)
-    return sorted({each + 0 for each in checked if each is not None})
+    checked = (data_options(dataset, {"exposure_ms": exposure}).exposure_ms for exposure in given)
+    return sorted({exposure + 0 for exposure in checked if exposure is not None})
 
 
 def anchor_paths(values: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from dbcli.messages import suggestion
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """The first fault, preferring a misspelt key to the missing one that it stands for."""
-    fault = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    fault = min(error.errors(), key=lambda detail: detail["type"] != "extra_forbidden")
     location = [str(part) for part in fault["loc"] if part != "[key]"]
     key = ".".join(location)
     if fault["type"] == "extra_forbidden":

@@ -46,7 +46,7 @@ class StudyFile:
 
 
 def load_study(name_or_file: str | Path, named_stages: Collection[str] = ()) -> StudyFile:
-    """A study without `only_stages` of its own also gets the paper's among `named_stages`."""
+    """Unless the file sets `only_stages`, the paper's stages in `named_stages` are added."""
     if name_or_file in BUILT_IN:
         document = {"extends": str(name_or_file)}
         return _resolve(document, f"the study {name_or_file}", Path.cwd(), named_stages)

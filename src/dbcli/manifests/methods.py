@@ -43,15 +43,15 @@ def precision_of(label: str, options: Mapping[str, Any]) -> str:
 
 
 def image_options(label: str, options: Mapping[str, Any]) -> ImageOptions:
-    """Those among a method's options."""
-    own = {key: value for key, value in options.items() if key in ImageOptions.model_fields}
+    """Picks the image options out of a method's options, and validates them."""
+    chosen = {key: value for key, value in options.items() if key in ImageOptions.model_fields}
     try:
-        return ImageOptions.model_validate(own)
+        return ImageOptions.model_validate(chosen)
     except ValidationError as error:
         raise UserError(f"In the options of {label}, {explain(error, ImageOptions)}") from None
 
 
 def without_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
-    """An image option or a precision at its default changes no key."""
+    """Drops image options and a precision that are at their defaults, so that no key changes."""
     defaults = ImageOptions().model_dump() | {"precision": FULL_PRECISION}
     return {k: v for k, v in options.items() if k not in defaults or v != defaults[k]}

@@ -61,7 +61,7 @@ def _sample(rule: Subset, dataset: str, group_of: Mapping[str, str]) -> list[str
 
 
 def _calibration_groups(rule: Subset, dataset: str, groups: set[str]) -> set[str]:
-    """A fifth, rounded up, gives the paper's 3 of 11 and 10 of 50. A lone group validates."""
+    """A fifth, rounded up, gives the paper's 3 of 11 and 10 of 50. One is left to validate."""
     wanted = math.ceil(round(rule.calibration_share * len(groups), 9))
     ordered = sorted(groups, key=lambda group: stable_seed(rule.seed, f"split:{dataset}:{group}"))
     return set(ordered[: min(wanted, len(groups) - 1)])

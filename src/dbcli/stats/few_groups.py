@@ -25,10 +25,10 @@ def wild_intervals(means: Array, *, seed: int, replicates: int) -> Array:
     groups = means.shape[1]
     weights = np.random.default_rng(seed).choice(np.r_[-_WEBB, _WEBB], (groups, replicates))
     squares, ends = weights**2, []
-    for own in means:
-        centre = own.mean()
-        residuals, half_width = own - centre, 0.0
-        if np.ptp(own) > 0:
+    for contrast in means:
+        centre = contrast.mean()
+        residuals, half_width = contrast - centre, 0.0
+        if np.ptp(contrast) > 0:
             shifts = (residuals @ weights / groups) ** 2
             spreads = residuals**2 @ squares / groups - shifts
             bounded = spreads > 1e-12 * shifts

@@ -15,14 +15,14 @@ def discrimination(scores: Array, positive: Array, weights: Array) -> Array:
 
     Average precision is the mean over positives of the precision at their score, uninterpolated.
     """
-    own, at = weights[positive], -scores[positive]
-    _, true_accepts = _weight_up_to(-scores[positive], own, at)
+    positive_weights, at = weights[positive], -scores[positive]
+    _, true_accepts = _weight_up_to(-scores[positive], positive_weights, at)
     above, false_accepts = _weight_up_to(-scores[~positive], weights[~positive], at)
-    positives, total = own.sum(axis=0), weights.sum(axis=0)
+    positives, total = positive_weights.sum(axis=0), weights.sum(axis=0)
     pairs = positives * (total - positives)
-    roc_auc = 1 - quotient(_dot(own, above + false_accepts) / 2, pairs)
+    roc_auc = 1 - quotient(_dot(positive_weights, above + false_accepts) / 2, pairs)
     # Nothing is accepted only at the score of a positive that has no weight.
-    precisions = _dot(own, true_accepts / np.maximum(true_accepts + false_accepts, 1))
+    precisions = _dot(positive_weights, true_accepts / np.maximum(true_accepts + false_accepts, 1))
     return np.stack([roc_auc, quotient(precisions, positives * (pairs > 0)), positives / total])
 
 

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Timing(NamedTuple):
-    #: The numbers of frames between the recording's cuts. No pair reaches across a cut.
+    #: The frames in each piece between gaps of the ground truth. No pair joins two pieces.
     pieces: Sequence[int]
     #: The usual time from one frame to the next.
     interval_s: float

@@ -44,7 +44,7 @@ def align(candidate: Image, reference: Image) -> tuple[Image, Array] | None:
 def _ecc(fixed: Image, moving: Image) -> Array:
     """Two iterations at a time, since ECC may swing between two homographies to the end.
 
-    It does where pixels at an edge fall in and out of the overlap. OpenCV's test never stops it.
+    That happens if edge pixels fall in and out of the overlap, and OpenCV's test never stops it.
     """
     height, width = fixed.shape
     corners = np.array([[0, 0], [width, 0], [0, height], [width, height]], float)
@@ -62,19 +62,19 @@ def _ecc(fixed: Image, moving: Image) -> Array:
 def aligned_psnr_and_ssim(
     candidate: Image, reference: Image, clipped: bool = False
 ) -> tuple[float, float] | None:
-    """Both over the covered pixels. SSIM has a Gaussian window of 1.5 px, and sees 0 elsewhere.
+    """Scores the covered pixels. SSIM has a Gaussian window of 1.5 px, and sees 0 elsewhere.
 
     RSBlur's script clips the aligned image to [0, 1], and RealBlur's does not.
     """
-    if (found := align(candidate, reference)) is None:
+    if (aligned := align(candidate, reference)) is None:
         return None
-    moved, covered = found
+    moved, covered = aligned
     if clipped:
         moved = moved.clip(0, 1)
     mask, squared_error, similarity = covered.view(np.uint8), 0.0, 0.0
-    for own, true in zip(cv2.split(moved), cv2.split(reference), strict=True):
-        squared_error += cv2.norm(own, true, cv2.NORM_L2SQR, mask)
-        similarity += cv2.mean(_ssim_map(own * mask, true * mask)[_MARGIN], mask[_MARGIN])[0]
+    for channel, true in zip(cv2.split(moved), cv2.split(reference), strict=True):
+        squared_error += cv2.norm(channel, true, cv2.NORM_L2SQR, mask)
+        similarity += cv2.mean(_ssim_map(channel * mask, true * mask)[_MARGIN], mask[_MARGIN])[0]
     return psnr_of(squared_error / (3 * cv2.countNonZero(mask))), similarity / 3
 
 
@@ -82,7 +82,7 @@ def _ssim_map(first: Image, second: Image) -> Image:
     """From sums and differences, as in `conventions`, but of floats and for every pixel."""
     lights, spreads = [], []
     for image, middle in ((first + second - 1, 1), (first - second, 0)):
-        mean, square = (cv2.GaussianBlur(each, (11, 11), 1.5) for each in (image, image * image))
+        mean, square = (cv2.GaussianBlur(plane, (11, 11), 1.5) for plane in (image, image * image))
         lights.append((mean + middle) ** 2)
         spreads.append(square - mean * mean)
     light, spread = lights[0] + 2 * 0.01**2, spreads[0] + 2 * 0.03**2

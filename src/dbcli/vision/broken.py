@@ -1,4 +1,4 @@
-"""How far an output has left its own input, which shows a black or exploded frame."""
+"""How much an output differs from its input, which reveals a black or exploded frame."""
 
 import cv2
 import numpy as np

@@ -25,12 +25,12 @@ _BELL /= _BELL.sum()
 _TAPS = tuple(_BELL[_REACH:].astype(np.float32))
 #: The window along the colour axis, whose ends MATLAB repeats: the weights of R, G and B at each.
 _MIXES = np.array(
-    [np.bincount(np.clip(np.arange(WINDOW_PX) - _REACH + own, 0, 2), _BELL) for own in range(3)],
+    [np.bincount(np.clip(np.arange(WINDOW_PX) - _REACH + at, 0, 2), _BELL) for at in range(3)],
     np.float32,
 )
 #: ITU-R BT.601 luma, from 16 to 235.
 _LUMA = tuple(np.float32(weight / 255) for weight in (65.481, 128.553, 24.966))
-#: Sums are held less this, which keeps their squares small. It is twice the luma of mid-grey.
+#: Twice the value of mid-grey. It is subtracted from the sums to keep their squares small.
 _MIDDLE, _MIDDLE_Y = np.float32(255), np.float32(16 + 235)
 _TWO_C1, _TWO_C2 = (np.float32(2 * (k * 255) ** 2) for k in (0.01, 0.03))
 
@@ -41,7 +41,7 @@ def rounded_planes(image: Image, border_px: int = 0) -> Array:
     """An RGB image as a PNG file would hold it, less a border: uint8 (3, height, width)."""
     height, width = (side - 2 * border_px for side in image.shape[:2])
     if min(height, width) < WINDOW_PX:
-        cropped = f" after a border of {border_px} px is cropped" * bool(border_px)
+        cropped = f" after a border of {border_px} px is cropped" if border_px else ""
         raise UserError(
             f"An image of {image.shape[1]}x{image.shape[0]} is too small for SSIM, which needs "
             f"{WINDOW_PX} pixels a side{cropped}."
@@ -53,12 +53,12 @@ def rounded_planes(image: Image, border_px: int = 0) -> Array:
 
 
 def conventional_scores(candidate: Array, reference: Array) -> dict[str, float]:
-    """Of two results of `rounded_planes`."""
+    """The five conventional PSNRs and SSIMs. Both arguments come from `rounded_planes`."""
     _, height, width = reference.shape
     columns = _column_sums(candidate, reference)
     inner = columns[:2, _REACH:-_REACH].sum(axis=1) / ((height - 2 * _REACH) * (width - 2 * _REACH))
     volume, luma_error = columns[2:].sum(axis=1) / (height * width)
-    flat = (each.reshape(-1, width) for each in (candidate, reference))
+    flat = (planes.reshape(-1, width) for planes in (candidate, reference))
     return {
         "psnr_8bit": psnr_of(cv2.norm(*flat, cv2.NORM_L2SQR) / reference.size / 255**2),  # type: ignore[call-overload]
         "psnr_y": psnr_of(luma_error / 255**2),
@@ -131,12 +131,12 @@ def _down(rows: Array, y: int, height: int, mean: Array, mean_square: Array) -> 
     up1, up2, up3, up4, up5 = row(-1), row(-2), row(-3), row(-4), row(-5)
     down1, down2, down3, down4, down5 = row(1), row(2), row(3), row(4), row(5)
     for x in range(len(centre)):
-        own = centre[x]
+        mid = centre[x]
         a, b, c, d, e = up1[x], up2[x], up3[x], up4[x], up5[x]
         f, g, h, i, j = down1[x], down2[x], down3[x], down4[x], down5[x]
-        mean[x] = _weighted(own, a + f, b + g, c + h, d + i, e + j)
+        mean[x] = _weighted(mid, a + f, b + g, c + h, d + i, e + j)
         mean_square[x] = _weighted(
-            own * own, a * a + f * f, b * b + g * g, c * c + h * h, d * d + i * i, e * e + j * j
+            mid * mid, a * a + f * f, b * b + g * g, c * c + h * h, d * d + i * i, e * e + j * j
         )
 
 
@@ -157,9 +157,9 @@ def _across(row: Array, out: Array) -> None:
 
 
 @_compiled
-def _weighted(own: float, a: float, b: float, c: float, d: float, e: float) -> float:
+def _weighted(mid: float, a: float, b: float, c: float, d: float, e: float) -> float:
     """The centre, then the sum of the two values at each distance from it."""
-    return _TAPS[5] * e + _TAPS[4] * d + _TAPS[3] * c + _TAPS[2] * b + _TAPS[1] * a + _TAPS[0] * own
+    return _TAPS[5] * e + _TAPS[4] * d + _TAPS[3] * c + _TAPS[2] * b + _TAPS[1] * a + _TAPS[0] * mid
 
 
 @_compiled

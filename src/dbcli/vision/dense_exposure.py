@@ -59,14 +59,14 @@ def fill_depth(depth_m: Array) -> Array:
 
 
 def views_needed(depth_m: Array, camera: Camera, path: Array) -> int:
-    """So many that no point between the nearest and the farthest moves a pixel between two."""
+    """The number of views with which no point moves by more than a pixel between two of them."""
     height, width = depth_m.shape
     grid = np.meshgrid(
         np.linspace(0, width - 1, 5), np.linspace(0, height - 1, 5), [depth_m.min(), depth_m.max()]
     )
     steps = 8 * (len(path) - 1)  # A point's speed changes within a step of the path.
     finer = along(path, np.linspace(0, 1, steps + 1))
-    columns, rows, depth = (each.ravel() for each in grid)
+    columns, rows, depth = (axis.ravel() for axis in grid)
     fastest = _steps_px(columns, rows, depth, camera, finer).max()
     return math.ceil(min(fastest * steps, MOST_VIEWS))
 
@@ -83,7 +83,7 @@ def along(path: Array, shares: Array) -> Array:
     rows = to_rows(path)
     rows[:, 3:] *= np.where(rows[:, 6:] < 0, -1, 1)
     knots = np.linspace(0, 1, len(path))
-    return to_matrices(np.column_stack([np.interp(shares, knots, each) for each in rows.T]))
+    return to_matrices(np.column_stack([np.interp(shares, knots, column) for column in rows.T]))
 
 
 def mean_of_views(rgb8: Array, depth_m: Array, camera: Camera, motions: Array) -> Array:
@@ -115,7 +115,7 @@ def _steps_px(columns: Array, rows: Array, depth: Array, camera: Camera, path: A
 
 @njit(cache=True, nogil=True)
 def _spread(depth_bits: Array) -> Array:
-    """Two sweeps over words of a distance and an inverted depth, of which the least is wanted."""
+    """Fills holes in two sweeps. A word is a distance and an inverted depth, and the least wins."""
     height, width = depth_bits.shape
     step, low = 1 << 32, (1 << 32) - 1
     best = np.full((height + 2, width + 2), 1 << 62, np.int64)
@@ -161,20 +161,20 @@ def _add_views(totals: Array, frame: Array, depth: Array, projections: Array) ->
                 view[targets[i]] = min(view[targets[i]], words[i])
         for row in range(height):
             start = row * width
-            own = view[start : start + width]
+            line = view[start : start + width]
             for i in range(width):
-                if own[i] == _NOTHING:
-                    own[i] = _made_up(before, row, i, height, width)
+                if line[i] == _NOTHING:
+                    line[i] = _made_up(before, row, i, height, width)
             for channel in range(3):
                 total, shift = totals[channel, start:], np.uint64(_BITS * channel)
                 for i in range(width):
-                    total[i] += np.uint32(own[i] >> shift & np.uint64(_WHITE))
+                    total[i] += np.uint32(line[i] >> shift & np.uint64(_WHITE))
         view, before = before, view
 
 
 @njit(cache=True, nogil=True, error_model="numpy", inline="always")
 def _project(
-    targets: Array, words: Array, own: Array, depths: Array, row: int, height: int, p: Array
+    targets: Array, words: Array, row_words: Array, depths: Array, row: int, height: int, p: Array
 ) -> None:
     width, y = len(depths), np.float32(row)
     ax, ay, az, tx, ty, tz = p[0, 0], p[1, 0], p[2, 0], p[0, 3], p[1, 3], p[2, 3]
@@ -189,7 +189,7 @@ def _project(
         column, line = np.int32(u if seen else zero), np.int32(v if seen else bottom)
         targets[i] = line * np.int32(width) + column
         nearness = np.uint64(np.float32(z).view(np.uint32)) >> _DROPPED_BITS << _DEPTH_SHIFT
-        words[i] = nearness | own[i] & (_MADE_UP - np.uint64(1))
+        words[i] = nearness | row_words[i] & (_MADE_UP - np.uint64(1))
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -25,7 +25,7 @@ def smallest_two(query: Array, train: Array) -> tuple[Array, Array, Array] | Non
     """The fields of `Neighbours`, or None where no loop here is exact for these descriptors."""
     if not _has_kernel(query, train):
         return None
-    found = np.empty((3, len(query)), np.int64)
+    nearest = np.empty((3, len(query)), np.int64)
     if query.dtype != np.uint8:
         query_norms, train_norms = _whole_norms(query), _whole_norms(train)
         if min(query_norms.min(), train_norms.min()) < 0:
@@ -34,18 +34,18 @@ def smallest_two(query: Array, train: Array) -> tuple[Array, Array, Array] | Non
         least = np.full((2, len(query)), np.iinfo(np.int32).max, np.int32)
         for start in range(0, len(train), _BLOCK):
             _euclidean(train[start : start + _BLOCK] @ query.T, train_norms, start, index, *least)
-        found[0] = index
+        nearest[0] = index
         distances = np.sqrt((least + query_norms).astype(np.float32))
     elif _LOOK_UP:
         # Half of a descriptor's distance fits in a byte, and the whole does not.
         halves = np.stack([query & 15, query >> 4], axis=1)
-        _hamming_by_table(_NIBBLE_DISTANCES, np.ascontiguousarray(halves), train, found)
-        distances = found[1:]
+        _hamming_by_table(_NIBBLE_DISTANCES, np.ascontiguousarray(halves), train, nearest)
+        distances = nearest[1:]
     else:
-        _hamming(query.view(np.uint64), np.ascontiguousarray(train.view(np.uint64).T), found)
-        distances = found[1:]
+        _hamming(query.view(np.uint64), np.ascontiguousarray(train.view(np.uint64).T), nearest)
+        distances = nearest[1:]
     best, second = distances.astype(np.float64)
-    return found[0], best, second
+    return nearest[0], best, second
 
 
 def _has_kernel(query: Array, train: Array) -> bool:
@@ -79,7 +79,7 @@ def _popcount(_context: Any, value: Any) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _hamming(query: Array, train: Array, found: Array) -> None:
+def _hamming(query: Array, train: Array, nearest: Array) -> None:
     w0, w1, w2, w3 = train[0], train[1], train[2], train[3]
     ranks = np.empty(len(w0), np.int32)
     for i in range(len(query)):
@@ -88,7 +88,7 @@ def _hamming(query: Array, train: Array, found: Array) -> None:
             bits = _popcount(a ^ w0[j]) + _popcount(b ^ w1[j])
             bits += _popcount(c ^ w2[j]) + _popcount(d ^ w3[j])
             ranks[j] = (np.int64(bits) << _INDEX_BITS) | j
-        _two_smallest(ranks, found, i)
+        _two_smallest(ranks, nearest, i)
 
 
 @intrinsic
@@ -124,7 +124,7 @@ def _sum_look_ups(_typing: Any, table: Any, query: Any, train: Any, out: Any) ->
 
 
 @njit(cache=True, nogil=True)
-def _hamming_by_table(table: Array, query: Array, train: Array, found: Array) -> None:
+def _hamming_by_table(table: Array, query: Array, train: Array, nearest: Array) -> None:
     """A block stays in the nearest cache while several query descriptors read it."""
     n, table = len(train), table.copy()  # Numba's own arrays are aligned for vector loads.
     blocks = np.zeros((-(-n // _LANES), 2, 32, _LANES), np.uint8)
@@ -149,7 +149,7 @@ def _hamming_by_table(table: Array, query: Array, train: Array, found: Array) ->
             for j in range(n):
                 distance = np.int32(np.int32(low[j]) + np.int32(high[j]))
                 ranks[j] = np.int32(distance << _INDEX_BITS) | indices[j]
-            _two_smallest(ranks, found, start + i)
+            _two_smallest(ranks, nearest, start + i)
 
 
 @njit(cache=True, nogil=True)
@@ -171,14 +171,14 @@ def _euclidean(
 
 
 @njit(cache=True, nogil=True)
-def _two_smallest(ranks: Array, found: Array, column: int) -> None:
+def _two_smallest(ranks: Array, nearest: Array, column: int) -> None:
     """A rank is a distance above its index, so plain minima, which vectorise, also settle ties."""
     best = _minimum(ranks)
     index = best & ((1 << _INDEX_BITS) - 1)
     ranks[index] = np.iinfo(ranks.dtype).max
-    found[0, column] = index
-    found[1, column] = best >> _INDEX_BITS
-    found[2, column] = _minimum(ranks) >> _INDEX_BITS
+    nearest[0, column] = index
+    nearest[1, column] = best >> _INDEX_BITS
+    nearest[2, column] = _minimum(ranks) >> _INDEX_BITS
 
 
 @njit(cache=True, nogil=True)

@@ -39,7 +39,7 @@ def _sum_views(
             view[pixel], nearest[pixel] = colours[pixel], np.inf
         ax, ay, az, tx, ty, tz = m[0, 0], m[1, 0], m[2, 0], m[0, 3], m[1, 3], m[2, 3]
         for row in range(height):
-            ray, depths, own = (row - cy) / fy, depth[row], colours[row * width :]
+            ray, depths, row_colours = (row - cy) / fy, depth[row], colours[row * width :]
             bx, by, bz = m[0, 1] * ray + m[0, 2], m[1, 1] * ray + m[1, 2], m[2, 1] * ray + m[2, 2]
             for i in range(width):  # Free of branches, so that it is vectorised.
                 z = (az * rays[i] + bz) * depths[i] + tz
@@ -50,7 +50,7 @@ def _sum_views(
                 targets[i], distances[i] = np.int32(v * width + u if seen else size), z
             for i in range(width):
                 if distances[i] < nearest[targets[i]]:
-                    nearest[targets[i]], view[targets[i]] = distances[i], own[i]
+                    nearest[targets[i]], view[targets[i]] = distances[i], row_colours[i]
         for pixel in range(size):
             totals[pixel] += view[pixel]
     return totals

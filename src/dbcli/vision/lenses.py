@@ -38,16 +38,16 @@ def undistort(pixels: Array, camera: Camera, lens: Lens | None) -> Array:
     seen, matrix = np.asarray(pixels, np.float64).reshape(-1, 1, 2), camera.matrix()
     coefficients = np.array(lens.coefficients, float)
     if lens.model == "equidistant":
-        found = cv2.fisheye.undistortPoints(seen, matrix, coefficients, P=matrix, criteria=_UNTIL)
+        ideal = cv2.fisheye.undistortPoints(seen, matrix, coefficients, P=matrix, criteria=_UNTIL)
     else:
         # OpenCV 5 has folded the form that takes criteria into the plain one.
         solve = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)
-        found = solve(seen, matrix, coefficients, R=None, P=matrix, criteria=_UNTIL)
-    found = found.reshape(-1, 2)
-    slopes = np.linalg.norm((found - (camera.cx, camera.cy)) / (camera.fx, camera.fy), axis=1)
-    solved = np.linalg.norm(distort(found, camera, lens) - seen[:, 0], axis=1) < 0.1
-    found[~(solved & (slopes < np.tan(np.radians(_WIDEST_RAY_DEG))))] = np.nan
-    return found
+        ideal = solve(seen, matrix, coefficients, R=None, P=matrix, criteria=_UNTIL)
+    ideal = ideal.reshape(-1, 2)
+    slopes = np.linalg.norm((ideal - (camera.cx, camera.cy)) / (camera.fx, camera.fy), axis=1)
+    solved = np.linalg.norm(distort(ideal, camera, lens) - seen[:, 0], axis=1) < 0.1
+    ideal[~(solved & (slopes < np.tan(np.radians(_WIDEST_RAY_DEG))))] = np.nan
+    return ideal
 
 
 def undistort_matches(

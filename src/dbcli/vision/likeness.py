@@ -23,15 +23,15 @@ def smooth(image: Image, sigma_px: float) -> Image:
 
 
 def correlation(first: Array, second: Array) -> float:
-    """Pearson's, or 0 where either is constant."""
-    a, b = (each.ravel().astype(np.float64) for each in (first, second))
+    """Pearson's correlation, or 0 if either array is constant."""
+    a, b = (image.ravel().astype(np.float64) for image in (first, second))
     a, b = a - a.mean(), b - b.mean()
     norm = np.sqrt((a @ a) * (b @ b))
     return float(a @ b / norm) if norm > 1e-18 else 0.0
 
 
 def shifted_correlation(first: Image, second: Image, margin_px: int) -> float:
-    """The highest under any shift of up to `margin_px`. Both are grey, and of one size."""
+    """The best correlation of two grey images of one size, under shifts of up to `margin_px`."""
     return float(_correlations(first, second, margin_px).max())
 
 
@@ -51,7 +51,7 @@ def is_picture(grey: Image) -> bool:
 
 
 def has_details(grey: Image) -> bool:
-    """Whether they stand out from the rounding to 8 bits, and from faint noise."""
+    """Whether the image's details stand out from the rounding to 8 bits, and from faint noise."""
     return bool(_details(shrink(grey, _SEARCH_SIDE_PX)).std() > 1 / 255)
 
 
@@ -72,7 +72,7 @@ def same_scene(first: Image, second: Image, least: float) -> bool:
     for turn_deg, zoom in itertools.product(_TURNS_DEG, _ZOOMS):
         motion = cv2.getRotationMatrix2D(tuple(centre), turn_deg, zoom)
         moved = cv2.warpAffine(a, motion, a.shape[::-1], borderMode=cv2.BORDER_REFLECT)
-        # The best of many tries is high by chance, so it has more to reach.
+        # The best of many tries is high by chance, so its threshold is higher.
         if shifted_correlation(_details(moved), details, margin) > (1 + least) / 2:
             return True
     return False
@@ -82,12 +82,12 @@ def _correlations(first: Image, second: Image, margin_px: int) -> Array:
     inner = first[margin_px:-margin_px, margin_px:-margin_px]
     if min(inner.std(), second.std()) < 1e-9:
         return np.zeros(1)
-    standard = [((each - each.mean()) / each.std()).astype(np.float32) for each in (second, inner)]
+    standard = [((grey - grey.mean()) / grey.std()).astype(np.float32) for grey in (second, inner)]
     return cv2.matchTemplate(standard[0], standard[1], cv2.TM_CCOEFF_NORMED)
 
 
 def _details(grey: Image) -> Image:
-    """Without the slopes of brightness that any two photographs may share."""
+    """Filters out the slopes of brightness that any two photographs may share."""
     return smooth(grey, 1) - smooth(grey, 4)
 
 

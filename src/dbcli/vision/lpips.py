@@ -69,10 +69,10 @@ class Network:
     def distances(
         self, candidates: Sequence[Image], reference: Sequence[torch.Tensor]
     ) -> list[float]:
-        """One batch. `reference` is what `features` gave for it.
+        """Each candidate's LPIPS, in one batch. `reference` is the reference's `features`.
 
         A result's last digits may depend on the size of its batch.
         """
         layers = zip(self.features(*candidates), reference, self._heads, strict=True)
-        each = [own.sub_(other).square_().mean(1) @ head for own, other, head in layers]
-        return torch.stack(each).cpu().double().sum(0).tolist()
+        by_layer = [units.sub_(other).square_().mean(1) @ head for units, other, head in layers]
+        return torch.stack(by_layer).cpu().double().sum(0).tolist()

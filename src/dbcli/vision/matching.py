@@ -1,4 +1,4 @@
-"""Each descriptor's two nearest neighbours: the result of `cv2.BFMatcher.knnMatch(k=2)`, sooner."""
+"""Each descriptor's two nearest neighbours, as `cv2.BFMatcher.knnMatch(k=2)` gives, but faster."""
 
 from dataclasses import dataclass
 
@@ -31,13 +31,13 @@ def two_nearest(query: Array, train: Array) -> Neighbours:
 
     if not len(query) or len(train) < 2:
         return Neighbours(np.empty(0, np.int64), np.empty(0), np.empty(0))
-    found = smallest_two(query, train)
-    return Neighbours(*found) if found else _by_opencv(query, train)
+    nearest = smallest_two(query, train)
+    return Neighbours(*nearest) if nearest else _by_opencv(query, train)
 
 
 def _by_opencv(query: Array, train: Array) -> Neighbours:
     binary = query.dtype == np.uint8
-    both = (np.ascontiguousarray(each, None if binary else np.float32) for each in (query, train))
+    both = (np.ascontiguousarray(rows, None if binary else np.float32) for rows in (query, train))
     norm = cv2.NORM_HAMMING if binary else cv2.NORM_L2
     distances, indices = cv2.batchDistance(*both, -1, normType=norm, K=2)  # type: ignore[call-overload]
     return Neighbours(indices[:, 0].astype(np.int64), *distances.T.astype(np.float64))

@@ -15,7 +15,7 @@ def possible_moves(first: Array, second: Array, camera: Camera) -> list[Array]:
     """The second camera in the first one's coordinates, as 4×4, from (n, 2) matched pixels.
 
     The unit of length is about the scene's distance. A scene that is nearly flat fits two moves
-    about as well, so those of its main plane are given too. None fits where few matches agree.
+    about as well, so those of its main plane are given too. The list is empty if few matches agree.
     """
     if len(first) < _LEAST_INLIERS:
         return []
@@ -26,19 +26,19 @@ def possible_moves(first: Array, second: Array, camera: Camera) -> list[Array]:
     homography, on_plane = cv2.findHomography(first, second, cv2.RANSAC, 3 * _THRESHOLD_PX)
     n_agreeing = 0 if essential is None else int(agreeing.sum())
     n_on_plane = 0 if homography is None else int(on_plane.sum())
-    found = []
+    candidates = []
     if n_on_plane >= _LEAST_INLIERS:
         ahead = _rays(first[on_plane.ravel() > 0], camera).mean(axis=0)
         _, *solutions = cv2.decomposeHomographyMat(homography, matrix)
-        found = [(r, t) for r, t, n in zip(*solutions, strict=True) if n.ravel() @ ahead >= 0]
+        candidates = [(r, t) for r, t, n in zip(*solutions, strict=True) if n.ravel() @ ahead >= 0]
     if n_agreeing >= _LEAST_INLIERS and np.isfinite(essential).all():
         kept = agreeing.ravel() > 0
         _, turn, heading, *_ = cv2.recoverPose(
             essential[:3], first[kept], second[kept], matrix, distanceThresh=1e9
         )
         left = _rays(first[kept], camera) @ turn.T - _rays(second[kept], camera)
-        found.append((turn, heading * np.median(np.linalg.norm(left, axis=1))))
-    moves = [np.block([[turn, shift], [np.eye(4)[3]]]) for turn, shift in found]
+        candidates.append((turn, heading * np.median(np.linalg.norm(left, axis=1))))
+    moves = [np.block([[turn, shift], [np.eye(4)[3]]]) for turn, shift in candidates]
     return [np.linalg.inv(move) for move in moves if np.isfinite(move).all()]
 
 

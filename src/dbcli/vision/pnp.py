@@ -49,7 +49,7 @@ def estimate_motion(
     if len(query) < min_inliers:
         return Motion("few_matches", len(query), 0)
     points, pixels, matrix = points[query], later.points[train].astype(np.float64), camera.matrix()
-    found, turn, shift, inliers = cv2.solvePnPRansac(
+    solved, turn, shift, inliers = cv2.solvePnPRansac(
         points,
         pixels,
         matrix,
@@ -59,16 +59,16 @@ def estimate_motion(
         confidence=confidence,
         flags=cv2.SOLVEPNP_EPNP,
     )
-    if not found:
+    if not solved:
         return Motion("no_model", len(query), 0)
     kept: Array = inliers.ravel()
     # Many points can match one keypoint of a dark frame, and a camera at infinity fits them all.
     if min(len(kept), 2 * len(np.unique(train[kept]))) < min_inliers:
         return Motion("few_inliers", len(query), len(kept))
-    found, turn, shift = cv2.solvePnP(
+    solved, turn, shift = cv2.solvePnP(
         points[kept], pixels[kept], matrix, None, turn, shift, True, cv2.SOLVEPNP_ITERATIVE
     )
-    if not (found and np.isfinite(turn).all() and np.isfinite(shift).all()):
+    if not (solved and np.isfinite(turn).all() and np.isfinite(shift).all()):
         return Motion("no_model", len(query), 0)
     return Motion("ok", len(query), len(kept), _inverse_pose(turn.ravel(), shift.ravel()))
 

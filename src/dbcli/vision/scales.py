@@ -27,7 +27,7 @@ def _wrong_scale(output: Array, like: Image) -> str | None:
     if brighter and output.max() > 1.5:
         return f"floats on a 0-255 scale (up to {output.max():.0f})"
     if output.min() < -0.1:
-        errors = [np.abs(each - like).mean() for each in (output, (output + 1) / 2)]
+        errors = [np.abs(scaled - like).mean() for scaled in (output, (output + 1) / 2)]
         if errors[1] < errors[0] / 4:
             return "floats on a scale of -1 to 1"
     return None

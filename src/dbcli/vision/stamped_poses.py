@@ -1,4 +1,4 @@
-"""A trajectory with times of its own against the ground truth, as evo compares them.
+"""Compares a trajectory that has its own timestamps with the ground truth, as evo does.
 
 Trajectories are (n, 8) rows of `t tx ty tz qx qy qz qw`, with rising times.
 """
@@ -26,20 +26,20 @@ class Errors(NamedTuple):
 
 
 def associate(times: Array, true_times: Array, max_gap_s: float) -> tuple[Array, Array]:
-    """The places in each of the matched times. Each of the shorter list takes its nearest."""
+    """The indices of the matched times in both lists. Each of the shorter takes its nearest."""
     if len(times) > len(true_times):
-        theirs, own = nearest(true_times, times, max_gap_s)
-        return own, theirs
+        theirs, ours = nearest(true_times, times, max_gap_s)
+        return ours, theirs
     return nearest(times, true_times, max_gap_s)
 
 
 def nearest(times: Array, others: Array, max_gap_s: float) -> tuple[Array, Array]:
-    """The places of the times that have another so near, and of those. A tie takes the earlier."""
+    """Indices of `times` and of their nearest `others` within the gap. Ties take the earlier."""
     later = np.searchsorted(others, times).clip(max=len(others) - 1)
     earlier = (later - 1).clip(min=0)
-    found = np.where(abs(others[later] - times) < abs(times - others[earlier]), later, earlier)
-    near = np.flatnonzero(abs(others[found] - times) <= max_gap_s)
-    return near, found[near]
+    closest = np.where(abs(others[later] - times) < abs(times - others[earlier]), later, earlier)
+    near = np.flatnonzero(abs(others[closest] - times) <= max_gap_s)
+    return near, closest[near]
 
 
 def best_scale(positions: Array, truth: Array) -> float | None:
@@ -53,7 +53,7 @@ def best_scale(positions: Array, truth: Array) -> float | None:
 
 
 def pose_errors(poses: Array, truth: Array, scale: float = 1.0) -> Errors:
-    """Of matched (n, 4, 4) poses whose positions are first multiplied by `scale`."""
+    """ATE and RPE of matched (n, 4, 4) poses, whose positions are first multiplied by `scale`."""
     poses = poses.copy()
     poses[:, :3, 3] *= scale
     places = truth[:, :3, 3]
@@ -72,7 +72,7 @@ def frozen(times: Array, poses: Array, truth: Array) -> Array:
     """Which matched (n, 4, 4) poses only repeat an earlier one, after the camera has moved on."""
     stuck = np.zeros(len(poses), bool)
     changes = np.flatnonzero((poses[1:] != poses[:-1]).any(axis=(1, 2))) + 1
-    for same in (each for each in np.split(np.arange(len(poses)), changes) if len(each) > 1):
+    for same in (run for run in np.split(np.arange(len(poses)), changes) if len(run) > 1):
         metres, degrees = motion_errors(truth[same], truth[same[:1]])
         late = same[np.maximum.accumulate((metres > _MOVED_M) | (degrees > _MOVED_DEG))]
         if len(late) and times[late[-1]] - times[late[0]] >= _LEAST_FREEZE_S:
@@ -85,7 +85,7 @@ def step_misfit(poses: Array, truth: Array) -> float:
 
     It is the error of their shifts plus that of their turns, each in parts of the true motion.
     """
-    steps, true_steps = (relative(each[:-1], each[1:]) for each in (poses, truth))
+    steps, true_steps = (relative(path[:-1], path[1:]) for path in (poses, truth))
     lengths, turns = motion_errors(true_steps, np.eye(4))
     if given := np.median(np.linalg.norm(steps[:, :3, 3], axis=1)):
         steps[:, :3, 3] *= np.median(lengths) / given

@@ -18,12 +18,12 @@ class Track(NamedTuple):
 
     #: The later frame of each step.
     frames: Array
-    #: (n, 4, 4). One that failed is no motion.
+    #: (n, 4, 4). A failed step is the identity.
     steps: Array
 
 
 def true_poses(rows: Iterable[Array | None]) -> Array:
-    """From each frame's `tx ty tz qx qy qz qw`, or None."""
+    """Pose matrices from each frame's `tx ty tz qx qy qz qw`. None becomes NaN."""
     listed = list(rows)
     poses, known = np.full((len(listed), 4, 4), np.nan), [row is not None for row in listed]
     poses[known] = to_matrices(np.array([row for row in listed if row is not None]))
@@ -37,23 +37,23 @@ def pieces(track: Track) -> Iterator[tuple[Array, Array]]:
     motion stood in for failed steps there, losing track would beat tracking with a little drift.
     """
     starts = np.flatnonzero(np.diff(track.frames) > 1) + 1
-    for later, steps in zip(*(np.split(each, starts) for each in track), strict=True):
+    for later, steps in zip(*(np.split(column, starts) for column in track), strict=True):
         yield np.r_[later[0] - 1, later], chain(steps)
 
 
 def placed(track: Track, truth: Array) -> tuple[Array, Array]:
     """The frames that have a true pose, and their poses after each piece's own rigid alignment."""
-    found = []
+    aligned = []
     for frames, poses in pieces(track):
         known = _known(truth[frames])
         frames, poses = frames[known], poses[known]
-        found.append((frames, align_poses(poses, truth[frames][:, :3, 3])))
-    frames, poses = map(np.concatenate, zip(*found, strict=True))
+        aligned.append((frames, align_poses(poses, truth[frames][:, :3, 3])))
+    frames, poses = map(np.concatenate, zip(*aligned, strict=True))
     return frames, poses
 
 
 def step_errors(track: Track, truth: Array) -> tuple[Array, Array]:
-    """In metres and in degrees, for the steps that have a true pose at both ends."""
+    """The errors in metres and in degrees of the steps that have a true pose at both ends."""
     known = _known(truth[track.frames - 1]) & _known(truth[track.frames])
     later = track.frames[known]
     return motion_errors(track.steps[known], relative(truth[later - 1], truth[later]))

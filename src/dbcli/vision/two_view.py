@@ -48,11 +48,11 @@ class Truth:
     def shares(self) -> tuple[float, float]:
         """The shares of the frame whose place is known, and of those that also move enough."""
         grid = self._grid()
-        known, moving = (~np.isnan(each(grid)[:, 0]) for each in (self.of, self.of_moving))
+        known, moving = (~np.isnan(place_of(grid)[:, 0]) for place_of in (self.of, self.of_moving))
         return float(known.mean()), float(moving.mean())
 
     def median_px(self) -> float:
-        """How far the points move whose place is known."""
+        """The median distance moved by the points whose true place is known."""
         grid = self._grid()
         return float(np.nanmedian(np.linalg.norm(self.of(grid) - grid, axis=1)))
 
@@ -67,7 +67,7 @@ def transform(homography: Array, points: Array) -> Array:
 
 
 def fit_homography(first: Array, second: Array) -> Array | None:
-    """From matched points. None where too few of them agree on one that keeps the frame whole."""
+    """Fits matched points. None if too few of them agree, or if the fit mirrors the frame."""
     if len(first) < _LEAST_INLIERS:
         return None
     homography, inliers = cv2.findHomography(first, second, cv2.RANSAC, CORRECT_PX)
@@ -139,7 +139,7 @@ def moves_little(first: Image, second: Image, least_share: float) -> bool:
 
     The flow is that of small copies, which is enough to tell and many times quicker.
     """
-    small = [to_bytes(shrink(each, _GLANCE_PX)) for each in (first, second)]
+    small = [to_bytes(shrink(image, _GLANCE_PX)) for image in (first, second)]
     flow = true_motion(small[0], small[1], np.eye(3)).flow
     lengths_px = np.linalg.norm(flow, axis=2) * max(first.shape) / max(small[0].shape)
     return bool(np.mean(lengths_px > WRONG_PX) < least_share <= np.mean(~np.isnan(lengths_px)))

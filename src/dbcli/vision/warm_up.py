@@ -1,4 +1,4 @@
-"""Makes a process fit to measure: one thread, and compiled code loaded before anything is timed."""
+"""Prepares a process for measuring: one thread, and compiled code loaded before any timing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""What finds the same points in two images. Each is a module here, named as a study names it.
+"""Matchers find the same points in two images. Each is a module here, named as in a study.
 
 A module gives `LABEL`, its name in the report, and `matcher(context)`. Those that a user adds with
 `--matcher` are in `registered`.
@@ -27,19 +27,19 @@ class Matcher(ABC):
 
     @property
     def can_be_rehearsed(self) -> bool:
-        """See the same of `Measure`."""
+        """Whether a dry run may time it. See `Measure.can_be_rehearsed`."""
         return True
 
     @abstractmethod
     def extract(self, image: Image) -> Any:
-        """All that can be worked out from one image, which is grey or RGB."""
+        """The features of one grey or RGB image, in the form that `match` takes."""
 
     @abstractmethod
     def match(self, first: Any, second: Any) -> tuple[Array, Array]:
         """The matched points in each image, as two (n, 2) arrays of x and y."""
 
     def device(self) -> str | None:
-        """Where it runs, if that can be other than a worker's own core."""
+        """The device that it runs on. None if it always runs on the worker's CPU."""
         return None
 
     def features(self, memo: Memo, image: Image) -> tuple[Any, float]:
@@ -47,7 +47,7 @@ class Matcher(ABC):
         return memo(("features", self), lambda: timed(lambda: self.extract(image)))
 
     def features_of(self, scene: Scene, which: str) -> Any:
-        """Those of the scene's `INPUT` or `REFERENCE`, which every method is held against."""
+        """The features of the scene's `INPUT` or `REFERENCE`, which all methods share."""
         return self.features(scene.memos[which], scene.own(which))[0]
 
     def with_reference(self, sample: Sample) -> tuple[Array, Array]:
@@ -55,8 +55,8 @@ class Matcher(ABC):
         return self.match(*self._both(sample))
 
     def _both(self, sample: Sample) -> tuple[Any, Any]:
-        own, _ = self.features(sample.memo, sample.image)
-        return own, self.features_of(sample.scene, REFERENCE)
+        features, _ = self.features(sample.memo, sample.image)
+        return features, self.features_of(sample.scene, REFERENCE)
 
 
 @keyed("Detector", "cap ratio")
@@ -80,20 +80,20 @@ class Detector(Matcher):
         return ratio_matches(first, second, self.ratio)
 
     def with_reference(self, sample: Sample) -> tuple[Array, Array]:
-        own, reference, neighbours = self.neighbours(sample)
+        keypoints, reference, neighbours = self.neighbours(sample)
         query, train = neighbours.passing(self.ratio)
-        return own.points[query], reference.points[train]
+        return keypoints.points[query], reference.points[train]
 
     def neighbours(self, sample: Sample) -> tuple[Keypoints, Keypoints, Neighbours]:
         """An output's keypoints and its reference's, searched once for all measures."""
-        own, reference = self._both(sample)
-        search = partial(two_nearest, own.descriptors, reference.descriptors)
-        return own, reference, sample.memo(("neighbours", self), search)
+        keypoints, reference = self._both(sample)
+        search = partial(two_nearest, keypoints.descriptors, reference.descriptors)
+        return keypoints, reference, sample.memo(("neighbours", self), search)
 
     def features_of(self, scene: Scene, which: str) -> Keypoints:
         def extract() -> list[Array]:
-            found, elapsed_ms = self.features(scene.memos[which], scene.own(which))
-            return [found.points, found.descriptors, np.array(elapsed_ms)]
+            keypoints, elapsed_ms = self.features(scene.memos[which], scene.own(which))
+            return [keypoints.points, keypoints.descriptors, np.array(elapsed_ms)]
 
         def recall() -> tuple[Keypoints, float]:
             points, descriptors, elapsed_ms = scene.cached(which, [which, self], extract)

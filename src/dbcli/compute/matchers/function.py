@@ -47,7 +47,7 @@ def trial(code: UserCode, call: Call) -> list[float]:
 
 def _points(code: UserCode, given: object) -> tuple[Array, Array]:
     with suppress(TypeError, ValueError):
-        a, b = (np.asarray(each, np.float32) for each in given)  # type: ignore[attr-defined]
+        a, b = (np.asarray(points, np.float32) for points in given)  # type: ignore[attr-defined]
         if not a.size + b.size:
             a = b = np.empty((0, 2), np.float32)
         if a.shape == b.shape == (len(a), 2) and np.isfinite(a + b).all():

@@ -33,7 +33,7 @@ Features = tuple[Keypoints, tuple[int, ...]]
 @keyed("Learned", "name digest cap ratio")
 class Learned(Matcher):
     name: str
-    #: Of all its weights.
+    #: The digest of all its weights.
     digest: str
     cap: int
     ratio: float
@@ -44,7 +44,7 @@ class Learned(Matcher):
 
     @property
     def can_be_rehearsed(self) -> bool:
-        """kornia would fetch the weights that are not the user's."""
+        """A dry run must download nothing, so it needs weights that the user gave."""
         return self.name == "aliked" and self.weights is not None and self.device() == "cpu"
 
     def device(self) -> str:
@@ -62,33 +62,33 @@ class Learned(Matcher):
         return first[0].points[query], second[0].points[train]
 
     def keypoints(self, images: Sequence[Image]) -> list[Keypoints]:
-        """One batch, of images of one shape."""
+        """Runs ALIKED on one batch of images, which all have the same shape."""
         extractor, _ = self._networks()
         from dbcli.compute.methods.models.tensors import as_batch
 
         with _running():
-            found = extractor(as_batch([np.atleast_3d(each) for each in images], self.device()))
-        return [Keypoints(f.keypoints.cpu().numpy(), f.descriptors.cpu().numpy()) for f in found]
+            batch = extractor(as_batch([np.atleast_3d(image) for image in images], self.device()))
+        return [Keypoints(f.keypoints.cpu().numpy(), f.descriptors.cpu().numpy()) for f in batch]
 
     def partners(self, pairs: Sequence[tuple[Features, Features]]) -> list[Array]:
         """LightGlue's matches as two rows of indices. Pairs differ in size, so each goes alone."""
         _, glue = self._networks()
-        found = []
+        matches = []
         for pair in pairs:
             with _running() as torch:
                 given = {
                     f"image{index}": {
                         name: torch.as_tensor(value, device=self.device())[None]
                         for name, value in (
-                            ("keypoints", own.points),
-                            ("descriptors", own.descriptors),
+                            ("keypoints", keypoints.points),
+                            ("descriptors", keypoints.descriptors),
                             ("image_size", size),
                         )
                     }
-                    for index, (own, size) in enumerate(pair)
+                    for index, (keypoints, size) in enumerate(pair)
                 }
-                found.append(glue(given)["matches"][0].cpu().numpy().T)
-        return found
+                matches.append(glue(given)["matches"][0].cpu().numpy().T)
+        return matches
 
     def _networks(self) -> tuple[Any, Any]:
         return _checked(self.name, self.weights, self.cap, self.digest, self.device())
@@ -152,7 +152,7 @@ def _from_file(path: Path, cap: int) -> Any:
 def _digest(networks: tuple[Any, Any]) -> str:
     content = hashlib.sha256()
     for network in filter(None, networks):
-        for _, values in sorted(network.named_parameters(), key=lambda each: each[0]):
+        for _, values in sorted(network.named_parameters(), key=lambda item: item[0]):
             content.update(values.detach().numpy().tobytes())
     return content.hexdigest()
 

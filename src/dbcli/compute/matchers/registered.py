@@ -17,7 +17,7 @@ from dbcli.warehouse.reader import Row, Snapshot
 
 
 def study_matchers(context: Context) -> dict[str, Matcher]:
-    """By name. The first one answers the question."""
+    """The matchers by name. The first one answers the question `matches`."""
     listed = {name: matcher_named(name, context) for name in context.study.two_view.matchers}
     rows = context.rows("from matchers where study = $study order by matcher")
     return listed | {row["matcher"]: _added(context, row) for row in rows}
@@ -35,7 +35,7 @@ def matcher_places(store: Snapshot, asked: Collection[Scope], device: str) -> li
 
 
 def obstacle(row: Row) -> str | None:
-    """Why a registered matcher would not give its results again."""
+    """Why a registered matcher would not reproduce its stored results, or None if it would."""
     name, source = row["matcher"], row["source"] and Path(row["source"])
     if name not in LABELS:
         return _function(row).function.obstacle()
@@ -49,8 +49,8 @@ def obstacle(row: Row) -> str | None:
 def _added(context: Context, row: Row) -> Matcher:
     name, source = row["matcher"], row["source"] and Path(row["source"])
     if name in LABELS:
-        own, place = context.study.features, Place(context.device, context.secret)
-        return Learned(name, row["digest"], own.cap, own.ratio, source, place)
+        settings, place = context.study.features, Place(context.device, context.secret)
+        return Learned(name, row["digest"], settings.cap, settings.ratio, source, place)
     return _function(row, context.secret)
 
 

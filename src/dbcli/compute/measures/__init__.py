@@ -39,13 +39,13 @@ class Metric:
     unit: str | None = None
     decimals: int = 3
     question: Literal["pixels", "matches", "trajectory"] | None = None
-    #: Its place among the question's verdicts. Without one it gets no verdict.
+    #: Its sort order among the question's verdicts. With None it gets no verdict.
     verdict: int | None = None
-    #: Its place among the question's columns of the leaderboard. Without one it is not listed.
+    #: Its sort order among the question's columns of the leaderboard. With None it is not listed.
     leaderboard: int | None = None
-    #: Whether it is held against the truth. Where it hurts, its question's others cannot help.
+    #: Whether it compares with a truth. If it says `hurts`, the question's others cannot help.
     truth_checked: bool = False
-    #: For a quantity that each matcher or tracker gives, under its own name and label.
+    #: Set if each matcher or tracker gives this quantity, with its name in front of the metric's.
     per: Literal["detector", "matcher", "tracker", "user_tracker"] | None = None
 
     def of(self, name: str, label: str) -> "Metric":

@@ -39,11 +39,11 @@ class Aligned(Measure):
         return 200.0
 
     def score(self, sample: Sample) -> Result:
-        found = sample.memo(
+        scores = sample.memo(
             self, lambda: aligned_psnr_and_ssim(sample.image, sample.scene.reference, self.clipped)
         )
-        psnr, ssim = found or (None, None)
-        return {"psnr_aligned": psnr, "ssim_aligned": ssim, "alignment_success": bool(found)}
+        psnr, ssim = scores or (None, None)
+        return {"psnr_aligned": psnr, "ssim_aligned": ssim, "alignment_success": bool(scores)}
 
 
 def is_unaligned(context: Context) -> bool:
@@ -65,7 +65,7 @@ def _measures_of_screen() -> set[str]:
 
 
 def _wanted(context: Context) -> bool:
-    """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
+    """Alignment is slow and changes little on aligned pairs, so `screen` skips it for them."""
     asked = {*context.stage.measures, "estimates"} != _measures_of_screen()
     sql = "select options, since_format from datasets where dataset = $dataset and kind = 'pairs'"
     for row in context.rows(sql):

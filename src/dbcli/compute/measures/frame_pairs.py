@@ -24,7 +24,7 @@ ALIGNER = Sift(2000, 0.75)
 
 
 class _Basis(NamedTuple):
-    """What the truth is made from: the reference, or the input where there is none."""
+    """The image that the true flow comes from: the reference, or the input if there is none."""
 
     grey8: Array
     keypoints: Keypoints
@@ -106,8 +106,8 @@ class PairMeasure(Measure):
 
 
 def truth_between(first: Image, second: Image) -> Truth | None:
-    """The truth of two sharp frames, as for a data set of pairs. None where they do not overlap."""
-    bases = [_Basis(to_bytes(to_grey(each)), ALIGNER.extract(each)) for each in (first, second)]
+    """The true flow between two sharp frames, or None if they do not overlap."""
+    bases = [_Basis(to_bytes(to_grey(image)), ALIGNER.extract(image)) for image in (first, second)]
     arrays = _motion(bases[0], bases[1], in_time=False)
     return Truth(*arrays) if arrays else None
 

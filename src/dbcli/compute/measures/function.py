@@ -25,7 +25,7 @@ from dbcli.warehouse.reader import Row
 #: The parameters that a measure may have. Those of the partner frame start with `next_`.
 IMAGES = ("output", "input", "reference")
 PARAMETERS = (*IMAGES, *(f"next_{name}" for name in IMAGES))
-#: In a plan, this stands before a measure's label.
+#: In a plan, a user's measure is named by this prefix and its label.
 PREFIX = "user:"
 
 
@@ -36,7 +36,7 @@ class FunctionMeasure(Measure):
     function: UserFunction = field(compare=False)
     #: The images that it is given.
     parameters: tuple[str, ...] = field(compare=False)
-    #: The names of other measures' metrics that its own could be mistaken for.
+    #: The names of other measures' metrics that start with its label, and that it must not use.
     taken: frozenset[str] = field(compare=False)
     place: Place = field(compare=False)
 
@@ -93,9 +93,9 @@ def takes_partner(parameters: Collection[str]) -> bool:
 
 
 def values(code: UserCode, where: str, given: Any) -> dict[str, float | None]:
-    """By metric. None is a value that the frame does not have."""
+    """Checks what the function returned, and names it by metric. None means no value."""
     parts = given if isinstance(given, dict) else {"": given}
-    found: dict[str, float | None] = {}
+    named: dict[str, float | None] = {}
     for key, value in parts.items():
         metric = f"{code.label}_{key}" if key else code.label
         is_number = isinstance(value, np.ndarray) and value.size == 1
@@ -103,17 +103,17 @@ def values(code: UserCode, where: str, given: Any) -> dict[str, float | None]:
             raise FunctionError(
                 f"The {code} must return a number or a dict of numbers, and did not {where}."
             )
-        found[metric] = float(value.item()) if is_number else None
-        if not math.isfinite(found[metric] or 0):
+        named[metric] = float(value.item()) if is_number else None
+        if not math.isfinite(named[metric] or 0):
             raise FunctionError(
-                f"The {code} returned {found[metric]} {where}; return None for a frame that has no "
+                f"The {code} returned {named[metric]} {where}; return None for a frame that has no "
                 "value."
             )
-    return found
+    return named
 
 
 def trial(code: UserCode, call: Call, parameters: Collection[str]) -> list[float]:
-    """Its values on a photograph. A measure that needs a marker in the scene may have none."""
+    """The measure's values on a test photograph. It may have none, if it needs a marker."""
     images: dict[str, Image] = {}
     for prefix, sharp in zip(("", "next_"), two_views(), strict=True):
         blurred = cv2.blur(sharp, (5, 3))
@@ -126,7 +126,7 @@ def trial(code: UserCode, call: Call, parameters: Collection[str]) -> list[float
 
 
 def user_measures(context: Context) -> Iterator[tuple[str, FunctionMeasure]]:
-    """Those of the scope's stage, each with its name in a plan."""
+    """The user's measures that run in the scope's stage, each with its name in a plan."""
     for row in context.rows("from user_measures where study = $study order by user_measure"):
         label = row["user_measure"]
         sql = "select metric from metrics where starts_with(metric, $label) and measure != $name"

@@ -1,4 +1,4 @@
-"""An output against its own input. The view `broken_frames` judges these values.
+"""Compares an output with its input. The view `broken_frames` judges these values.
 
 No study lists it: the three questions' stages measure it on every output.
 """

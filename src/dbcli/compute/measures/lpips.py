@@ -22,7 +22,7 @@ from dbcli.compute.measures import (
 from dbcli.compute.methods.models.sharing import Job, Place
 from dbcli.digests import keyed
 
-#: The trunk's name in `resources`.
+#: The name in the table `resources` of the trunk, which is the file of AlexNet's weights.
 TRUNK = "lpips_trunk"
 #: AlexNet shrinks an image at once, so a batch of it takes little memory.
 _BATCH_PIXELS = 8_000_000
@@ -64,23 +64,23 @@ class Lpips(Measure):
         if self.place.shared:
             job = Job("LPIPS", self, "distances", _BATCH_PIXELS)
             pairs = [(image, scene.reference) for image in images.values()]
-            found = self.place.run(job, pairs, scene.reference.shape)
+            distances = self.place.run(job, pairs, scene.reference.shape)
         else:
             with self._running() as network:
                 reference = scene.memo(self, lambda: network.features(scene.reference))
-                found = network.distances(list(images.values()), reference)
-        values = dict(zip(images, found, strict=True))
+                distances = network.distances(list(images.values()), reference)
+        values = dict(zip(images, distances, strict=True))
         metric = "lpips_rgb" if scene.view.colour else "lpips"
         return [{metric: values[sample.memo]} for sample in samples]
 
     def distances(self, pairs: Sequence[tuple[Image, Image]]) -> list[float]:
-        """Of each candidate from its reference. Neighbours with one reference are one batch."""
-        found = []
+        """Each candidate's distance from its reference. Neighbours that share it are a batch."""
+        distances = []
         with self._running() as network:
             for _, alike in groupby(pairs, lambda pair: id(pair[1])):
                 candidates, references = zip(*alike, strict=True)
-                found += network.distances(candidates, network.features(references[0]))
-        return found
+                distances += network.distances(candidates, network.features(references[0]))
+        return distances
 
     @contextmanager
     def _running(self) -> Iterator[Any]:
@@ -92,7 +92,7 @@ class Lpips(Measure):
 
 
 def measures(context: Context) -> Measures:
-    """None until a trunk has been registered."""
+    """Yields nothing until a trunk has been registered."""
     # DirectML is a device of ONNX Runtime only.
     place = Place("cpu" if context.device.startswith("dml") else context.device, context.secret)
     for row in context.warehouse.rows("from resources where resource = $name", name=TRUNK):

@@ -22,20 +22,20 @@ from dbcli.digests import keyed
 from dbcli.vision.features import Keypoints, fit_model
 
 #: The view `feature_fits` works these out from the stored counts.
-_each = partial(Metric, bounds=(0, None), question="matches", per="detector")
+_make = partial(Metric, bounds=(0, None), question="matches", per="detector")
 METRICS = (
-    _each("keypoints", "keypoints", None, "keypoints in the candidate."),
-    _each("matches", "matches", HIGHER, "matches to the reference that pass the ratio test."),
-    _each("inliers", "inliers", HIGHER, "RANSAC inliers; zero where the fit failed.", decimals=1,
+    _make("keypoints", "keypoints", None, "keypoints in the candidate."),
+    _make("matches", "matches", HIGHER, "matches to the reference that pass the ratio test."),
+    _make("inliers", "inliers", HIGHER, "RANSAC inliers; zero where the fit failed.", decimals=1,
           verdict=10, leaderboard=10),
-    _each("inlier_ratio", "inlier ratio", HIGHER, "inliers over matches; zero without matches."),
-    _each("q_norm", "q_norm", HIGHER,
+    _make("inlier_ratio", "inlier ratio", HIGHER, "inliers over matches; zero without matches."),
+    _make("q_norm", "q_norm", HIGHER,
           "inliers over the smaller keypoint count (equation 18), unclipped.", leaderboard=20),
-    _each("q_distinct", "q_distinct", HIGHER,
+    _make("q_distinct", "q_distinct", HIGHER,
           "q_norm counting each reference keypoint once, so at most 1.", bounds=(0, 1), verdict=20),
-    _each("success", "success", HIGHER, "geometry success: 1 where a model came back.",
+    _make("success", "success", HIGHER, "geometry success: 1 where a model came back.",
           bounds=(0, 1), decimals=2, verdict=30),
-    _each("q_norm_given_success", "q_norm given success", HIGHER,
+    _make("q_norm_given_success", "q_norm given success", HIGHER,
           "q_norm on the images where the blurred input's fit succeeded."),
 )  # fmt: skip
 
@@ -70,13 +70,13 @@ class Matches(Measure):
         return self.finder.cost_ms
 
     def fit(self, sample: Sample) -> Fit:
-        found, reference, neighbours = self.finder.neighbours(sample)
+        candidate, reference, neighbours = self.finder.neighbours(sample)
         query, train = neighbours.passing(self.ratio)
-        source, target = found.points[query], reference.points[train]
+        source, target = candidate.points[query], reference.points[train]
         inliers = sample.memo(
             self, lambda: fit_model(source, target, self.model, self.threshold_px)
         )
-        return Fit(found, reference, query, train, inliers)
+        return Fit(candidate, reference, query, train, inliers)
 
     def score(self, sample: Sample) -> Result:
         fit = self.fit(sample)
@@ -94,8 +94,8 @@ class Matches(Measure):
 
 def primary(context: Context, detector: str) -> Matches:
     context.needs_grey("matches")
-    own, finder = context.study.features, matcher_named(detector, context)
-    return Matches(detector, own.cap, own.model, own.ratio, own.threshold_px, finder)
+    usual, finder = context.study.features, matcher_named(detector, context)
+    return Matches(detector, usual.cap, usual.model, usual.ratio, usual.threshold_px, finder)
 
 
 def measures(context: Context) -> Measures:

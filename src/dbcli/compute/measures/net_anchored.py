@@ -67,8 +67,8 @@ class NetAnchored(Measure):
 
 
 def _offset(scene: Scene) -> Array:
-    found = (ALIGNER.features_of(scene, which) for which in (INPUT, REFERENCE))
-    homography = fit_homography(*ALIGNER.match(*found))
+    keypoints = (ALIGNER.features_of(scene, which) for which in (INPUT, REFERENCE))
+    homography = fit_homography(*ALIGNER.match(*keypoints))
     return np.eye(3) if homography is None else homography
 
 

@@ -1,4 +1,4 @@
-"""Matches between a method's outputs of two different frames, held against optical flow."""
+"""Matches between a method's outputs of two different frames, checked by optical flow."""
 
 from functools import partial
 
@@ -10,15 +10,15 @@ from dbcli.compute.measures.frame_pairs import MatchedPair, PairMeasure
 from dbcli.digests import keyed
 from dbcli.vision.two_view import judge
 
-_each = partial(Metric, bounds=(0, None), decimals=1, question="matches", per="matcher")
+_make = partial(Metric, bounds=(0, None), decimals=1, question="matches", per="matcher")
 METRICS = (
-    _each("net_matches", "net matches", HIGHER, "correct minus wrong matches between two frames.",
+    _make("net_matches", "net matches", HIGHER, "correct minus wrong matches between two frames.",
           bounds=(None, None), verdict=1, leaderboard=1, truth_checked=True),
-    _each("correct_matches", "correct matches", HIGHER, "matches within 3 px of the true flow."),
-    _each("wrong_matches", "wrong matches", LOWER, "matches more than 8 px from the true flow."),
-    _each("match_precision", "precision", HIGHER, "correct over correct and wrong matches.",
+    _make("correct_matches", "correct matches", HIGHER, "matches within 3 px of the true flow."),
+    _make("wrong_matches", "wrong matches", LOWER, "matches more than 8 px from the true flow."),
+    _make("match_precision", "precision", HIGHER, "correct over correct and wrong matches.",
           bounds=(0, 1), decimals=3),
-    _each("usable_pairs", "usable pairs", None,
+    _make("usable_pairs", "usable pairs", None,
           "1 for a frame that has a partner with enough true flow, and 0 for one that is left out.",
           bounds=(0, 1), decimals=2),
 )  # fmt: skip
@@ -30,7 +30,7 @@ class NetMatches(PairMeasure):
     matcher: Matcher
 
     def of_pair(self, pair: MatchedPair) -> Result:
-        correct, wrong = (int(each.sum()) for each in judged(pair))
+        correct, wrong = (int(mask.sum()) for mask in judged(pair))
         return {
             f"{self.name}_net_matches": correct - wrong,
             f"{self.name}_correct_matches": correct,

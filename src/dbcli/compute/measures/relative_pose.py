@@ -15,12 +15,12 @@ from dbcli.vision.two_view import pose_error_deg
 
 LEAST_VALUES = 0
 _LIMITS_DEG = (5, 10, 20)
-_each = partial(Metric, question="matches", per="matcher")
+_make = partial(Metric, question="matches", per="matcher")
 METRICS = (
-    _each("pose_error_deg", "pose error", LOWER,
+    _make("pose_error_deg", "pose error", LOWER,
           "error of the relative pose: the larger of rotation and heading, and 180 for a failure.",
           (0, 180), "°", 1),
-    *(_each(f"pose_auc_{limit}", f"pose AUC at {limit}°", HIGHER,
+    *(_make(f"pose_auc_{limit}", f"pose AUC at {limit}°", HIGHER,
             f"area under the recall of pose errors up to {limit}°, once averaged over pairs.",
             (0, 1), leaderboard=3 if limit == 10 else None)
       for limit in _LIMITS_DEG),

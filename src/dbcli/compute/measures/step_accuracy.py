@@ -23,12 +23,12 @@ from dbcli.vision.trajectory_errors import step_accuracy
 
 #: A frame without any depth has no scene to place.
 LEAST_VALUES = 0
-_each = partial(Metric, bounds=(0, 1), question="trajectory", per="tracker")
+_make = partial(Metric, bounds=(0, 1), question="trajectory", per="tracker")
 METRICS = (
-    _each("step_accuracy", "step accuracy", HIGHER,
+    _make("step_accuracy", "step accuracy", HIGHER,
           "step accuracy: 1 for the true motion, and 0 for a lost step or one that misplaces the "
           "scene by 4% of its depth.", verdict=1, leaderboard=1, truth_checked=True),
-    _each("still_accuracy", "still accuracy", None, "step accuracy of assuming no motion."),
+    _make("still_accuracy", "still accuracy", None, "step accuracy of assuming no motion."),
 )  # fmt: skip
 
 #: What the tracker has kept, the frames so far, and the first one's size and median depth.
@@ -53,10 +53,10 @@ class StepAccuracy(Measure):
         return self.tracker.add(None, sample), [scene.frame], scene.depth_m.shape[::-1], measured
 
     def finish(self, kept: _Kept) -> Result:
-        own, frames, size, depth_m = kept
+        tracked, frames, size, depth_m = kept
         if depth_m is None or not (camera := frames[0].camera):
             return {}
-        [motion] = self.tracker.steps(own)
+        [motion] = self.tracker.steps(tracked)
         step, *poses = to_matrices(np.array([motion.pose, *(frame.pose for frame in frames)]))
         score = partial(
             step_accuracy,

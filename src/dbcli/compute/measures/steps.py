@@ -20,8 +20,8 @@ class Steps(Measure):
     tracker: Tracker
 
     def add(self, kept: _Kept | None, sample: Sample) -> _Kept:
-        own, fallbacks = kept or (None, [])
-        return self.tracker.add(own, sample), [*fallbacks, sample.fallback]
+        tracked, fallbacks = kept or (None, [])
+        return self.tracker.add(tracked, sample), [*fallbacks, sample.fallback]
 
     def finish(self, kept: _Kept) -> Result:
         steps = zip(self.tracker.steps(kept[0]), pairwise(kept[1]), strict=True)

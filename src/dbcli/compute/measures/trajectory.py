@@ -16,23 +16,23 @@ from dbcli.vision.tracks import Track, placed, step_errors
 from dbcli.warehouse.reader import Snapshot
 
 #: The view `trajectory_scores` works these out from the stored steps and errors.
-_each = partial(Metric, bounds=(0, None), question="trajectory", per="tracker")
-_metres = partial(_each, unit="m", decimals=4)
+_make = partial(Metric, bounds=(0, None), question="trajectory", per="tracker")
+_metres = partial(_make, unit="m", decimals=4)
 _ATE, _RPE = "absolute trajectory error after rigid alignment", "relative pose error over one frame"
 METRICS = (
     _metres("ate_rmse_m", "ATE", LOWER, f"{_ATE}: root mean square.", verdict=10, leaderboard=10),
     _metres("ate_median_m", "median ATE", LOWER, f"{_ATE}: median."),
     _metres("rpe_translation_m", "RPE", LOWER, f"{_RPE}: RMS translation."),
-    _each("rpe_rotation_deg", "rotational RPE", LOWER, f"{_RPE}: RMS rotation.", unit="°"),
-    _each("pnp_success", "PnP success", HIGHER, "share of steps with a pose."),
-    _each("pnp_failures", "PnP failures", LOWER, "steps without a pose, which count as no motion."),
-    _each("init_failures", "initial failures", LOWER, "failed steps before the first pose."),
-    _each("coverage", "coverage", HIGHER, "share of frames that take part in a step with a pose."),
-    _each("pnp_matches", "PnP matches", HIGHER, "matches with depth, per step."),
-    _each("pnp_inliers", "PnP inliers", HIGHER, "PnP inliers, per step."),
-    _each("pnp_inlier_ratio", "PnP inlier ratio", HIGHER,
+    _make("rpe_rotation_deg", "rotational RPE", LOWER, f"{_RPE}: RMS rotation.", unit="°"),
+    _make("pnp_success", "PnP success", HIGHER, "share of steps with a pose."),
+    _make("pnp_failures", "PnP failures", LOWER, "steps without a pose, which count as no motion."),
+    _make("init_failures", "initial failures", LOWER, "failed steps before the first pose."),
+    _make("coverage", "coverage", HIGHER, "share of frames that take part in a step with a pose."),
+    _make("pnp_matches", "PnP matches", HIGHER, "matches with depth, per step."),
+    _make("pnp_inliers", "PnP inliers", HIGHER, "PnP inliers, per step."),
+    _make("pnp_inlier_ratio", "PnP inlier ratio", HIGHER,
           "PnP inliers over matches with depth, averaged over steps."),
-    _each("odometry_ms", "odometry time", LOWER, "odometry time for a frame pair.", unit="ms"),
+    _make("odometry_ms", "odometry time", LOWER, "odometry time for a frame pair.", unit="ms"),
 )  # fmt: skip
 
 
@@ -52,13 +52,13 @@ def read_steps(
     whole = Track(steps["frame"].to_numpy(), poses)
     streams = steps.group_by(["seed", "detector"], use_threads=False).aggregate([([], "count_all")])
     names = zip(streams["seed"].to_pylist(), streams["detector"].to_pylist(), strict=True)
-    parts = (np.split(each, np.cumsum(streams["count_all"])[:-1]) for each in whole)
+    parts = (np.split(column, np.cumsum(streams["count_all"])[:-1]) for column in whole)
     return dict(zip(names, map(Track, *parts), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
 class TrajectoryErrors(Measure):
-    """It reads no frame. Its arrays are filled in only once it is about to be computed."""
+    """Scores stored steps, and reads no frame. The arrays are filled in just before it runs."""
 
     detector: str
     #: Why the trajectory must not be scored.

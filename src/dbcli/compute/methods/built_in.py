@@ -41,7 +41,7 @@ def built_in_variants(
 
 
 def _placebo_seeds(context: Context) -> Sequence[int]:
-    """Scenes or stretches give the yardstick enough values with one seed."""
+    """One seed is enough where the noise floor is taken over many scenes or stretches."""
     seeds = context.study.seeds.placebo
     sql = "from one_seed_sets where dataset = $dataset"
     return seeds[:1] if context.stage.repeat and context.rows(sql) else seeds

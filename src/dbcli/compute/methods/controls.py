@@ -1,4 +1,4 @@
-"""The yardsticks that every method is held against."""
+"""The controls that every method is compared with."""
 
 from dbcli.compute.engine.protocols import Method, Output
 from dbcli.compute.engine.samples import INPUT, REFERENCE, Scene
@@ -14,7 +14,7 @@ class Unchanged(Method):
 
 @keyed("Reference")
 class Reference(Method):
-    """The unblurred frame: a yardstick, and no method."""
+    """The unblurred frame, which shows what perfect deblurring would gain."""
 
     def output(self, scene: Scene) -> Output:
         return Output(REFERENCE, lambda: scene.reference, spent_ms=None)

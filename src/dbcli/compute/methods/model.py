@@ -33,7 +33,7 @@ class FromModel(Method):
     from_user = True
 
     def __reduce__(self) -> tuple:
-        """A worker only reads the output, and is spared the list of a whole video's frames."""
+        """Pickles only the digest, since a worker needs no list of a whole video's frames."""
         return FromModel, (self.digest,)
 
     def restorations(self) -> list[Restoration]:
@@ -51,7 +51,7 @@ class FromModel(Method):
 
 
 class Restorations:
-    """Gives what a model must do for any frame of these clips."""
+    """Makes the `Restoration` that asks a model for any one frame of these clips."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class Restorations:
         return Restoration(self._model, Wanted(group.key(index), given, index, is_last), group)
 
     def _whole_group(self, group_id: str, drops: Drops) -> tuple[Group, dict[int, int], int]:
-        """With the index in it of each of the clip's places, and the last place not trimmed."""
+        """The group, each frame's index in it by the frame's place, and the last scored place."""
         frames = [frame for frame in self._clips[group_id].frames if not frame.problem]
         scored = [index for index, frame in enumerate(frames) if not frame.trimmed]
         if scored[0] < drops.first or scored[-1] >= len(frames) - drops.last:

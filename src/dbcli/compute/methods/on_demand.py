@@ -42,8 +42,8 @@ def outputs_on_demand(
                     raise UserError(failure.message)
             scene = Scene(frame, View(colour=True), Reader(), Restored(Path(folder)))
             image = method.output(scene).make()
-            for each in method.restorations():
-                scene.restored.file(each.key).unlink()
+            for restoration in method.restorations():
+                scene.restored.file(restoration.key).unlink()
             return scene, image
 
         yield output_of

@@ -52,7 +52,7 @@ def without_probes(row: Row) -> Registered:
 def registered(
     row: Row, warehouse: Snapshot, clips: Clips, roots: Mapping[str, Path]
 ) -> Registered:
-    """With those of its probes whose frames are still registered and at hand."""
+    """The model, with those of its probes whose frames are still registered and can be read."""
     if row["kind"] != "function":
         return without_probes(row)
     clips = cache(clips)
@@ -66,7 +66,7 @@ def registered(
         return replace(without_probes(row), probes=probes)
     stored = json.loads(row["probes"])
     wanted = {input_digest for _, input_digest, *_ in stored}
-    found = {
+    by_digest = {
         frame.input.digest: (dataset, frame)
         for dataset in sorted({row["dataset"], *(dataset for dataset, *_ in stored)})
         for frame in frames(dataset)
@@ -74,8 +74,8 @@ def registered(
     }
     probes = []
     # A video method's probe also lists the frames around it, on which its output depends.
-    for _, input_digest, mark, *around in (each for each in stored if each[1] in found):
-        dataset, frame = found[input_digest]
+    for _, input_digest, mark, *around in (probe for probe in stored if probe[1] in by_digest):
+        dataset, frame = by_digest[input_digest]
         excerpt = Excerpt.around(frame, clips(dataset), len(around))
         if not around or excerpt.digests == around:
             probes.append(Probe(dataset, excerpt, Mark(mark)))
@@ -96,12 +96,12 @@ class _StoredPsnr:
 
     def met_by(self, pixels: Array) -> bool:
         scene = Scene(self.frame, self.view, Reader(), Restored())
-        found = psnr(scene.see(to_unit_range(pixels)), scene.reference)
-        return abs(found - self.value) <= _ROUNDING_DB
+        measured = psnr(scene.see(to_unit_range(pixels)), scene.reference)
+        return abs(measured - self.value) <= _ROUNDING_DB
 
 
 def _stored_scores(row: Row, warehouse: Snapshot, frames: Sequence[Frame]) -> Iterator[Probe]:
-    """Format 1 has no probes, so a function is held against the PSNRs that it scored."""
+    """Format 1 has no probes, so a function is compared with the PSNRs that it scored."""
     by_place = {(frame.item_id, part): frame for frame in frames for part in (None, frame.place)}
     for stored in warehouse.rows(
         "select distinct on (item_id, part) item_id, part, stage, config, value "

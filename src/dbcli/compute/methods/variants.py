@@ -22,7 +22,7 @@ class Variant:
         return self.method if isinstance(self.method, Method) else None
 
     def keyed(self, frame: Frame) -> Frame:
-        """The frame as keys know it, for work that reads this output and not the input."""
+        """The frame to put in the key of work that reads this output and not the input."""
         return frame.unexposed() if self.label == "sharp" else frame
 
     def on(self, frame: Frame) -> tuple[Method, str]:

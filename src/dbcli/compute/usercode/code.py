@@ -35,7 +35,7 @@ _ONLY_READ = ("folder", "files", "checkpoint", "onnx", "weights")
 
 @dataclass(frozen=True)
 class UserCode:
-    """Equal ones share a process."""
+    """A user's function, command or model file. Instances that are equal share a process."""
 
     role: Role
     label: str
@@ -50,9 +50,9 @@ class UserCode:
     options: str = "{}"
     #: The working folder in which a function was named.
     folder: Path | None = None
-    #: A command's, with their placeholders and with absolute paths.
+    #: A command's arguments, with their placeholders and with absolute paths.
     arguments: tuple[str, ...] = ()
-    #: What `path` and its `companions` must come to, for a model that is known by its files.
+    #: The digest that `path` and its `companions` must have, for a model known by its files.
     digest: str | None = None
     companions: tuple[Path, ...] = ()
     #: The name under which the caller gave a live model.
@@ -136,7 +136,7 @@ class UserCode:
         return None
 
     def refuse_unless_runnable(self) -> None:
-        """Whatever starts it calls this first."""
+        """Call this before starting the code. It must be allowed, and its files unchanged."""
         if not self.allowed:
             raise trust.NotAllowedError([str(self)])
         if reason := self.obstacle():
@@ -148,7 +148,7 @@ class UserCode:
 
 
 def stored_code(warehouse: "Snapshot") -> list[tuple[str, UserCode]]:
-    """All that it remembers, each with its data set if it is a method, and else with its study."""
+    """All code in a warehouse, each with its data set if it is a method, or else its study."""
     return [
         (row["dataset" if role == "method" else "study"], UserCode.stored(role, row))
         for role, (table, _) in TABLES.items()
@@ -157,14 +157,14 @@ def stored_code(warehouse: "Snapshot") -> list[tuple[str, UserCode]]:
 
 
 def barred_code(warehouse: "Snapshot") -> set[tuple[str, str]]:
-    """Of those, the ones that may not be run, each with a name such as `method ours`."""
+    """The stored code that is not allowed, as its data set or study and a name: `method ours`."""
     return {(owner, str(code)) for owner, code in stored_code(warehouse) if not code.allowed}
 
 
 def find_function(
     role: Role, label: str, spec: str, folder: Path, options: Mapping[str, Any] = {}
 ) -> UserCode | None:
-    """From `file.py:function` or `module:function`. None for any other text, or an absent file.
+    """Parses `file.py:function` or `module:function`. None for other text, or an absent file.
 
     Relative paths start from `folder`.
     """
@@ -173,8 +173,8 @@ def find_function(
         if (file := folder / Path(where).expanduser()).is_file():
             return _named(role, label, file.resolve(), function, None, options)
     elif function.isidentifier() and re.fullmatch(r"\w+(\.\w+)*", where):
-        if found := module_file(where, [folder, *sys.path]):
-            return _named(role, label, found.absolute(), function, where, options)
+        if origin := module_file(where, [folder, *sys.path]):
+            return _named(role, label, origin.absolute(), function, where, options)
         raise UserError(f"The module '{where}' of the {role} {label} was not found; install it.")
     return None
 

@@ -24,7 +24,7 @@ from dbcli.compute.usercode.usage import FilesRead
 from dbcli.errors import UserError
 from dbcli.ingest.photographs import photograph
 
-#: Calls the function. It is given where that is, for messages, and the function's arguments.
+#: Calls the function. It takes a phrase for error messages, and then the function's arguments.
 Call = Callable[..., Any]
 #: Tries a function on a photograph, and gives a few numbers that new weights would change.
 Trial = Callable[[UserCode, Call], list[float]]
@@ -61,7 +61,7 @@ class UserFunction:
             return self._call(host, where, args, kwargs)
 
     def obstacle(self) -> str | None:
-        """Why it would not give its stored results again."""
+        """Why the function would not reproduce its stored results, or None if it would."""
         with closing(Host(self.code, Served)) as host:
             try:
                 self._confirm(host)
@@ -101,7 +101,7 @@ class Served:
             threadpool_limits(1)
 
     def call(self, where: str, args: tuple, kwargs: dict) -> Any:
-        """Files are watched until the first call that succeeds, by which weights are loaded."""
+        """Records the files that it reads until a call succeeds, when its weights are loaded."""
         try:
             with (
                 seeded("matching", opencv=self._hosted),
@@ -119,9 +119,9 @@ class Served:
         """Whether each parameter must be given, by its name."""
         variable = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
         return {
-            name: each.default is each.empty
-            for name, each in inspect.signature(self._function).parameters.items()
-            if each.kind not in variable
+            name: parameter.default is parameter.empty
+            for name, parameter in inspect.signature(self._function).parameters.items()
+            if parameter.kind not in variable
         }
 
     def files(self) -> dict[str, str]:
@@ -132,7 +132,7 @@ class Served:
 
 
 def two_views() -> tuple[Image, Image]:
-    """Of one photograph, for a trial."""
+    """A photograph and a rotated, enlarged copy, on which a function is tried."""
     first = photograph("astronaut.png")[32:352, 64:448]
     turn = cv2.getRotationMatrix2D((150, 150), 8, 1.1)
     return first, cv2.warpAffine(first, turn, first.shape[1::-1])
@@ -148,17 +148,17 @@ def alike(one: Sequence[float], other: Sequence[float]) -> bool:
 
 
 def end_functions(secret: bytes) -> None:
-    """When the run ends, in every process that may have taken part."""
+    """Ends the run's hosts. Call it at the end of a run, in every process that took part."""
     for key in [key for key in _HOSTS if key[0] == secret]:
         _HOSTS.pop(key)[0].close()
 
 
 def _plain(value: Any) -> Any:
-    """Without tensors or the user's own classes, which the calling process could not unpickle."""
+    """Replaces tensors and the user's classes, which the calling process could not unpickle."""
     if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items()}
+        return {str(key): _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_plain(part) for part in value]
     array = np.asarray(value.detach().cpu().double() if hasattr(value, "detach") else value)
     return array if array.dtype.kind in "biuf" else None if value is None else type(value).__name__
 

@@ -11,8 +11,8 @@ from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.messages import duration
 
-#: Code is ended if loading or its first call takes this long, or a later call the shorter time and
-#: so many times its slowest one.
+#: The time limit for loading and the first call. A later call gets the second limit or, if that is
+#: longer, `_SLOWER` times the slowest call so far.
 _FIRST_LIMIT_S, _LATER_LIMIT_S, _SLOWER = 1800, 300, 50
 _MOST_CRASHES_IN_A_ROW = 5
 LOADING = "while loading"
@@ -46,7 +46,7 @@ class Host:
         return self._process is not None
 
     def call(self, where: str, method: str, *args: Any) -> Any:
-        """`where` ends a sentence on a crash or a hang, as `on set/frame` does."""
+        """`where` is a phrase for the message about a crash or a hang, such as `on set/frame`."""
         return self.answer(self.send(method, *args), where)
 
     def send(self, method: str, *args: Any) -> int:
@@ -76,7 +76,7 @@ class Host:
             timer.cancel()
 
     def survived(self, frame_s: float) -> None:
-        """Learn that it has come through a frame in this time."""
+        """Records that a frame took this time and caused no crash."""
         self._crashes, self.slowest_s = 0, max(self.slowest_s or 0, frame_s)
 
     def crashed(self, crash: str) -> CrashError:

@@ -25,7 +25,7 @@ _CACHED_CODE = SourceFileLoader.get_code
 
 @contextmanager
 def loading(code: UserCode) -> Iterator[None]:
-    """Whatever goes wrong inside becomes one sentence."""
+    """Turns any error while the code is loaded into a `UserError` of one sentence."""
     # PyTorch's threads share the cores with the measuring workers, and must not spin on them.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:

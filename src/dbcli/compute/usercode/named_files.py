@@ -44,7 +44,7 @@ def files_named(value: object) -> Iterator[Path]:
             yield path
         elif os.path.isdir(path):  # noqa: PTH112
             yield from (
-                each for each in path.glob("*") if each.suffix in WEIGHTS and each.is_file()
+                file for file in path.glob("*") if file.suffix in WEIGHTS and file.is_file()
             )
 
 
@@ -54,12 +54,12 @@ def option_and_value(argument: str) -> tuple[str, str]:
 
 
 def used_by_command(arguments: Sequence[str], folder: Path) -> set[Path]:
-    """Its files, what its scripts import or mention, and the weights in the folders it names."""
-    values = [option_and_value(each)[1] for each in arguments]
+    """The files that a command names, weights in folders that it names, and its scripts' files."""
+    values = [option_and_value(argument)[1] for argument in arguments]
     named = set(files_named([value for value in values if Path(value).is_absolute()]))
     modules = [name for flag, name in pairwise(arguments) if flag == "-m"]
-    found = (module_file(name + end, sys.path) for name in modules for end in ("", ".__main__"))
-    scripts = {file for file in (*named, *found) if file and file.suffix in SCRIPTS}
+    located = (module_file(name + end, sys.path) for name in modules for end in ("", ".__main__"))
+    scripts = {file for file in (*named, *located) if file and file.suffix in SCRIPTS}
     return named | _used_by_scripts(filter(is_users, scripts), folder)
 
 
@@ -70,15 +70,15 @@ def _used_by_scripts(scripts: Iterable[Path], folder: Path) -> set[Path]:
     """
     # Each script comes with the folders in which those that led to it have looked.
     waiting = [(script, [folder]) for script in scripts]
-    found = {script for script, _ in waiting}
+    used = {script for script, _ in waiting}
     while waiting:
         script, earlier = waiting.pop()
         places = list(dict.fromkeys([script.parent, script.parent.parent, *earlier]))
-        for file in {*_mentioned(script, places), *_imported(script, places)} - found:
-            found.add(file)
+        for file in {*_mentioned(script, places), *_imported(script, places)} - used:
+            used.add(file)
             if file.suffix in SCRIPTS:
                 waiting.append((file, places))
-    return found
+    return used
 
 
 def _mentioned(script: Path, places: list[Path]) -> Iterator[Path]:
@@ -102,7 +102,7 @@ def _imported(script: Path, places: list[Path]) -> Iterator[Path]:
 
 
 def _modules(names: Iterable[str], places: Iterable[str | Path]) -> Iterator[Path]:
-    """With the packages above them, which run first."""
+    """The files of the user's modules of these names, and of the packages above them."""
     for parts in (name.split(".") for name in names):
         for length in range(1, len(parts) + 1):
             if (file := module_file(".".join(parts[:length]), list(places))) and is_users(file):

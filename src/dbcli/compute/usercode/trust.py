@@ -20,7 +20,7 @@ class NotAllowedError(UserError):
 
     def __str__(self) -> str:
         names, *warehouse = self.args
-        option = "".join(f' --warehouse "{each}"' for each in warehouse)
+        option = "".join(f' --warehouse "{root}"' for root in warehouse)
         return (
             "This needs code that the warehouse remembers and that you have not named or allowed "
             f"({listing(names, 6)}); to see it and allow it, run `dbcli trust{option}`."
@@ -46,7 +46,7 @@ def is_allowed(signature: str) -> bool:
 
 
 def allow(signatures: Iterable[str]) -> bool:
-    """Says whether that is recorded for later runs."""
+    """Allows this code. Returns whether the permission could be saved for later runs."""
     marks = {record_folder() / signature for signature in signatures}
     try:
         for mark in marks:

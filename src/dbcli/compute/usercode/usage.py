@@ -52,8 +52,8 @@ class FilesRead:
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
             if isinstance(file, str) and name not in self._modules_before:
-                own = name.partition(".")[0] == self._package
-                if Path(file).is_absolute() and (own or is_users(Path(file))):
+                in_package = name.partition(".")[0] == self._package
+                if Path(file).is_absolute() and (in_package or is_users(Path(file))):
                     files.add(Path(file))
         return {str(path): file_digest(path) for path in {self._file, *files} if path.is_file()}
 

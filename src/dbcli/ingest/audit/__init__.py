@@ -1,4 +1,4 @@
-"""Checks that hold data against itself, to catch a slip before it becomes a number.
+"""Checks that data and outputs are consistent, to catch a mistake before it becomes a number.
 
 Each check is a module, whose name is that of its finding. It gives `check_data(data)` or
 `check_outputs(outputs)`, which returns a `Finding` or None. A check corrects nothing.
@@ -10,12 +10,12 @@ from dbcli.ingest.audit.evidence import Data, Finding, Outputs
 
 def audit_data(data: Data) -> dict[str, Finding]:
     checks = modules(__name__, "check_data")
-    return {name: found for name, each in checks.items() if (found := each.check_data(data))}
+    return {name: fault for name, test in checks.items() if (fault := test.check_data(data))}
 
 
 def audit_outputs(outputs: Outputs) -> dict[str, Finding]:
     checks = modules(__name__, "check_outputs")
-    return {name: found for name, each in checks.items() if (found := each.check_outputs(outputs))}
+    return {name: fault for name, test in checks.items() if (fault := test.check_outputs(outputs))}
 
 
 def finding_names() -> list[str]:

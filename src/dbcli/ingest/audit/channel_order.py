@@ -13,10 +13,10 @@ _LEAST_DIFFERENCE = 5e-4
 def check_outputs(outputs: Outputs) -> Finding | None:
     votes = []
     for output, seen in outputs.sample:
-        own = [side for side in seen.sides if _misfit(side, side, True) > _LEAST_DIFFERENCE]
-        if own and not output.flat:
+        coloured = [side for side in seen.sides if _misfit(side, side, True) > _LEAST_DIFFERENCE]
+        if coloured and not output.flat:
             straight, crossed = (
-                min(_misfit(output, s, swap) for s in own) for swap in (False, True)
+                min(_misfit(output, s, swap) for s in coloured) for swap in (False, True)
             )
             if min(straight, crossed) < 0.3 and max(straight, crossed) > 1.5 * min(
                 straight, crossed
@@ -37,7 +37,5 @@ def _misfit(output: Glance, side: Glance, crossed: bool) -> float:
     """One minus the correlation of red with red and of blue with blue. No tint changes it."""
     first = shrink(output.small, _SIDE_PX)
     second = cv2.resize(side.small, first.shape[1::-1], interpolation=cv2.INTER_AREA)
-    fits = (
-        correlation(first[..., own], second[..., 2 - own if crossed else own]) for own in (0, 2)
-    )
+    fits = (correlation(first[..., c], second[..., 2 - c if crossed else c]) for c in (0, 2))
     return 1 - sum(fits) / 2

@@ -1,4 +1,4 @@
-"""What the checks look at: a fixed sample of frames, each reduced to a glance."""
+"""What the checks look at: a fixed sample of frames, each reduced to a small summary."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Glance:
-    """An image on the scale of 0 to 1, unclipped, in little memory."""
+    """A small summary of an image, on the scale of 0 to 1 and unclipped."""
 
     #: The whole frame in RGB, scaled down.
     small: Image
@@ -75,7 +75,7 @@ class Glance:
 
     def equals(self, other: "Glance") -> bool:
         """Whether the pixels are the same, but for rounding to the coarser of two types."""
-        whites = {65535 if each.floats else each.white for each in (self, other)}
+        whites = {65535 if image.floats else image.white for image in (self, other)}
         tolerance = 1e-5 + (1 / min(whites) if len(whites) > 1 else 0)
         return all(
             mine.shape == theirs.shape and np.abs(mine - theirs).max() <= tolerance
@@ -105,14 +105,14 @@ class Data:
     def depth_scale(self) -> float | None:
         """Depth units per metre, where the depth comes from files that need one."""
         depths = (frame.depth for frame in self.frames)
-        return next((each.units_per_metre for each in depths if isinstance(each, DepthFile)), None)
+        return next((file.units_per_metre for file in depths if isinstance(file, DepthFile)), None)
 
     def sample(self, size: int = SAMPLE_FRAMES) -> list[Frame]:
-        """Spread over the groups, and over the frames of each."""
+        """Up to `size` frames, spread over the groups and over the frames of each."""
         usable = ([frame for frame in clip.frames if not frame.problem] for clip in self.clips)
         groups = spread([frames for frames in usable if frames], size)
-        each = -(-size // max(len(groups), 1))
-        return spread([frame for frames in groups for frame in spread(frames, each)], size)
+        per_group = -(-size // max(len(groups), 1))
+        return spread([frame for frames in groups for frame in spread(frames, per_group)], size)
 
     @cached_property
     def recorded(self) -> list[Seen]:

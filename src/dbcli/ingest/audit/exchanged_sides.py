@@ -31,7 +31,7 @@ def check_data(data: Data) -> Finding | None:
 
 
 def _detail_ratio(blurred: Image, reference: Image) -> float | None:
-    """The fine detail of the one in parts of the other's. Against the coarse, exposure cancels."""
+    """The ratio of their fine detail. Dividing by the coarse detail cancels any gain."""
     first, second = (
         np.diff([smooth(image, sigma) for sigma in _SIGMAS_PX], axis=0)
         for image in (blurred, reference)
@@ -40,14 +40,14 @@ def _detail_ratio(blurred: Image, reference: Image) -> float | None:
         return None
     exposure, coarse = np.sum(first[-1] * second[-1]) / np.sum(second[-1] ** 2), second[-1].std()
     ratios = [
-        _detail(own / (exposure * coarse)) / (float(np.mean((other / coarse) ** 2)) + 1e-12)
-        for own, other in zip(first[:2], second[:2], strict=True)
+        _detail(band / (exposure * coarse)) / (float(np.mean((other / coarse) ** 2)) + 1e-12)
+        for band, other in zip(first[:2], second[:2], strict=True)
     ]
     return max(*ratios, 1e-6)
 
 
 def _detail(band: Array) -> float:
-    """Its power without that of noise, which is as strong in the calm parts as elsewhere."""
+    """The band's power minus that of noise, which is estimated in the calmest blocks."""
     blocks = [max(2, side // _BLOCK_PX) for side in band.shape[::-1]]
     power = cv2.resize(band**2, blocks, interpolation=cv2.INTER_AREA)
     return float(power.mean() - 1.5 * np.quantile(power, 0.1))

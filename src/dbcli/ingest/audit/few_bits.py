@@ -18,25 +18,25 @@ def check_data(data: Data) -> Finding | None:
         cause = "the sampled 8-bit images of one side hold only 0 and 1"
         return Finding(cause, advice="save them again, multiplied by 255 before rounding")
     sides = [blurred, sharp] if sharp else [blurred]
-    found = [bits_in_use(side) for side in sides]
-    if len(set(found)) > 1 or not any(found):
+    used = [bits_in_use(side) for side in sides]
+    if len(set(used)) > 1 or not any(used):
         # One side alone may come near a limit by chance. Brightness then tells of the other side.
-        found = [
+        used = [
             bits if bits and (bits == 8 or _top(side) == 2**bits - 1) else None
-            for side, bits in zip(sides, found, strict=True)
+            for side, bits in zip(sides, used, strict=True)
         ]
-        scaled = [_at_depth(side, bits) for side, bits in zip(sides, found, strict=True)]
-        found = (
-            [found[i] or bits_to_match(sides[i], scaled[1 - i]) for i in (0, 1)] if sharp else found
+        scaled = [_at_depth(side, bits) for side, bits in zip(sides, used, strict=True)]
+        used = (
+            [used[i] or bits_to_match(sides[i], scaled[1 - i]) for i in (0, 1)] if sharp else used
         )
-    if not any(found):
+    if not any(used):
         return None
-    top = max(each.top for side, bits in zip(sides, found, strict=True) if bits for each in side)
+    top = max(image.top for side, bits in zip(sides, used, strict=True) if bits for image in side)
     stated = data.options.bit_depths()
     depths = [
         bits or given or 16
-        for side, bits, given in zip(sides, found, stated, strict=False)
-        if bits or given or any(each.white == 65535 for each in side)
+        for side, bits, given in zip(sides, used, stated, strict=False)
+        if bits or given or any(image.white == 65535 for image in side)
     ]
     value = ",".join(map(str, dict.fromkeys(depths)))
     cause = f"the sampled 16-bit images hold no value above {top:.0f}"
@@ -44,7 +44,7 @@ def check_data(data: Data) -> Finding | None:
 
 
 def only_zero_and_one(images: Sequence[Glance]) -> bool:
-    return all(each.white == 255 for each in images) and _top(images) == 1
+    return all(image.white == 255 for image in images) and _top(images) == 1
 
 
 def bits_to_match(images: Sequence[Glance], brightness: float) -> int | None:
@@ -59,18 +59,18 @@ def bits_to_match(images: Sequence[Glance], brightness: float) -> int | None:
 
 
 def bits_far_below(images: Sequence[Glance], brightness: float) -> int | None:
-    """The least depth that holds these 16-bit images, if they have under a tenth of that."""
+    """The fewest bits that hold these 16-bit images, if they have under a tenth of `brightness`."""
     if not _deep(images) or _at_depth(images, None) > brightness / 10:
         return None
     return next((bits for bits in _DEPTHS[:-1] if _top(images) < 2**bits), None)
 
 
 def bits_in_use(images: Sequence[Glance]) -> int | None:
-    """The depth whose limit the values come up to, and do not pass. Dark images end elsewhere."""
+    """The bits in use, if the values end at or just below their limit. Dark images seldom do."""
     if not _deep(images):
         return None
     top = _top(images)
-    clipped = any(each.top == top and each.share_at_top > 1e-3 for each in images)
+    clipped = any(image.top == top and image.share_at_top > 1e-3 for image in images)
     for bits, least in zip(_DEPTHS, (0, 0.9, 0.95, 1), strict=True):
         limit = 2**bits - 1
         if top == limit or (least * limit < top < limit and (bits == 8 or not clipped)):
@@ -80,17 +80,17 @@ def bits_in_use(images: Sequence[Glance]) -> int | None:
 
 def _at_depth(images: Sequence[Glance], bits: int | None) -> float:
     """Their mean brightness, if only so many bits are in use."""
-    mean = float(np.mean([each.small.mean() for each in images]))
+    mean = float(np.mean([image.small.mean() for image in images]))
     return mean * images[0].white / (2**bits - 1) if bits else mean
 
 
 def _deep(images: Sequence[Glance]) -> bool:
     return (
         _top(images) > 0
-        and all(each.white > 255 and not each.floats for each in images)
+        and all(image.white > 255 and not image.floats for image in images)
         and (_top(images) < images[0].white / 3)
     )
 
 
 def _top(images: Sequence[Glance]) -> float:
-    return max((each.top for each in images), default=0)
+    return max((image.top for image in images), default=0)

@@ -19,15 +19,15 @@ from dbcli.vision.likeness import (
 _FRAMES_WITH_NEIGHBOURS = 6
 _MOST_CLIPS = 24
 #: An output that is nearer than this to its own frame is taken to be of that frame.
-_SURELY_OWN = 1e-3
+_SAME_FRAME = 1e-3
 _LEAST_CORRELATION = 0.45
 _ADVICE = "name each output after the frame that it was made from"
 
 
 def check_outputs(outputs: Outputs) -> Finding | None:
-    found = _find(outputs)
+    finding = _find(outputs)
     # On the wrong scale, an output may be past recognition.
-    return found if found and not value_range.check_outputs(outputs) else None
+    return finding if finding and not value_range.check_outputs(outputs) else None
 
 
 def _find(outputs: Outputs) -> Finding | None:
@@ -70,7 +70,7 @@ def _find(outputs: Outputs) -> Finding | None:
 
 
 def _slip(outputs: Outputs, suspects: Sequence[Frame]) -> Finding | None:
-    """An output that was repeated or dropped puts all later ones of its clip on a neighbour."""
+    """Looks for a repeated or dropped output, which shifts all later ones by a frame."""
     for clip in spread([c for c in outputs.data.clips if len(c.frames) > 2], _MOST_CLIPS):
         frames = clip.frames
         # A camera at rest hides it, so the sample's frames are tried as well as the last.
@@ -101,12 +101,12 @@ def _neighbour_shown(outputs: Outputs, frames: Sequence[Frame], place: int) -> F
 def _true_frame(
     outputs: Outputs, output: Glance, seen: Seen, candidates: Iterable[Frame], beside: bool = True
 ) -> Frame | None:
-    """A model is handed each frame, so only files can have the wrong names."""
-    if not outputs.from_files or (own := _distance(output, seen)) < _SURELY_OWN:
+    """The candidate that the output really shows, if any. Only files can be misnamed."""
+    if not outputs.from_files or (distance := _distance(output, seen)) < _SAME_FRAME:
         return None
     others = filter(None, map(outputs.data.see, candidates))
     best = min(others, key=lambda other: _distance(output, other), default=None)
-    if not best or _distance(output, best) > min(0.4 * own, 0.1):
+    if not best or _distance(output, best) > min(0.4 * distance, 0.1):
         return None
     if _frozen(outputs, output, seen, beside):
         return None
@@ -118,12 +118,12 @@ def _true_frame(
 
 
 def _mistakable(outputs: Outputs, frame: Frame) -> Iterator[Frame]:
-    """Its neighbours, the frames that sorting 10 before 2 puts in its place, and the sample."""
+    """Frames that it may be mixed up with: neighbours, those of a sort as text, the sample."""
     frames = outputs.data.frames
-    place, as_text = frames.index(frame), sorted(frames, key=lambda each: each.name)
+    place, as_text = frames.index(frame), sorted(frames, key=lambda other: other.name)
     near = [frames[(place + step) % len(frames)] for step in (1, -1, 2, -2)]
     near += [as_text[place], frames[as_text.index(frame)], *(s.frame for _, s in outputs.sample)]
-    return (each for each in dict.fromkeys(near) if each is not frame)
+    return (other for other in dict.fromkeys(near) if other is not frame)
 
 
 def _frozen(outputs: Outputs, output: Glance, seen: Seen, beside: bool = True) -> bool:

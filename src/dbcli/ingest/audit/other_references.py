@@ -30,7 +30,7 @@ def check_data(data: Data) -> Finding | None:
 
 
 def _offset(data: Data, frames: Sequence[Frame], at: int) -> int:
-    """To the frame whose reference clearly fits this one best, or zero."""
+    """The offset to the frame whose reference clearly fits this input best, or zero."""
     if not (seen := data.see(frames[at])) or seen.input.flat:
         return 0
 

@@ -55,8 +55,9 @@ def check_data(data: Data) -> Finding | None:
             f"it {' and '.join(_MEANINGS[key] for key in options)}"
         )
         some = len(doubtful) < min(len(data.clips), _MOST_CLIPS)
-        return Finding(cause, options, "convert the files, if other sequences are right" * some)
-    if hopeless := [name for name, own in doubtful.items() if _hopeless(own)]:
+        advice = "convert the files, if other sequences are right" if some else ""
+        return Finding(cause, options, advice)
+    if hopeless := [name for name, clip_steps in doubtful.items() if _hopeless(clip_steps)]:
         cause = f"the poses of {listing(hopeless, 8)} disagree with the images in every convention"
         return Finding(cause, advice="check that they are this camera's, and on its clock")
     return None
@@ -67,8 +68,8 @@ def _mending(steps: Steps, now: Convention, depth_scale: float | None) -> dict:
     fits, given = list(_fits(steps, now, depth_scale)), steps.given(steps.poses)
     best = min(error for error, _ in fits)
     if best * _GAIN < np.median(steps.errors(given)) and best < 0.5 * np.median(steps.sizes):
-        # Among those that fit about as well, the plainest.
-        return min((each for error, each in fits if error < 1.3 * best + _NOISE / 10), key=_rarity)
+        # Among the options that fit about as well, take the most usual.
+        return min((fix for error, fix in fits if error < 1.3 * best + _NOISE / 10), key=_rarity)
     if _out_of_scale(steps):
         return list(_units(steps, given, now.position_scale, depth_scale))[-1][1]
     return {}
@@ -85,7 +86,7 @@ def _turn_off_axes(steps: Steps, poses: Array) -> float | None:
 
     none = np.zeros(3)
     choices = (steps.given(Convention(pose_axes=axes).to_camera(poses)) for axes in AXES)
-    given = min(choices, key=lambda each: error(each, none))
+    given = min(choices, key=lambda choice: error(choice, none))
     # A turn about one axis alone fits several choices of axes about as well.
     if error(as_read := steps.given(poses), none) < 2 * error(given, none):
         given = as_read
@@ -103,8 +104,8 @@ def _turn_off_axes(steps: Steps, poses: Array) -> float | None:
 
 
 def _out_of_scale(steps: Steps) -> bool:
-    """Steps in the right direction and of the wrong length, which a fast turn would drown."""
-    seen, given = (each[:, :3, 3] for each in (steps.seen, steps.given(steps.poses)))
+    """Whether steps have the right direction but the wrong length. A fast turn would hide it."""
+    seen, given = (moves[:, :3, 3] for moves in (steps.seen, steps.given(steps.poses)))
     shorter, longer = np.sort(np.linalg.norm([seen, given], axis=2), axis=0)
     along = np.sum(seen * given, axis=1) > 0.7 * shorter * longer
     wrong = along & (longer > 2.5 * shorter) & (longer > 2 * _NOISE * steps.depth_m)
@@ -145,7 +146,7 @@ def _units(
     yield 1, {}
     if np.isnan(steps.depth_m).any():
         return
-    seen, length = (np.linalg.norm(each[:, :3, 3], axis=1).sum() for each in (steps.seen, given))
+    seen, length = (np.linalg.norm(moves[:, :3, 3], axis=1).sum() for moves in (steps.seen, given))
     if not (seen and length) or 1 / 1.5 < (ratio := length / seen) < 1.5:
         return
     usual: list[tuple[float, dict]] = [
@@ -154,7 +155,7 @@ def _units(
     for unit in _DEPTH_UNITS if depth_scale else ():
         if 0.2 < np.median(steps.depth_m) * (factor := (depth_scale or 0) / unit) < 50:
             usual.append((factor, {"depth_scale": unit}))
-    factor, option = min(usual, key=lambda each: abs(np.log(each[0] / ratio)))
+    factor, option = min(usual, key=lambda choice: abs(np.log(choice[0] / ratio)))
     if factor != 1 and abs(np.log(factor / ratio)) < min(np.log(2.2), abs(np.log(factor)) / 2.5):
         yield factor, option
     elif 1e-4 < ratio < 1e5:

@@ -7,7 +7,7 @@ from dbcli.ingest.clips import Frame
 from dbcli.messages import count, listing
 from dbcli.stats.stretches import spread
 
-#: Of a group's frames. A few shared ones, such as a title card, hardly tie two groups together.
+#: The share of a group's frames that must recur. A title card hardly ties two groups together.
 _LEAST_SHARE = 0.1
 _MOST_LOOKS = 12
 

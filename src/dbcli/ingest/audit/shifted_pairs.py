@@ -7,7 +7,7 @@ from dbcli.ingest.realblur import TEST_SCENES
 from dbcli.vision.likeness import best_shift, is_picture, smooth
 
 _MOST_SHIFT_PX = 16
-#: Of the mismatch. Blur moves the middle of a streak too, but undoing that leaves nearly all of it.
+#: A pair is shifted if aligning it leaves under this share of the mismatch. Blur alone leaves more.
 _MOST_LEFT = 0.8
 
 

@@ -27,7 +27,7 @@ _PNP = {"ratio": 0.8, "threshold_px": 3.0, "confidence": 0.999}
 
 
 #: One step or none: the (n, 4, 4) moves that its images allow, its depth and its two given poses.
-_Found = list[tuple[Array, float, Array]]
+_Tracked = list[tuple[Array, float, Array]]
 
 
 class Steps(NamedTuple):
@@ -47,7 +47,7 @@ class Steps(NamedTuple):
         return self.possible[:, 0]
 
     def without_lengths(self) -> "Steps":
-        """As they would be without depth, so that no unit matters."""
+        """The steps as they would be known without depth, so that no unit matters."""
         possible = self.possible.copy()
         possible[..., :3, 3] /= np.nan_to_num(self.depth_m, nan=1)[:, None, None]
         return self._replace(possible=possible, depth_m=np.full_like(self.depth_m, np.nan))
@@ -59,8 +59,8 @@ class Steps(NamedTuple):
     def errors(self, given: Array) -> Array:
         """In radians: the turn between two steps, and their distance as seen from the scene."""
         given, unscaled = given[:, None].repeat(MOST_MOVES, axis=1), np.isnan(self.depth_m)
-        seen, own = (np.linalg.norm(m[unscaled, :, :3, 3], axis=2) for m in (self.possible, given))
-        given[unscaled, :, :3, 3] *= (seen / np.maximum(own, 1e-12))[..., None]
+        seen, told = (np.linalg.norm(m[unscaled, :, :3, 3], axis=2) for m in (self.possible, given))
+        given[unscaled, :, :3, 3] *= (seen / np.maximum(told, 1e-12))[..., None]
         gaps = relative(self.possible, given)
         cosines = (np.trace(gaps[..., :3, :3], axis1=2, axis2=3) - 1) / 2
         distances = np.linalg.norm(gaps[..., :3, 3], axis=2)
@@ -79,16 +79,16 @@ def estimate_steps(clip: Clip) -> Steps | None:
         return None
     interval_s = np.median(np.diff([frame.time_s or 0 for frame in frames])) or _SPAN_S
     span = max(1, min(round(_SPAN_S / interval_s), len(frames) // 2))
-    found = []
+    tracked = []
     for first in spread(range(len(frames) - span), _STEPS):
-        later = [frames[first + each] for each in dict.fromkeys([span, -(-span // 3)])]
+        later = [frames[first + offset] for offset in dict.fromkeys([span, -(-span // 3)])]
         try:
-            found += (_step if frames[first].depth else _step_without_depth)(frames[first], later)
+            tracked += (_step if frames[first].depth else _step_without_depth)(frames[first], later)
         except UserError:
             continue
-    if not found:
+    if not tracked:
         return None
-    seen, depths, poses = zip(*found, strict=True)
+    seen, depths, poses = zip(*tracked, strict=True)
     given, mounts = np.vstack(poses), np.tile(np.eye(4), (2 * len(poses), 1, 1))
     if isinstance(clip.pose_rows, PoseRows) and (mount := clip.pose_rows.truth.offset) is not None:
         given, mounts = to_rows(to_matrices(given) @ np.linalg.inv(mount)), mounts @ mount
@@ -96,8 +96,8 @@ def estimate_steps(clip: Clip) -> Steps | None:
     return Steps(possible, np.array(depths), given, mounts)
 
 
-def _step(earlier: Frame, later: list[Frame]) -> _Found:
-    """To the first of the later frames that can be tracked."""
+def _step(earlier: Frame, later: list[Frame]) -> _Tracked:
+    """Estimates the step to the first of the later frames that can be tracked."""
     assert earlier.depth and earlier.camera  # noqa: PT018
     if not (depth := Reader()(earlier.depth)).any():
         return []
@@ -114,13 +114,13 @@ def _step(earlier: Frame, later: list[Frame]) -> _Found:
     return []
 
 
-def _step_without_depth(earlier: Frame, later: list[Frame]) -> _Found:
+def _step_without_depth(earlier: Frame, later: list[Frame]) -> _Tracked:
     assert earlier.camera
     start = _keypoints(earlier)
     for frame in later:
         end = _keypoints(frame)
-        own, other = two_nearest(start.descriptors, end.descriptors).passing(_PNP["ratio"])
-        points = start.points[own], end.points[other]
+        query, other = two_nearest(start.descriptors, end.descriptors).passing(_PNP["ratio"])
+        points = start.points[query], end.points[other]
         points = undistort_matches(*points, earlier.camera, earlier.lens)
         if moves := possible_moves(*points, earlier.camera):
             return [(np.array(moves), np.nan, np.array([earlier.pose, frame.pose]))]

@@ -19,8 +19,8 @@ def check_outputs(outputs: Outputs) -> Finding | None:
         return stretched
     if most([_error(output, seen, 1) < 0.5 for output, seen in sample]):
         return None
-    if found := _tried_on_other_inputs(outputs):
-        return found
+    if finding := _tried_on_other_inputs(outputs):
+        return finding
     images = [output for output, _ in sample]
     if only_zero_and_one(images) and max(seen.input.small.max() for _, seen in sample) > 0.25:
         cause = "the sampled 8-bit outputs hold only 0 and 1"
@@ -105,7 +105,7 @@ def _signed(output: Glance, seen: Seen) -> bool:
 
 
 def _error(output: Glance, seen: Seen, factor: float, offset: float = 0) -> float:
-    """From the nearer side, in parts of that side's brightness."""
+    """The scaled output's relative error against its input or its reference, whichever is less."""
     scaled = output.small * factor + offset
     sides = (cv2.resize(side.small, scaled.shape[1::-1]) for side in seen.sides)
     return min(float(np.abs(scaled - side).mean() / (side.mean() + 1e-9)) for side in sides)

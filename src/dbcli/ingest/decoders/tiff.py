@@ -22,7 +22,7 @@ from dbcli.ingest.decoders.levels import (
 
 _CHANNELS = {PHOTOMETRIC.MINISWHITE: 1, PHOTOMETRIC.MINISBLACK: 1, PHOTOMETRIC.RGB: 3}
 
-# Damage gets one sentence of ours.
+# A damaged file is reported by our error message, so tifffile's log is silenced.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 

@@ -15,5 +15,5 @@ from dbcli.manifests.data import DataOptions
 def recognise(dataset: str, root: Path, options: DataOptions) -> Pairing | None:
     download = Download(dataset, root, options, find_images(root))
     return next(
-        filter(None, (each.find(download) for each in modules(__name__, "find").values())), None
+        filter(None, (layout.find(download) for layout in modules(__name__, "find").values())), None
     )

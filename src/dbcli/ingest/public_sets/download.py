@@ -27,13 +27,13 @@ class Download:
     def matching(self, pattern: str) -> list[tuple[re.Match[str], PurePosixPath]]:
         """The files whose path ends so, before its suffix. The root's own name counts too."""
         ending = re.compile(rf"(?i)(?:^|/)(?:{pattern})\.\w+$")
-        found = ((ending.search(f"{self.root.name}/{file}"), file) for file in self.files)
-        return [(match, file) for match, file in found if match]
+        searched = ((ending.search(f"{self.root.name}/{file}"), file) for file in self.files)
+        return [(match, file) for match, file in searched if match]
 
     def split(self, present: Collection[str], default: str = "test") -> str:
-        """The one that the user asks for, else the one that papers report, else the root itself."""
-        own = len(present) == 1 and self.root.name.lower().startswith((*present, "our485"))
-        wanted = (self.options.split or (min(present) if own else default)).lower()
+        """The split that the user asks for, else the one that the root is, else `default`."""
+        is_split = len(present) == 1 and self.root.name.lower().startswith((*present, "our485"))
+        wanted = (self.options.split or (min(present) if is_split else default)).lower()
         if wanted not in present:
             raise UserError(
                 f"{self.root} has no pairs of the {wanted} split; download them, or add "
@@ -42,16 +42,16 @@ class Download:
         return wanted
 
     def listed(self, path: Path, blurred: Side) -> list[tuple[Name, PurePosixPath]]:
-        """Those that a text file names. Its paths may start above or below the root."""
+        """The blurred images that a file lists. Its paths may start above or below the root."""
         lines = read_text(path).replace("\\", "/").lower().splitlines()
         words = (re.findall(r'[^\s,;"]+', x) for x in lines if not x.lstrip().startswith("#"))
         entries = {word for line in words for word in line}
         endings = {e.split("/", i)[-1] for e in entries for i in range(min(e.count("/"), 50) + 1)}
         kept = []
         for name, file in blurred:
-            own = str(file).lower()
-            if own in endings or any(
-                own.split("/", i)[-1] in entries for i in range(len(file.parts))
+            relative = str(file).lower()
+            if relative in endings or any(
+                relative.split("/", i)[-1] in entries for i in range(len(file.parts))
             ):
                 kept.append((name, file))
         if not kept:

@@ -29,7 +29,7 @@ def find(download: Download) -> Pairing | None:
     download.refuse_folders("DPDD", "blur_folder", "sharp_folder")
     split = download.split({split for split, _ in sides})
     blurred, sharp = sorted(sides[split, False]), sorted(sides[split, True])
-    lone = [own for (own, _), (other, _) in zip(blurred, sharp, strict=False) if _apart(own, other)]
+    lone = [one for (one, _), (other, _) in zip(blurred, sharp, strict=False) if _apart(one, other)]
     if lone or len(blurred) != len(sharp):
         first = lone[0] if lone else max(blurred, sharp, key=len)[-1][0]
         raise UserError(

@@ -15,10 +15,10 @@ def find(download: Download) -> Pairing | None:
         "train": download.matching(r"train/(\d+from[^/]+)"),
     }
     splits = {
-        name: [(m, f) for m, f in found if "gt" not in str(f.parent).lower().split("/")]
-        for name, found in splits.items()
+        name: [(m, f) for m, f in matches if "gt" not in str(f.parent).lower().split("/")]
+        for name, matches in splits.items()
     }
-    if not sharp or not (present := [name for name, found in splits.items() if found]):
+    if not sharp or not (present := [name for name, matches in splits.items() if matches]):
         return None
     download.refuse_folders("HIDE", "blur_folder", "sharp_folder")
     split = download.split(present)

@@ -16,21 +16,21 @@ _SPLITS = {"eval15": "test", "our485": "train", "test": "test", "train": "train"
 
 
 def find(download: Download) -> Pairing | None:
-    found = download.matching(rf"({'|'.join(_SPLITS)})/(low|high|normal)/([^/]+)")
-    if len({match[2].lower() == "low" for match, _ in found}) < 2:
+    matches = download.matching(rf"({'|'.join(_SPLITS)})/(low|high|normal)/([^/]+)")
+    if len({match[2].lower() == "low" for match, _ in matches}) < 2:
         return None
     download.refuse_folders("LOL", "blur_folder", "sharp_folder")
-    split = download.split({_SPLITS[match[1].lower()] for match, _ in found})
-    found = [(match, file) for match, file in found if _SPLITS[match[1].lower()] == split]
-    if len(sets := {file.parents[1] for _, file in found}) > 1:
+    split = download.split({_SPLITS[match[1].lower()] for match, _ in matches})
+    matches = [(match, file) for match, file in matches if _SPLITS[match[1].lower()] == split]
+    if len(sets := {file.parents[1] for _, file in matches}) > 1:
         raise UserError(f"{download.root} holds several sets ({listing(sets)}); name one of them.")
     low, normal = (
         [
             (Name((), re.sub(r"(?i)^(low|normal)(?=\d)", "", match[3])), file)
-            for match, file in found
+            for match, file in matches
             if (match[2].lower() == "low") == dark
         ]
         for dark in (True, False)
     )
-    independent = found[0][0][1].lower() == "eval15"
+    independent = matches[0][0][1].lower() == "eval15"
     return download.pairing("LOL", {"split": split}, low, normal, independent=independent)

@@ -34,12 +34,12 @@ _TEST_BLOCKS = {
 
 
 def find(download: Download) -> Pairing | None:
-    found, options = download.matching(r"(\d+)/(\d+)/(\w+)/[^/]+"), download.options
-    if not {"real_blur", "avg65_img"} & {match[3].lower() for match, _ in found}:
+    files, options = download.matching(r"(\d+)/(\d+)/(\w+)/[^/]+"), download.options
+    if not {"real_blur", "avg65_img"} & {match[3].lower() for match, _ in files}:
         return None
     folders = (options.blur_folder or "real_blur").lower(), (options.sharp_folder or "gt").lower()
     blurred, sharp = (
-        [(Name((match[1],), match[2]), file) for match, file in found if match[3].lower() == folder]
+        [(Name((match[1],), match[2]), file) for match, file in files if match[3].lower() == folder]
         for folder in folders
     )
     if not blurred:

@@ -17,7 +17,7 @@ CITATION = (
 
 #: The sections of a study that bear on every figure, and those that bear on a stage's own.
 _SHARED_SECTIONS = ("deconvolution", "tensor", "radon", "statistics")
-_OWN_SECTIONS = {
+_STAGE_SECTIONS = {
     "calibration": ("calibration",),
     "oracle": ("oracle",),
     "features": ("features",),
@@ -55,7 +55,7 @@ class Figure:
 
 @cache
 def published_figures() -> tuple[Figure, ...]:
-    """In the paper's order."""
+    """Every published figure, in the paper's order."""
     text = (files("dbcli.manifests.paper") / "published.toml").read_text(encoding="utf-8")
     return tuple(figure for block in tomllib.loads(text)["blocks"] for figure in _figures(block))
 
@@ -71,18 +71,18 @@ def _paper() -> Study:
 
 
 def _settings(study: Study, stage: str) -> list[Any]:
-    own = study.stage(stage)
+    section = study.stage(stage)
     return [
-        *(getattr(study, name) for name in (*_SHARED_SECTIONS, *_OWN_SECTIONS.get(stage, ()))),
+        *(getattr(study, name) for name in (*_SHARED_SECTIONS, *_STAGE_SECTIONS.get(stage, ()))),
         study.seeds.random,
         study.pixels.crop_px,
         study.pixels.ssim_window_px,
         study.pixels.border_px,
-        own.sample,
-        set(own.methods) & set(study.subset.only_methods),
-        own.view,
-        own.boundary,
-        own.bootstrap,
+        section.sample,
+        set(section.methods) & set(study.subset.only_methods),
+        section.view,
+        section.boundary,
+        section.bootstrap,
     ]
 
 

@@ -24,7 +24,7 @@ class RichardsonLucy:
         # Sums come in whole blocks of two rows, which may reach into a spare row and columns.
         shape = (height + 2 * pad + 1, -(-width // taps.BLOCK) * taps.BLOCK + 2 * pad)
         self._padded, self._ratio = np.zeros((2, *shape), np.float32)
-        self._taps = [taps.paired_taps(each, shape[1]) for each in (kernel, kernel[::-1, ::-1])]
+        self._taps = [taps.paired_taps(psf, shape[1]) for psf in (kernel, kernel[::-1, ::-1])]
         #: The current estimate, unclipped. Changes to it carry into the next step.
         self.estimate = self._padded[pad : pad + height, pad : pad + width]
         self.estimate[:] = blurred if start == "blurred" else 0.5

@@ -21,7 +21,7 @@ class Model:
     details: dict[str, Any] = field(default_factory=dict)
     #: Whether the output is known to be on the [0, 1] scale, however far it strays.
     known_scale: bool = False
-    #: What must hold in the process while it restores.
+    #: A context to enter while it restores, such as one that sets PyTorch's precision.
     setting: Callable[[], AbstractContextManager] = nullcontext
     #: Whether it can be given several frames at once. That does not make it safe to.
     takes_batches: bool = False

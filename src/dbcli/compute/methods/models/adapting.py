@@ -25,14 +25,14 @@ def _restore(
     options: ImageOptions,
     images: Sequence[Image],
 ) -> list[Array]:
-    return [_read(each, options) for each in restore([_given(image, options) for image in images])]
+    return [_read(out, options) for out in restore([_given(image, options) for image in images])]
 
 
 def _restore_video(
     restore: Callable[[Iterator[Image]], Generator], options: ImageOptions, images: Iterator[Image]
 ) -> Generator:
     with closing(restore(_given(image, options) for image in images)) as outputs:
-        yield from (_read(each, options) for each in outputs)
+        yield from (_read(output, options) for output in outputs)
 
 
 def _given(image: Image, options: ImageOptions) -> Image:

@@ -1,4 +1,4 @@
-"""Images of one size through a network together, as far as memory and their faults allow."""
+"""Runs a network on batches of images, and falls back to smaller batches after an error."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -53,7 +53,7 @@ class Batches:
             yield from results
 
     def rest(self) -> None:
-        """What single frames took is kept, so that their time includes no allocation."""
+        """Frees the GPU memory of batches. Single frames keep theirs, or timings would grow."""
         if self._holds_memory:
             release_gpu_memory()
         self._holds_memory = False

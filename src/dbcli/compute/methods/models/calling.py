@@ -21,25 +21,25 @@ from dbcli.manifests.methods import FULL_PRECISION, ImageOptions, image_options,
 
 
 def as_model(label: str, function: Any, options: Mapping[str, Any]) -> Model:
-    """An image option, or a module's precision, is ours unless it has an argument of that name."""
+    """dbcli applies image options and `precision` itself, unless the function takes them."""
     is_module = "torch" in sys.modules and isinstance(function, sys.modules["torch"].nn.Module)
     ours = options.keys() & {*ImageOptions.model_fields, *(["precision"] if is_module else [])}
     if ours:
         with suppress(ValueError, TypeError):
             ours -= inspect.signature(getattr(function, "forward", function)).parameters.keys()
     settings = {key: options[key] for key in ours}
-    own = {key: value for key, value in options.items() if key not in ours}
-    _refuse_other_arguments(label, function.forward if is_module else function, own)
+    arguments = {key: value for key, value in options.items() if key not in ours}
+    _refuse_other_arguments(label, function.forward if is_module else function, arguments)
     if is_module:
-        model = _of_module(label, function, own, precision_of(label, settings))
+        model = _of_module(label, function, arguments, precision_of(label, settings))
     else:
-        model = Model(partial(_call, function, own), "chosen by the function")
+        model = Model(partial(_call, function, arguments), "chosen by the function")
         if any(
             map(
                 inspect.isgeneratorfunction, (function, inspect.unwrap(function), function.__call__)
             )
         ):
-            video = partial(_call_on_video, function, own)
+            video = partial(_call_on_video, function, arguments)
             model = replace(model, details={"video": True}, restore_video=video)
     return adapted(model, image_options(label, settings))
 
@@ -48,7 +48,7 @@ def _of_module(label: str, module: Any, options: Mapping[str, Any], precision: s
     from dbcli.compute.engine.devices import arithmetic, require_precision
 
     weights = chain(module.parameters(), module.buffers())
-    floats = (each for each in weights if each.is_floating_point())
+    floats = (tensor for tensor in weights if tensor.is_floating_point())
     like = next(floats, sys.modules["torch"].zeros(()))
     require_precision(label, precision, like.device)
     held_as = str(like.dtype).removeprefix("torch.")
@@ -62,7 +62,7 @@ def _of_module(label: str, module: Any, options: Mapping[str, Any], precision: s
 
 
 def _call(function: Callable, options: Mapping[str, Any], images: Sequence[Image]) -> list[Any]:
-    """It may change the frame that it is given."""
+    """Hands the function a copy of each frame, since it may change its argument."""
     return [_array(function(image.copy(), **options)) for image in images]
 
 
@@ -78,7 +78,7 @@ def modes_kept(modules: Iterable[Any] | None = None) -> Iterator[None]:
     """Put modules back in training or evaluation mode: all that exist, unless some are given."""
     if modules is None:
         base = sys.modules["torch"].nn.Module if "torch" in sys.modules else None
-        modules = [each for each in gc.get_objects() if base in type(each).__mro__] if base else []
+        modules = [obj for obj in gc.get_objects() if base in type(obj).__mro__] if base else []
     before = [(module, module.training) for module in modules if hasattr(module, "training")]
     try:
         yield

@@ -11,7 +11,7 @@ from dbcli.arrays import Array
 from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.methods.models.probes import Excerpt, Mark
 
-#: A difference that comes back alike so many times in a row is no chance.
+#: If the previous frame changes an output alike this often in a row, the model has a memory.
 _ROUNDS = 4
 #: How much such a difference may change from round to round, as a share of its size.
 _ALIKE = 0.3
@@ -34,9 +34,9 @@ class Examination:
 
 
 def examine(label: str, details: dict, excerpts: Sequence[Excerpt], restore: Try) -> Examination:
-    seen, tried = Examination(details), [(each, restore(each)) for each in excerpts]
-    restored = [(each, output) for each, output in tried if isinstance(output, np.ndarray)]
-    seen.outputs = {each.frame.input.digest: output for each, output in restored}
+    seen, tried = Examination(details), [(excerpt, restore(excerpt)) for excerpt in excerpts]
+    restored = [(excerpt, output) for excerpt, output in tried if isinstance(output, np.ndarray)]
+    seen.outputs = {excerpt.frame.input.digest: output for excerpt, output in restored}
     if failures := [output for _, output in tried if isinstance(output, Failure)]:
         seen.refusal = failures[0].message if len(failures) == len(tried) else None
     if not restored:

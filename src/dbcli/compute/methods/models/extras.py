@@ -7,7 +7,7 @@ from dbcli.errors import UserError
 
 
 def lacks(*packages: str) -> bool:
-    """Looks without importing: torch takes seconds."""
+    """Whether any package is missing. It imports none, since importing torch takes seconds."""
     return not all(map(find_spec, packages))
 
 

@@ -35,7 +35,7 @@ class Wanted(NamedTuple):
     input: Input
     #: For a video method, the frame's place in its group.
     position: int = 0
-    #: Whether no later frame is scored. Its output counts only if the group's number is right.
+    #: Whether it is the last scored frame. It fails if the group's outputs are miscounted.
     is_last: bool = False
 
 
@@ -50,7 +50,7 @@ class _Queued:
 
 
 class Feed:
-    """What a model's host serves. A `live` model is in the caller's process, which calls `step`."""
+    """A model with its queue of frames. For a `live` model, the caller's process calls `step`."""
 
     def __init__(self, code: UserCode, device: str, restored: Restored, live: Model | None = None):
         self._loaded, self._restored, self._live = Loaded(code, device, live), restored, bool(live)
@@ -66,7 +66,7 @@ class Feed:
         self._faults: dict[str, Failure] = {}
 
     def probe(self, inputs: list[Input], at: int) -> tuple[RestoredFrame | Failure | None, Drops]:
-        """The output of one of a few frames in a row. Only a video method sees them all."""
+        """Restores the frame `inputs[at]` as a trial. Only a video method is given the others."""
         if not self._loaded.is_video:
             return self._loaded.restore(*inputs[at], probing=True), Drops()
         try:
@@ -104,7 +104,7 @@ class Feed:
             threads.shutdown(wait=False, cancel_futures=True)
 
     def _work(self) -> None:
-        """One step at a time, so that further frames are taken in between."""
+        """Does one step and queues the next, so that new frames can arrive in between."""
         self.step()
         if self._queue:
             TO_DO.put(self._work)
@@ -112,12 +112,12 @@ class Feed:
             self._loaded.rest()
 
     def _decode_ahead(self) -> None:
-        """The batch that runs, the next one, and a frame for each thread."""
-        for each in islice(self._queue, 2 * self._batch_size + _THREADS):
-            if not (each.given or each.group):
-                source = each.wanted.input.source
+        """Starts decoding two batches, and one further frame for each thread."""
+        for queued in islice(self._queue, 2 * self._batch_size + _THREADS):
+            if not (queued.given or queued.group):
+                source = queued.wanted.input.source
                 threads = self._in_order if isinstance(source, Contained) else self._threads
-                each.given = threads.submit(Given.read, *each.wanted.input)
+                queued.given = threads.submit(Given.read, *queued.wanted.input)
 
     def _step_batch(self) -> None:
         batch: list[tuple[_Queued, Given]] = []
@@ -167,7 +167,7 @@ class Feed:
     def _finish(self, queued: _Queued, frame: Given, made: Made | Failure) -> None:
         try:
             queued.done.set_result(queued.on_the_way | self._write(queued.wanted.key, frame, made))
-        except OSError as error:  # The disk's fault, which ends the run.
+        except OSError as error:  # A disk error ends the run.
             queued.done.set_exception(error)
         except Exception as error:
             self._faults[queued.wanted.key] = Failure.of(error)

@@ -46,7 +46,7 @@ class Given(NamedTuple):
 
 
 class Made(NamedTuple):
-    #: As the model gave it.
+    #: The array as the model returned it.
     output: Array
     #: Its share of its batch's time.
     restore_ms: float
@@ -72,7 +72,7 @@ class Loaded:
         return self._usage.digests()
 
     def restore(self, image: Source, name: str, probing: bool = False) -> RestoredFrame | Failure:
-        """One frame from end to end, in this thread."""
+        """Reads, restores and checks one frame, all in this thread."""
         try:
             frame = Given.read(image, name)
             [made] = self.run([frame], probing)
@@ -84,7 +84,7 @@ class Loaded:
         return self._batches.size(image.shape[0] * image.shape[1])
 
     def run(self, frames: Sequence[Given], probing: bool = False) -> Iterator[Made | Failure]:
-        """Only the model's own work, on frames of one size."""
+        """Runs the model on decoded frames of one size. The outputs are not yet checked."""
         if len(frames) > 1 and not self._batches_tried:
             self._batches_tried = True
             if not self._keeps_frames_apart(frames[0]):
@@ -95,13 +95,13 @@ class Loaded:
         return self._batches.run(work, frames, height * width, lambda f, e: self.explain(f.name, e))
 
     def call_on(self, images: Iterator[Image]) -> Generator:
-        """A video method's outputs, each of which must be taken `at_work`."""
+        """Starts a video method. Take each of its outputs inside `at_work`."""
         assert self._model.restore_video
         return self._model.restore_video(images)
 
     @contextmanager
     def at_work(self, seed: str, probing: bool) -> Iterator[None]:
-        """What holds while the user's code runs."""
+        """Seeds the user's code, sets its precision, redirects its prints and watches its files."""
         with (
             seeded(seed, opencv=self._source.path is not None),
             self._model.setting(),
@@ -114,7 +114,7 @@ class Loaded:
         self._batches.rest()
 
     def checked(self, frame: Given, made: Made | Failure) -> RestoredFrame:
-        """Any thread may call this."""
+        """Refuses an invalid output, and rounds a valid one to 16 bits. Safe in any thread."""
         if isinstance(made, Failure):
             raise FailedError(made)
         output, label = made.output, self._source.label
@@ -158,7 +158,7 @@ class Loaded:
             together = self._timed([frame, unlike])
             pairs = zip((frame, unlike), alone, together, strict=True)
             return all(
-                within_rounding(*(self.checked(given, each).pixels for each in made))
+                within_rounding(*(self.checked(given, output).pixels for output in made))
                 for given, *made in pairs
             )
         except (Exception, SystemExit):
@@ -173,7 +173,7 @@ class Loaded:
 
     def _timed(self, frames: Sequence[Given], probing: bool = False) -> list[Made]:
         images = [frame.image for frame in frames]
-        with self.at_work(":".join(each.digest for each in frames), probing):
+        with self.at_work(":".join(frame.digest for frame in frames), probing):
             start = time.perf_counter()
             outputs = [*map(np.asarray, self._model.restore(images)[: len(frames)])]
             share_ms = (time.perf_counter() - start) * 1000 / len(frames)
@@ -193,5 +193,5 @@ class Loaded:
 
 def _remedy(label: str, fault: str) -> str | None:
     options = {"floats on a 0-255": "output_range=255", "uint16 values no": "bit_depth=8"}
-    found = (option for start, option in options.items() if fault.startswith(start))
-    return next((f", or be given --method-option {label}.{option}." for option in found), None)
+    fitting = (option for start, option in options.items() if fault.startswith(start))
+    return next((f", or be given --method-option {label}.{option}." for option in fitting), None)

@@ -56,20 +56,20 @@ def restore(network: spandrel.ImageModelDescriptor, images: Sequence[Image]) -> 
 
 
 def _find(path: Path, content: Mapping[str, Any], under: str | None) -> spandrel.ModelDescriptor:
-    """Training frameworks keep a network under names of their own, beside other tensors."""
+    """Finds the network, which training frameworks nest under any name, beside other tensors."""
     # The official test scripts read `params`, where spandrel would prefer `params_ema`.
     params = content.get("params")
     usual = spandrel.canonicalize_state_dict(dict(params if isinstance(params, dict) else content))
     for part in [content] if under else [usual, content]:
         named = ((key.replace("_orig_mod.", ""), value) for key, value in flattened(part))
-        found = _networks(path, {k: v for k, v in named if not under or f".{under}." in f".{k}"})
-        if len(found) > 1:
+        networks = _networks(path, {k: v for k, v in named if not under or f".{under}." in f".{k}"})
+        if len(networks) > 1:
             raise UserError(
-                f"{path} holds several networks ({listing(found)}); choose one with "
-                f"--method-option LABEL.network={min(found)}."
+                f"{path} holds several networks ({listing(networks)}); choose one with "
+                f"--method-option LABEL.network={min(networks)}."
             )
-        if found:
-            return found.popitem()[1]
+        if networks:
+            return networks.popitem()[1]
     raise UserError(
         f"{path} {f'has under {under} weights' if under else 'is'} of no known architecture; "
         "export it to ONNX, or give --method a function that runs it."
@@ -77,14 +77,14 @@ def _find(path: Path, content: Mapping[str, Any], under: str | None) -> spandrel
 
 
 def _networks(path: Path, weights: dict[str, Any]) -> dict[str, spandrel.ModelDescriptor]:
-    """Those under the shortest prefixes that hold any."""
+    """The known networks by the prefix of their weights' names. The shortest prefixes win."""
     for depth in range(_DEEPEST + 1):
         parts: dict[str, dict[str, Any]] = defaultdict(dict)
         for key, value in weights.items():
             if len(names := key.split(".", depth)) > depth:
                 parts[".".join(names[:-1])][names[-1]] = value
-        if found := {name: each for name, own in parts.items() if (each := _recognise(path, own))}:
-            return found
+        if known := {name: net for name, part in parts.items() if (net := _recognise(path, part))}:
+            return known
     return {}
 
 

@@ -38,7 +38,7 @@ def load(source: UserCode, device: str) -> Model:
 def _session(path: Path, device: str) -> tuple[Any, str]:
     import onnxruntime
 
-    usable = [n for n, each in _PROVIDERS.items() if each in onnxruntime.get_available_providers()]
+    usable = [n for n, key in _PROVIDERS.items() if key in onnxruntime.get_available_providers()]
     asked = re.fullmatch(r"(\w+)(?::(\d+))?", usable[0] if device == "auto" else device)
     refusal = UserError(
         f"ONNX Runtime cannot use the device '{device}' here; set --device to auto."
@@ -53,8 +53,8 @@ def _session(path: Path, device: str) -> tuple[Any, str]:
     options.enable_mem_pattern = name != "dml"  # DirectML does not support it.
     # The measuring workers need the cores between frames.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    own = {"dml": {"device_id": index}, "cuda": {"device_id": index, "use_tf32": 0}, "cpu": {}}
-    session = onnxruntime.InferenceSession(str(path), options, [(_PROVIDERS[name], own[name])])
+    settings = {"dml": {"device_id": index}, "cuda": {"device_id": index, "use_tf32": 0}, "cpu": {}}
+    session = onnxruntime.InferenceSession(str(path), options, [(_PROVIDERS[name], settings[name])])
     session.disable_fallback()
     # A provider whose libraries are missing gives way to the CPU without an error.
     if session.get_providers()[0] == _PROVIDERS[name]:
@@ -84,18 +84,18 @@ class _Graph:
         self.restore = Padded(self._run, [*map(_fixed, sides)]).restore
 
     def _run(self, images: Sequence[Array]) -> list[Array]:
-        """A fixed batch is filled with copies of one frame, so no other frame has a say in it."""
+        """A fixed batch is filled with copies of one frame, so that no other frame affects it."""
         given = [*images] * (self.fixed_batch or 1)
         if self._type == np.uint8:
             given = [np.rint(image * 255).clip(0, 255) for image in given]
         batch = np.array(
-            given if self._channels_last else [each.transpose(2, 0, 1) for each in given],
+            given if self._channels_last else [image.transpose(2, 0, 1) for image in given],
             self._type,
             order="C",
         )
         [output] = self._session.run(None, {self._name: batch})
-        own = output[: len(images)]
-        return list(own if self._channels_last else np.moveaxis(own, 1, -1))
+        wanted = output[: len(images)]
+        return list(wanted if self._channels_last else np.moveaxis(wanted, 1, -1))
 
 
 def _fixed(length: object) -> int | None:

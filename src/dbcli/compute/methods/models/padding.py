@@ -1,4 +1,4 @@
-"""Frames as networks take them."""
+"""Pads frames to a size that a network accepts."""
 
 from collections.abc import Callable, Sequence
 
@@ -29,7 +29,7 @@ class Padded:
     def restore(self, images: Sequence[Image]) -> list[Array]:
         """A graph does not say which sizes it takes, so ever larger multiples are tried.
 
-        Only a single frame tries them: a batch may fail for being one.
+        Only a single frame tries them, since a batch may fail just because it is a batch.
         """
         height, width = sides = images[0].shape[:2]
         if any(fixed and fixed < side for fixed, side in zip(self._fixed, sides, strict=True)):
@@ -39,8 +39,8 @@ class Padded:
             )
         multiple = self._multiple
         while True:
-            own = zip(self._fixed, sides, strict=True)
-            size = [fixed or side + -side % multiple for fixed, side in own]
+            limits = zip(self._fixed, sides, strict=True)
+            size = [fixed or side + -side % multiple for fixed, side in limits]
             padded = [reflect_to(image, *size) for image in images]
             last = multiple == _LARGEST_MULTIPLE or all(self._fixed) or len(images) > 1
             try:

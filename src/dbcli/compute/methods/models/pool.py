@@ -38,11 +38,11 @@ class Models:
         """The models write their outputs to `folder`."""
         self._workers, self._device, self._restored = workers, device, Restored(folder)
         self.run = uuid.uuid4()
-        #: With this, the run's workers reach the networks that they share.
+        #: The password with which the run's workers reach the networks that they share.
         self.secret = secrets.token_bytes(32)
         self._live: dict[UserCode, Running] = {}
         self._examining: dict[tuple[UserCode, tuple[str, ...]], Future] = {}
-        #: The examinations that the run has gone on without.
+        #: The examinations that took so long that the run went on without them.
         self.late: dict[UserCode, Future] = {}
         #: The identities of the models that this run has registered.
         self.named: set[str] = set()
@@ -51,7 +51,7 @@ class Models:
         self._callers_state = ExitStack()
 
     def hold(self, source: UserCode, function: Callable, options: Mapping[str, Any]) -> None:
-        """Take a live model. Its caller's state is put back when the run ends."""
+        """Adds a model in memory. Modes and random generators are put back when the run ends."""
         if not self._live:
             self._callers_state.enter_context(modes_kept())
             self._callers_state.enter_context(generators_kept())
@@ -61,7 +61,7 @@ class Models:
 
     def examine(self, source: UserCode, excerpts: Sequence[Excerpt]) -> Examination | None:
         """Load a model and try it, once in a run. Returns None while it is still loading."""
-        asked = source, tuple(each.frame.input.digest for each in excerpts)
+        asked = source, tuple(excerpt.frame.input.digest for excerpt in excerpts)
         if asked not in self._examining:
             self._examining[asked] = self._submit(source, "examine", excerpts)
             if not wait([self._examining[asked]], restoring.PATIENCE_S).done:
@@ -75,18 +75,18 @@ class Models:
         return future.result()
 
     def examinations(self, source: UserCode) -> list[Examination]:
-        """Those that this run has finished."""
+        """The examinations of this model that the run has finished."""
         futures = [future for (code, _), future in self._examining.items() if code == source]
         return [future.result() for future in futures if future.done() and not future.exception()]
 
     def outputs_so_far(self, source: UserCode) -> dict[str, Array]:
-        """By the input's digest."""
+        """The outputs that its examinations gave, by the input's digest."""
         return {
             k: pixels for seen in self.examinations(source) for k, pixels in seen.outputs.items()
         }
 
     def confirm(self, model: Registered) -> None:
-        """Raises a `UserError` unless it can be run, and is as it was registered."""
+        """Raises a `UserError` if the model cannot be run, or has changed since it was named."""
         if reason := self.obstacle(model):
             raise UserError(reason)
         self._submit(model.source, "confirm", model, model.identity in self.named).result()
@@ -103,14 +103,14 @@ class Models:
         if restorations and (live := self._live.get(restorations[0].model.source)):
             restorations = restorations[:MOST_IN_A_BATCH]
             live.queue += [
-                each
-                for each in restorations
-                if each.model.source == restorations[0].model.source and self._is_new(each)
+                wanted
+                for wanted in restorations
+                if wanted.model.source == restorations[0].model.source and self._is_new(wanted)
             ]
-        return [self._restore(each) for each in restorations]
+        return [self._restore(restoration) for restoration in restorations]
 
     def await_latecomer(self) -> bool:
-        """Says whether there was one, which must now be registered."""
+        """Waits until a slow model has loaded. Returns whether there is one to register now."""
         late, self.late = self.late, {}
         while late and not wait(late.values(), 0.5, FIRST_COMPLETED).done:
             pass  # Windows lets Ctrl-C through only between waits.
@@ -162,7 +162,7 @@ def _hand(
 
 def _make_room(model: Running) -> None:
     with _HOSTED_LOCK:
-        others = [each for each in _HOSTED.values() if each.host.running and each is not model]
+        others = [other for other in _HOSTED.values() if other.host.running and other is not model]
     for age, other in enumerate(reversed(others), 1):
         other.give_way(unload=age >= MOST_MODELS)
 

@@ -17,7 +17,7 @@ _LEVEL = 1 / 255
 _SAMPLES, _BLOCKS = 2048, 8
 #: A prime step, so that the sample follows no row, column or channel.
 _STRIDE = 2_654_435_761
-#: An excerpt has so many frames on each side, or as many as the data set's `trim` if that is more.
+#: An excerpt has this many frames on each side, or the data set's `trim` if that is more.
 _REACH = 4
 
 
@@ -59,9 +59,9 @@ class Excerpt:
     def around(cls, frame: Frame, clips: Sequence[Clip], size: int = 0) -> "Excerpt":
         """It has `size` frames, or by default as many as the data set's `trim` calls for."""
         [clip] = [clip for clip in clips if clip.group_id == frame.group_id]
-        usable = [each for each in clip.frames if not each.problem]
-        reach = size // 2 or max(_REACH, sum(each.trimmed for each in usable) // 2)
-        at = [each.place for each in usable].index(frame.place)
+        usable = [other for other in clip.frames if not other.problem]
+        reach = size // 2 or max(_REACH, sum(other.trimmed for other in usable) // 2)
+        at = [other.place for other in usable].index(frame.place)
         first = max(min(at - reach, len(usable) - 2 * reach - 1), 0)
         return cls(usable[first : first + 2 * reach + 1], at - first)
 
@@ -88,7 +88,7 @@ class Probe:
 
 
 def behaves_alike(probes: Sequence[Probe], outputs: Mapping[str, Array]) -> bool | None:
-    """`outputs` are by their input's digest. None where nothing can be compared."""
+    """Whether `outputs`, keyed by input digest, match the probes. None if they share no frame."""
     met = [
         probe.expected.met_by(outputs[probe.excerpt.frame.input.digest])
         for probe in probes
@@ -98,7 +98,7 @@ def behaves_alike(probes: Sequence[Probe], outputs: Mapping[str, Array]) -> bool
 
 
 def within_rounding(pixels: Array, others: Array) -> bool:
-    """Of two whole uint16 outputs."""
+    """Whether two whole uint16 outputs differ by no more than a device's rounding."""
     errors = cv2.absdiff(np.ascontiguousarray(pixels), np.ascontiguousarray(others))
     return bool(errors.mean() <= ROUNDING * 65535 and errors.max() < 1.5 * _LEVEL * 65535)
 

@@ -1,4 +1,4 @@
-"""Keeps one model at work on its queue of frames, and makes sure that it is the one meant."""
+"""Runs one model on its queue of frames, and checks that it is still the registered model."""
 
 import threading
 import time
@@ -24,7 +24,7 @@ from dbcli.compute.usercode.hosts import LOADING, CrashError, Host
 from dbcli.errors import UserError
 from dbcli.messages import duration, say
 
-#: A video method may work on its whole group for one output, at so many times its probes' pace.
+#: A video method may process its whole group for one output, this much slower than in its trial.
 _SLOWER_ON_A_GROUP = 5
 
 
@@ -33,9 +33,9 @@ class Registered:
     """A model as a warehouse knows it."""
 
     source: UserCode
-    #: What stands for it in keys.
+    #: The digest that identifies it in the keys of results.
     identity: str
-    #: For a function: what it gave on those frames that are at hand.
+    #: For a function: its stored trial outputs, for the frames that can still be read.
     probes: Sequence[Probe] = ()
     #: Whether it gave two outputs for one frame and seed.
     varies: bool = False
@@ -74,7 +74,7 @@ class Restoration:
 
 
 class _LiveHost(Host):
-    """A model in the caller's thread, which nothing but Ctrl-C can take back."""
+    """A model that runs in the caller's thread, so that only Ctrl-C can stop it."""
 
     def __init__(self, code: UserCode, feed: Feed):
         super().__init__(code, Feed)
@@ -105,7 +105,7 @@ class _LiveHost(Host):
 
 
 class Running:
-    """Its work is done in turn by one thread, which for a `live` model is the caller's."""
+    """One thread does all of a model's work in order. For a `live` model it is the caller's."""
 
     def __init__(self, code: UserCode, device: str, restored: Restored, live: Model | None = None):
         self._code = code
@@ -114,7 +114,7 @@ class Running:
         if live:
             self.host = _LiveHost(code, Feed(code, device, restored, live))
             self._thread = InProcess()
-        #: The frames that it has yet to answer for, and the numbers of those that it was sent.
+        #: The frames that await an output, and the call numbers of those that were sent already.
         self.queue: deque[Restoration] = deque()
         self._sent: dict[str, int] = {}
         self._group_sent: str | None = None
@@ -122,7 +122,7 @@ class Running:
         self._alone = 0
         #: What is known of the model as it is loaded now.
         self._examined: Examination | None = None
-        #: For each identity that it was held against, what is wrong, if anything.
+        #: For each stored identity that it was compared with, how it differs, or None.
         self._faults: dict[str, str | None] = {}
         self._rested = True
         self._at_work = threading.Lock()
@@ -178,7 +178,7 @@ class Running:
             )
 
     def restore(self, restoration: Restoration, named: bool) -> Written | Failure:
-        """A crash may be by chance, or another frame's, so this one is then tried again alone."""
+        """After a crash the frame is tried again alone, since another may have caused it."""
         try:
             for alone in (self._alone > 0, True):
                 try:
@@ -209,7 +209,7 @@ class Running:
             self._at_work.release()
 
     def close(self) -> None:
-        """Any thread may call this."""
+        """Ends the model's process. Any thread may call this."""
         self._thread.shutdown(wait=False, cancel_futures=True)
         self.host.close()
 
@@ -218,7 +218,7 @@ class Running:
 
     def _fault(self, model: Registered, named: bool) -> str | None:
         known, excerpts = self._examined, [probe.excerpt for probe in model.probes]
-        if not known or any(each.frame.input.digest not in known.outputs for each in excerpts):
+        if not known or any(tried.frame.input.digest not in known.outputs for tried in excerpts):
             known = self.examine(excerpts)
         if self.host.given_up:
             raise UserError(self.host.given_up)
@@ -233,11 +233,11 @@ class Running:
 
     def _restore(self, restoration: Restoration, alone: bool) -> Written | Failure:
         """The frames behind it in the queue are sent too, so that the model never waits."""
-        for each in [restoration] if alone else list(self.queue):
-            if each.key not in self._sent and each.model.identity == restoration.model.identity:
-                new = each.group if each.group and each.group.digest != self._group_sent else None
-                self._sent[each.key] = self.host.send("restore", each.wanted, new)
-                self._group_sent = each.group.digest if each.group else None
+        for item in [restoration] if alone else list(self.queue):
+            if item.key not in self._sent and item.model.identity == restoration.model.identity:
+                new = item.group if item.group and item.group.digest != self._group_sent else None
+                self._sent[item.key] = self.host.send("restore", item.wanted, new)
+                self._group_sent = item.group.digest if item.group else None
         start, group = time.monotonic(), restoration.group
         more_s = _SLOWER_ON_A_GROUP * len(group.inputs) * (self.host.slowest_s or 0) if group else 0
         written = self.host.answer(

@@ -71,7 +71,7 @@ def _attend(connection: Connection) -> None:
 
 
 def enqueue(job: Job, items: Sequence[Any], shape: tuple[int, ...]) -> Future[list[Any]]:
-    """What a worker calls. The requests that came while a network was busy are listed first."""
+    """Queues a worker's request. Those that arrive while a network is busy can share a batch."""
     results: Future[list[Any]] = Future()
     _WAITING.append(_Request(job, items, shape, results))
     TO_DO.put(_work)
@@ -79,23 +79,23 @@ def enqueue(job: Job, items: Sequence[Any], shape: tuple[int, ...]) -> Future[li
 
 
 def _work() -> None:
-    """The oldest request, with those that can share its batches."""
+    """Runs the oldest request, together with those that can share its batches."""
     if not _WAITING:
         return
     job, shape = _WAITING[0].job, _WAITING[0].shape
-    alike = [at for at, each in enumerate(_WAITING) if (each.job, each.shape) == (job, shape)]
+    alike = [at for at, asked in enumerate(_WAITING) if (asked.job, asked.shape) == (job, shape)]
     taken = alike[: MOST_IN_A_BATCH if shape else 1]
     requests = [_WAITING.pop(at) for at in reversed(taken)][::-1]
     batches = _BATCHES.setdefault(job, Batches(job.batch_pixels))
     items = [item for request in requests for item in request.items]
     results = batches.run(job.run, items, math.prod(shape[:2]), job.explain)
     for request in requests:
-        own = [next(results) for _ in request.items]
-        for each in own:
-            if isinstance(each, Failure) and spoils_the_gpu(each.message):
-                sys.stderr.write(f"{job.name} failed: {each.message}\n")
+        answers = [next(results) for _ in request.items]
+        for answer in answers:
+            if isinstance(answer, Failure) and spoils_the_gpu(answer.message):
+                sys.stderr.write(f"{job.name} failed: {answer.message}\n")
                 os._exit(1)  # The workers start another.
-        request.results.set_result(own)
+        request.results.set_result(answers)
     if not _WAITING:
         for resting in _BATCHES.values():
             resting.rest()

@@ -47,7 +47,7 @@ class Place:
 
     @property
     def device(self) -> str:
-        """On the machine that asks."""
+        """The device, with `auto` resolved on the machine that reads this property."""
         return _found_device() if self.asked == "auto" else self.asked
 
     @property
@@ -59,13 +59,13 @@ class Place:
         if not self.shared:
             return job.run(items)
         results = _ask(self.secret, job, items, shape)
-        for failure in (each for each in results if isinstance(each, Failure)):
+        for failure in (result for result in results if isinstance(result, Failure)):
             raise FailedError(failure)
         return results
 
 
 def end_sharing(secret: bytes) -> None:
-    """When the run ends, in every process that may have taken part."""
+    """Ends the shared process. Call it at the end of a run, in every process that took part."""
     _ENDED.add(secret)
     if process := _STARTED.pop(secret, None):
         process.end()
@@ -82,7 +82,7 @@ def _found_device() -> str:
 
 
 def _ask(secret: bytes, job: Job, *request: Any) -> list[Any]:
-    """After a crash, workers ask again one by one, so that it costs only the request behind it."""
+    """After a crash, workers ask again one by one, so that only the guilty request fails."""
     folder = _folder(secret)
     lock = FileLock(folder / "lock")
     for turn in (nullcontext(), lock, lock):

@@ -24,15 +24,15 @@ _BEYOND_TENSORS = (
 
 def load_graph(path: Path, device: torch.device) -> Model:
     with zipfile.ZipFile(path) as archive:
-        sources = (each for each in archive.infolist() if each.filename.lower().endswith(".py"))
+        sources = (info for info in archive.infolist() if info.filename.lower().endswith(".py"))
         # Unpickling would call it, before the graph could be looked at.
-        if any(b"__setstate__" in archive.read(each) for each in sources):
+        if any(b"__setstate__" in archive.read(source) for source in sources):
             raise _refusal(path, "__setstate__")
     with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
         module = torch.jit.load(file, map_location=device).eval()
     # Calling the module runs its own hooks too, which its graph does not show.
     called = [module, *module._forward_pre_hooks.values(), *module._forward_hooks.values()]
-    for kind in (kind for each in called for kind in _operations(each.inlined_graph)):
+    for kind in (kind for function in called for kind in _operations(function.inlined_graph)):
         if kind.startswith(_BEYOND_TENSORS) or not kind.startswith(("aten::", "prim::")):
             raise _refusal(path, kind)
     restore = Padded(partial(_run, module, device)).restore

@@ -69,7 +69,7 @@ class Call:
         self._outputs = loaded.call_on(self._images(decode))
 
     def advance(self, to_the_end: bool) -> tuple[Given, Made | Failure]:
-        """The next output, with a stand-in for its input. The rest may be counted and dropped."""
+        """The next output, with a stand-in for its input. `to_the_end` also counts the rest."""
         try:
             if not self.failure:
                 return self._next_frame(to_the_end)
@@ -101,7 +101,7 @@ class Call:
         return frame, made
 
     def _next_output(self) -> Made | None:
-        """Its time is at least the mean, since a method may do all its work before the first."""
+        """The output's time is at least the mean, since a method may do all its work up front."""
         self._waited_s = 0
         seed = f"{self.group.inputs[0].source.digest}:{self._outputs_taken}"
         with self._loaded.at_work(seed, self._probing):
@@ -148,7 +148,7 @@ def restore_excerpt(
     Where outputs are missing, they belong to the run of frames that they are most like.
     """
     # They are read first, or their files would count among those that the method reads.
-    frames = [Given.read(*each) for each in inputs]
+    frames = [Given.read(*frame) for frame in inputs]
     call = Call(
         loaded,
         Group("", inputs, Drops()),
@@ -164,7 +164,7 @@ def restore_excerpt(
     missing = len(frames) - len(outputs)
     if missing < 0 or not outputs:
         raise call.miscounted("too many outputs" if outputs else "no output")
-    pixels = [loaded.checked(frames[at], each).pixels for each in outputs] if missing else []
+    pixels = [loaded.checked(frames[at], made).pixels for made in outputs] if missing else []
     first = min(
         range(missing + 1),
         key=lambda first: (_distance(frames[first:], pixels), abs(2 * first - missing)),

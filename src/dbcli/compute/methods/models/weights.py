@@ -46,7 +46,7 @@ def read_weights(path: Path) -> Mapping[str, Any]:
 
 
 def is_torchscript(path: Path) -> bool:
-    """By PyTorch's own test, since `torch.load` would hand such a file to `torch.jit.load`."""
+    """Uses PyTorch's test, since `torch.load` would hand such a file to `torch.jit.load`."""
     with path.open("rb") as file, suppress(RuntimeError, OSError):
         if torch.serialization._is_zipfile(file):
             return torch.serialization._is_torchscript_zip(torch._C.PyTorchFileReader(file))
@@ -77,13 +77,13 @@ def _load(path: Path) -> Any:
 
 
 def _tensors(value: Any, depth: int) -> Any:
-    """None where it holds no tensor."""
+    """The value without anything but tensors and their dictionaries. None if nothing is left."""
     if isinstance(value, torch.Tensor):
         return value
     if not isinstance(value, Mapping) or depth > _DEEPEST:
         return None
-    inner = {str(key): _tensors(each, depth + 1) for key, each in value.items()}
-    return {key: each for key, each in inner.items() if each is not None} or None
+    inner = {str(key): _tensors(part, depth + 1) for key, part in value.items()}
+    return {key: part for key, part in inner.items() if part is not None} or None
 
 
 class _StandIn(dict):
