@@ -126,6 +126,7 @@ def test_the_checks_pass_and_the_report_holds_no_path(home, tmp_path):
     page = (tmp_path / "index.html").read_text(encoding="utf-8")
     assert "10 of 12" in page
     assert "10 lost" in next(tmp_path.glob("figures/runs-*.svg")).read_text(encoding="utf-8")
+    assert "Ground truth" in next(tmp_path.glob("figures/paths-*.svg")).read_text(encoding="utf-8")
     written = b"".join(path.read_bytes() for path in tmp_path.rglob("*.*"))
     assert b"doing track" not in written
     assert str(home).encode() not in written

@@ -55,7 +55,7 @@ WITHHELD = {
     "sequences": "folder truth_source",
     "tracker_files": "file",
     "tracker_outputs": "log written",
-    "trackers": "source options details",
+    "trackers": "source details",
     "user_measures": "source details",
 }
 

@@ -11,13 +11,14 @@ from dbcli.vision.lenses import Lens, undistort
 WORST_STEP_ERROR = 0.04
 
 
-def align(positions: Array, truth: Array) -> Array:
+def align(positions: Array, truth: Array, fitted: Array | slice = slice(None)) -> Array:
     """The (n, 3) positions after the rotation and shift that bring them closest to the truth.
 
     For a point or a straight line many rotations do equally well, and leave the same errors.
+    `fitted` chooses the positions that `truth` stands for. The others move with them.
     """
-    centred, centre = positions - positions.mean(axis=0), truth.mean(axis=0)
-    left, right = _best_turn(centred, truth - centre)
+    centred, centre = positions - positions[fitted].mean(axis=0), truth.mean(axis=0)
+    left, right = _best_turn(centred[fitted], truth - centre)
     return centred @ left @ right + centre
 
 

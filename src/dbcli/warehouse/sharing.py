@@ -21,6 +21,13 @@ _STAND_INS = {
     ("method_files", "problem"): _UNUSABLE,
     ("pairs", "problem"): _UNUSABLE,
     ("sequences", "problem"): _UNUSABLE,
+    # The stored poses cannot be read without these, and none of them is free text.
+    ("trackers", "options"): "json_object({})".format(
+        ", ".join(
+            f"'{key}', options -> '{key}'"
+            for key in ("pose_direction", "quaternion_order", "position_scale")
+        )
+    ),
 }
 #: These tables' `details` are cut down, and gain what views work out from withheld columns.
 WITH_DETAILS = ("datasets", "methods")

@@ -1,11 +1,13 @@
 """Curves: trajectories, a series of methods, and what a confidence threshold would do."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
+from dbcli.arrays import Array
 from dbcli.reports.drawing.canvas import COLOURS, INK, SOFT, legend, panels, wrapped
 from dbcli.reports.drawing.sweeps import VERDICTS, verdict_marker
 from dbcli.warehouse.reader import Row
@@ -18,26 +20,43 @@ _DECISIONS = {
 }
 
 
-def paths(
-    canvas: Canvas, by_title: Mapping[str, Sequence[Row]], methods: Mapping[str, str]
-) -> None:
-    """Each row has a `method`, and its `estimate` and `truth` as lists of points in metres."""
+class Paths(NamedTuple):
+    """One recording's, each as (n, 3) positions. A row of NaN breaks a line."""
+
+    #: In metres. Without it, the paths have no unit.
+    truth: Array | None
+    by_method: Mapping[str, Array]
+
+
+def paths(canvas: Canvas, by_title: Mapping[str, Paths], methods: Mapping[str, str]) -> None:
+    """A panel for each recording, in the plane in which its truth or first path moves most."""
     styles: dict[str, Row] = {
         method: {"color": COLOURS[i], "linestyle": _DASHES[i % 4], "linewidth": 1.1}
         for i, method in enumerate(methods)
     }
-    made = panels(canvas, list(by_title), 1.6, columns=2, share=0.28)
-    for axes, rows in zip(made, by_title.values(), strict=True):
-        truth = np.array(rows[0]["truth"])
-        plane = np.sort(np.argsort(np.ptp(truth, axis=0))[1:])
-        axes.plot(*truth[:, plane].T, color=INK, linewidth=2, marker="o", markevery=[0])
-        for row in rows:
-            axes.plot(*np.array(row["estimate"])[:, plane].T, **styles[row["method"]])
-        axes.set(xlabel=f"{'xyz'[plane[0]]} (m)", ylabel=f"{'xyz'[plane[1]]} (m)")
+    true_style: Row = {"color": INK, "linewidth": 2}
+    alone = len(by_title) == 1
+    made = panels(canvas, list(by_title), 2.4 if alone else 1.6, 2, 0.65 if alone else 0.28)
+    for axes, (truth, by_method) in zip(made, by_title.values(), strict=True):
+        lines = [(points, styles[method]) for method, points in by_method.items()]
+        if truth is not None:
+            lines.insert(0, (truth, true_style))
+        first = lines[0][0]
+        extents = np.ptp(first[~np.isnan(first[:, 0])], axis=0) if len(first) else np.zeros(3)
+        plane = np.sort(np.argsort(extents)[1:])
+        axes.plot(*first[:1, plane].T, "o", color=INK, zorder=3)
+        for points, style in lines:
+            axes.plot(*points[:, plane].T, **style)
         axes.set_aspect("equal", adjustable="datalim")
-        axes.locator_params(nbins=2)
-    handles = [Line2D([], [], **own) for own in ({"color": INK, "linewidth": 2}, *styles.values())]
-    legend(canvas, handles, ["Ground truth", *methods.values()])
+        if truth is None:
+            axes.set(xticks=[], yticks=[])
+        else:
+            axes.set(xlabel=f"{'xyz'[plane[0]]} (m)", ylabel=f"{'xyz'[plane[1]]} (m)")
+            axes.locator_params(nbins=2)
+    keys = [(label, styles[method]) for method, label in methods.items()]
+    if any(recording.truth is not None for recording in by_title.values()):
+        keys.insert(0, ("Ground truth", true_style))
+    legend(canvas, [Line2D([], [], **style) for _, style in keys], [label for label, _ in keys])
 
 
 def series_curves(

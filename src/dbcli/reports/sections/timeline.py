@@ -1,5 +1,6 @@
 """Each recording over time, and pictures of the input's worst stretches."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
@@ -16,6 +17,9 @@ from dbcli.reports.source import Source
 _SQL = """from stretch_timeline
 where study = $study and dataset = $dataset and item_id = $item
 order by method, stretch"""
+_LAPSES = """from tracker_lapses
+where study = $study and dataset = $dataset and item_id = $item
+order by tracker, method, run"""
 _PICTURED = """from pictured_frames
 where study = $study and dataset = $dataset and method = 'blur'
 order by item_id, part"""
@@ -47,9 +51,9 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
         if len(result.distinct("stretch")) < 2:
             continue
         by_method = result.by("method")
-        users = [
-            method for method in source.in_order(source.shown(by_method)) if source.is_own(method)
-        ]
+        lapses = source.query(_LAPSES, dataset=dataset, item=item)
+        methods = sorted({*by_method, *lapses.distinct("method")}, key=source.order)
+        users = [method for method in source.shown(methods) if source.is_own(method)]
         shown = {method: source.label(method) for method in users[:MOST_METHODS]}
         marked = [row for row in worst if (row["choice"], row["item_id"]) == ("worst", item)]
         caption = (
@@ -60,15 +64,26 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
             "pair of frames, and is lost with no flow or under "
             f"{source.settings.odometry.min_inliers} correct matches."
         )
+        if lapses.rows:
+            caption += (
+                " Your tracker has a line for each run, which is thick in the seconds without a "
+                "pose, and throughout if the run gave no usable trajectory."
+            )
         if len(users) > len(shown):
             caption += f" The view timeline also has your other {len(users) - len(shown)} methods."
         yield drawn(
             file_stem("timeline", dataset, item),
             f"Timeline of {diagnosis.place(source, recording)}",
             caption,
-            result.sql,
+            f"{result.sql};\n{lapses.sql}" if lapses.rows else result.sql,
             source.caveat(result),
-            partial(timeline, by_method=by_method, labels=shown, marked=marked),
+            partial(
+                timeline,
+                by_method=defaultdict(list, by_method),
+                by_tracker=lapses.by("tracker"),
+                labels=shown,
+                marked=marked,
+            ),
             wide=True,
         )
 

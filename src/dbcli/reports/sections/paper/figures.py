@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
+import numpy as np
+
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Figure, Fold, Section, file_stem, visible
 from dbcli.reports.drawing.canvas import drawn, split
 from dbcli.reports.drawing.charts import boxes
-from dbcli.reports.drawing.curves import confidence_panels, paths
+from dbcli.reports.drawing.curves import Paths, confidence_panels, paths
 from dbcli.reports.drawing.frames import with_errors
 from dbcli.reports.drawing.gains import Tile, tile_panels
 from dbcli.reports.drawing.plates import plate
@@ -167,9 +169,13 @@ def _trajectories(source: Source) -> Iterator[Figure]:
         shown = ([m for m in others if source.methods[m]["own"]] or others[:1])[:_MOST_PATHS]
         methods = {method: source.label(method) for method in ("blur", *shown)}
         by_title = {
-            _sequence_label(item): own
+            _sequence_label(item): Paths(np.array(rows[0]["truth"]), estimates)
             for item, rows in result.by("item_id").items()
-            if (own := [row for row in rows if row["method"] in methods])
+            if (
+                estimates := {
+                    r["method"]: np.array(r["estimate"]) for r in rows if r["method"] in methods
+                }
+            )
         }
         yield drawn(
             file_stem("trajectories", dataset),
