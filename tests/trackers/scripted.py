@@ -50,6 +50,13 @@ texts = {
     "numbered": "".join(f"{n} {n} 0 0 0 0 0 1\n" for n in range(len(times))),
     "frozen": "".join(f"{t} 1 2 3 0 0 0 1\n" for t in times),
 }
+if not (diary / "mended").exists():
+    if deed == "terminated":
+        sys.exit(143) if os.name == "nt" else os.kill(os.getpid(), signal.SIGTERM)
+    if deed == "killed_in_a_shell":
+        sys.exit(137)
+    if deed == "no_room":
+        sys.exit("OSError: [Errno 28] No space left on device")
 if deed == "hang":
     time.sleep(100)
 if deed != "nothing":

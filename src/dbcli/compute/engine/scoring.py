@@ -13,7 +13,7 @@ from dbcli.compute.engine.plan import Cell
 from dbcli.compute.engine.protocols import Measure, Method, Output
 from dbcli.compute.engine.restored import Restored
 from dbcli.compute.engine.samples import INPUT, Memo, Sample, Scene, View
-from dbcli.compute.engine.scratch import task_scratch
+from dbcli.compute.engine.scratch import ScratchError, task_scratch
 from dbcli.ingest.clips import Frame, Reader
 from dbcli.vision.warm_up import prepare_measuring
 
@@ -57,6 +57,8 @@ class _Scorer:
         """An error is recorded, and costs only the results of these cells."""
         try:
             yield
+        except ScratchError:
+            raise
         except Exception as error:
             self._fail(cells, error)
 

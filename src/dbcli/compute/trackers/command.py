@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from dbcli.compute.engine.outcomes import Result, Rows
+from dbcli.compute.engine.outcomes import FailedError, Failure, Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
-from dbcli.compute.engine.scratch import scratch_folder
+from dbcli.compute.engine.scratch import scratch_folder, writing_scratch
 from dbcli.compute.trackers.programs import Ending, run_program
 from dbcli.compute.trackers.sequence_files import (
     depth_files,
@@ -35,6 +35,10 @@ from dbcli.vision.conversion import to_bytes
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
+#: SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a lack of memory. A shell
+#: or a container reports them as 128 more.
+_ENDED_FROM_OUTSIDE = {status for number in (1, 2, 9, 15) for status in (-number, 128 + number)}
+_NO_ROOM = re.compile("(?i)no space left on|not enough space on|disk quota exceeded|disk is full")
 
 
 def placeholders(arguments: Sequence[str]) -> set[str]:
@@ -83,7 +87,7 @@ class _Stream:
 
 @dataclass(frozen=True, eq=False)
 class CommandRun(Measure):
-    """One run on one stream. Whatever the command does once it has started is a result."""
+    """One run on one stream. Whatever the command itself does once it has started is a result."""
 
     command: UserCode
     #: Identifies the method's outputs, which are written once for all runs and commands.
@@ -99,16 +103,18 @@ class CommandRun(Measure):
     def add(self, kept: _Stream | None, sample: Sample) -> _Stream:
         if kept is None:
             self.command.refuse_unless_runnable()
-        stream = kept or sample.memo(self.stream, lambda: _Stream(scratch_folder()))
-        sample.memo((self.stream, "written"), lambda: stream.add(sample))
+        with writing_scratch():
+            stream = kept or sample.memo(self.stream, lambda: _Stream(scratch_folder()))
+            sample.memo((self.stream, "written"), lambda: stream.add(sample))
         return stream
 
     def finish(self, kept: _Stream) -> Result:
         self.command.refuse_unless_runnable()
-        home = scratch_folder()
-        sequence, trajectory, work = home / "sequence", home / "trajectory.txt", home / "work"
-        kept.write_run(sequence, self.seed)
-        work.mkdir()
+        with writing_scratch():
+            home = scratch_folder()
+            sequence, trajectory, work = home / "sequence", home / "trajectory.txt", home / "work"
+            kept.write_run(sequence, self.seed)
+            work.mkdir()
         values = {"sequence": sequence, "trajectory": trajectory, **self.labels}
         before = _other_stamps(self.command)
         try:
@@ -120,11 +126,24 @@ class CommandRun(Measure):
             ) from None
         run = self._outcome(ending, trajectory, kept.frames)
         shutil.rmtree(home, ignore_errors=True)
+        if run.fault:
+            self._refuse_outside_causes(ending)
         log = ending.log + (f"\ndbcli: {run.detail}\n" if run.detail else "")
         changed = _other_stamps(self.command).items() - before.items()
         written = json.dumps(sorted(path for path, _ in changed if Path(path).is_file()))
         row = {"timed_out": ending.status is None, "elapsed_s": ending.elapsed_s, "log": log}
         return Rows("tracker_outputs", [run.row() | row | {"written": written}])
+
+    def _refuse_outside_causes(self, ending: Ending) -> None:
+        """The command may have filled another disk, or freed this one as it ended."""
+        if ending.status in _ENDED_FROM_OUTSIDE:
+            cause = "was ended from outside, as by a scheduler or when memory runs out"
+        elif _NO_ROOM.search(ending.log):
+            cause = "found a disk full"
+        else:
+            return
+        text = f"A run of {self.command.label} {cause}; run the same command again to repeat it."
+        raise FailedError(Failure(text, in_input=False))
 
     def _outcome(self, ending: Ending, trajectory: Path, frames: Sequence[Frame]) -> Run:
         if ending.status is None:

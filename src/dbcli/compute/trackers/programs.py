@@ -13,8 +13,11 @@ from typing import NamedTuple
 import psutil
 
 from dbcli.compute.engine.processes import descendants, kill_all
+from dbcli.compute.engine.scratch import require_room, writing_scratch
 
 _LOOK_EVERY_S = 0.25
+#: Where two looks lie further apart, the job was suspended. The rest of that time does not count.
+_LONGEST_LOOK_S = 5
 #: So much of a log's start is kept, and three times as much of its end.
 _LOG_BYTES = 16 * 2**10
 
@@ -27,9 +30,15 @@ class Ending(NamedTuple):
 
 
 def run_program(arguments: Sequence[str], folder: Path, log: Path, limit_s: float) -> Ending:
-    """Runs it in `folder`, without a shell. Raises `OSError` where it cannot be started."""
-    start, started = time.monotonic(), set[psutil.Process]()
-    with log.open("wb") as printed, _interruptible():
+    """Runs it in `folder`, without a shell. Raises `OSError` where it cannot be started.
+
+    It is ended with a `ScratchError` once the temporary disk is full, since many programs then go
+    on, and leave a file that is cut off.
+    """
+    with writing_scratch():
+        printed = log.open("wb")
+    looked, elapsed_s, started = time.monotonic(), 0.0, set[psutil.Process]()
+    with printed, _interruptible():
         # In a group of its own, so that the user's Ctrl-C is never taken for its crash.
         program = subprocess.Popen(
             arguments,
@@ -41,12 +50,16 @@ def run_program(arguments: Sequence[str], folder: Path, log: Path, limit_s: floa
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     try:
-        while program.poll() is None and (left_s := start + limit_s - time.monotonic()) > 0:
+        while program.poll() is None and elapsed_s < limit_s:
             # Once a process has ended, its children can no longer be found through it.
             started |= set(descendants(program.pid))
             with suppress(subprocess.TimeoutExpired):
-                program.wait(min(left_s, _LOOK_EVERY_S))
-        status, elapsed_s = program.poll(), time.monotonic() - start
+                program.wait(min(limit_s - elapsed_s, _LOOK_EVERY_S))
+            require_room()
+            before, looked = looked, time.monotonic()
+            elapsed_s += min(looked - before, _LONGEST_LOOK_S)
+        status = program.poll()
+        require_room()
     finally:
         if program.poll() is None:
             started |= set(descendants(program.pid))
