@@ -72,6 +72,7 @@ _ADDED = {
     "ground_truths": {"dataset": "retired", "item_id": "arc", "poses": _POSE},
     "timings": {"model": "0" * 64, "pixels": 1, "device": "cpu", "sample": 0, "restore_ms": 1.0},
     "recording_files": {"dataset": "retired", "item_id": "arc", "path": "arc.mp4"},
+    "rigs": {"dataset": "retired", "item_id": "arc", "stamps_ns": [1], "files": "{}"},
     "resources": {"resource": "sample", "path": "/sample/weights", "digest": "0" * 64},
 }
 

@@ -50,6 +50,7 @@ WITHHELD = {
     "pictures": " ".join(table_columns()["pictures"]),
     "recording_files": "path",
     "resources": "path problem",
+    "rigs": " ".join(table_columns()["rigs"]),
     "sequence_frames": "rgb_path depth_path rgb_locator depth_locator reference_path "
     "reference_locator",
     "sequences": "folder truth_source",

@@ -59,11 +59,18 @@ def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -
 @click.option("--runs", is_flag=True, help="Write each stream's runs, as a SLAM system reads them.")
 @_only("--method", "method", "method's runs", metavar="LABEL")
 @click.option("--study", metavar="NAME", help="For --runs. Default: the last one computed.")
+@click.option("--layout", type=click.Choice(["tum", "euroc"]), help="For --runs. Default: tum.")
 @click.option("--device", default="auto", help="For the learned models of --runs.")
 @_out("frames")
 @warehouse_option
 def frames(
-    runs: bool, study: str | None, device: str, out: Path, warehouse: Path, **wanted: tuple
+    runs: bool,
+    study: str | None,
+    layout: str | None,
+    device: str,
+    out: Path,
+    warehouse: Path,
+    **wanted: tuple,
 ) -> None:
     """Write the blurred frames, to restore elsewhere and bring back with --method.
 
@@ -74,8 +81,10 @@ def frames(
     from dbcli.warehouse.reader import Snapshot
 
     with closing(Snapshot.of(warehouse)) as snapshot:
-        if runs or study or wanted["method"]:
-            folders = export_runs(snapshot, out.expanduser(), study, device, **wanted)
+        if runs or study or layout or wanted["method"]:
+            folders = export_runs(
+                snapshot, out.expanduser(), study, device, layout or "tum", **wanted
+            )
         else:
             del wanted["method"]
             folders = export_frames(snapshot, out.expanduser(), **wanted)

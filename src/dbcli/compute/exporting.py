@@ -13,19 +13,17 @@ from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.samples import Memo
 from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.measures.trajectory import read_steps
+from dbcli.compute.methods.folder import FromFile
 from dbcli.compute.methods.on_demand import OutputOf, outputs_on_demand
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.methods.variants import Variant
+from dbcli.compute.registry.rigs import read_rigs, say_what_rigs_lack
 from dbcli.compute.stages.user_trackers import streams
-from dbcli.compute.trackers.sequence_files import (
-    depth_files,
-    image_name,
-    run_image,
-    text_files,
-    unbroken,
-)
+from dbcli.compute.trackers.layouts import TUM, EurocLayout, Layout
+from dbcli.compute.trackers.sequence_files import run_image, unbroken
 from dbcli.errors import UserError
-from dbcli.ingest.clips import Frame, Reader
+from dbcli.ingest.clips import Clip, Frame, Reader
+from dbcli.ingest.files import FileIndex
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.stored import named_as, read_clips
 from dbcli.ingest.tum_text import trajectory_text
@@ -109,7 +107,12 @@ def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) ->
 
 
 def export_runs(
-    warehouse: Snapshot, out: Path, study: str | None, device: str, **wanted: Sequence[object]
+    warehouse: Snapshot,
+    out: Path,
+    study: str | None,
+    device: str,
+    layout: str,
+    **wanted: Sequence[object],
 ) -> Iterator[Path]:
     """Write each run of each stream as `--tracker` would be given it, and give their folders.
 
@@ -128,7 +131,14 @@ def export_runs(
     roots = {row["dataset"]: warehouse.root / row["root"] for row in rows}
     rows = _chosen(warehouse, rows, study=[study], **wanted)
     settings, shared = Study.model_validate_json(rows[0]["config"]), Memo()
-    found = []
+    rigs, found = {}, []
+    for dataset in {row["dataset"] for row in rows if layout == "euroc"}:
+        rigs[dataset] = read_rigs(warehouse, dataset, roots[dataset], FileIndex())
+        say_what_rigs_lack(dataset, rigs[dataset])
+        shared(
+            ("clips", dataset),
+            partial(read_clips, warehouse, dataset, roots[dataset], rigs[dataset]),
+        )
     for row in rows:
         scope = Scope(row["study"], "tracking", row["dataset"])
         context = Context(
@@ -137,12 +147,18 @@ def export_runs(
         [clip] = [clip for clip in context.clips() if clip.group_id == row["item_id"]]
         if clip.problem:
             raise UserError(clip.problem)
-        frames = unbroken(clip)
-        variants = shared(scope, partial(all_variants, context))
-        found += [
-            row | {"method": each.label, "variant": each, "frames": frames}
-            for each in streams(variants, frames)
-        ]
+        tracked, form = unbroken(clip), TUM
+        if layout == "euroc":
+            form = _euroc_layout(clip, rigs[row["dataset"]])
+        frames = form.frames(tracked)
+        for each in streams(shared(scope, partial(all_variants, context)), tracked):
+            stored = each.label == "sharp" or isinstance(each.on(tracked[0])[0], FromFile)
+            if stored and frames[-1].group_id != clip.group_id:
+                say(f"{row['dataset']}: {each.label} has no frames of the second camera to write.")
+                continue
+            found.append(
+                row | {"method": each.label, "variant": each, "frames": frames, "layout": form}
+            )
     chosen = _chosen(warehouse, found, method=methods)
     labels = [(row["dataset"], row["method"]) for row in chosen]
     with outputs_on_demand(warehouse, device, labels) as output_of:
@@ -151,21 +167,36 @@ def export_runs(
             say(f"{dataset}: writing {count(len(row['frames']), 'frame')} of {item}, {method}.")
             home = out / file_name(dataset) / item / file_name(method)
             runs = {home / str(run): seed for run, seed in enumerate(settings.seeds.placebo, 1)}
-            _write_runs(row["variant"], row["frames"], runs, output_of)
+            _write_runs(row["variant"], row["frames"], row["layout"], runs, output_of)
             yield from runs
 
 
+def _euroc_layout(clip: Clip, rigs: Sequence[Row]) -> EurocLayout:
+    if not clip.rig or not (
+        files := [row["files"] for row in rigs if row["item_id"] == clip.group_id]
+    ):
+        raise UserError(
+            f"{clip.group_id} has no frames, or they have moved; name them with --data."
+        )
+    return EurocLayout(clip.rig, files[0])
+
+
 def _write_runs(
-    variant: Variant, frames: Sequence[Frame], runs: Mapping[Path, int], output_of: OutputOf
+    variant: Variant,
+    frames: Sequence[Frame],
+    layout: Layout,
+    runs: Mapping[Path, int],
+    output_of: OutputOf,
 ) -> None:
     """`runs` has each folder's seed. The lists come last, so a folder that has them is whole."""
     for frame in frames:
         scene, output = output_of(frame, variant.on(frame)[0])
-        pixels, depth = to_bytes(output), list(depth_files(scene))
+        pixels, others = layout.pixels(output), list(layout.frame_files(scene))
         for folder, seed in runs.items():
-            for name, content in [(image_name(frame), run_image(pixels, seed, frame)), *depth]:
+            image = layout.image_name(frame), run_image(pixels, seed, frame)
+            for name, content in [image, *others]:
                 _write_new(folder / name, content)
-    for folder, (name, content) in product(runs, text_files(frames)):
+    for folder, (name, content) in product(runs, layout.text_files(frames)):
         _write_new(folder / name, content)
 
 

@@ -14,6 +14,7 @@ from dbcli.compute.registry.exposures import drop_unused_twins
 from dbcli.compute.registry.ground_truths import TRACKED
 from dbcli.compute.registry.history import IMPORT, take_back
 from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
+from dbcli.compute.registry.rigs import RIGGED
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
 from dbcli.errors import UserError
@@ -209,6 +210,7 @@ def _drop_orphans(registry: Registry) -> None:
     for table in ("methods", "method_files"):
         store.delete_where(table, "method not in (select method from study_methods)")
     store.delete_where("ground_truths", f"dataset not in ({TRACKED})")
+    store.delete_where("rigs", f"dataset not in ({RIGGED})")
     store.delete_where("failures", "(dataset, unit) not in (select dataset, unit from pending)")
     if not registry.datasets():
         drop_everything(registry)

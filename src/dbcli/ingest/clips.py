@@ -1,6 +1,6 @@
 """Every data set is read as clips of frames, whatever its format and whatever it lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Protocol
@@ -101,6 +101,20 @@ class Frame:
 
 
 @dataclass(frozen=True)
+class Rig:
+    """What stereo and visual-inertial trackers get beside a clip."""
+
+    #: Identifies its stamps, its IMU and its calibration.
+    digest: str
+    #: Each frame's time in whole nanoseconds, by its time in seconds.
+    stamps_ns: Mapping[float, int]
+    #: The second camera's frames. Each has its partner's time, and a place after all of the clip's.
+    second: "Clip | None"
+    #: The first camera's pose as the IMU sees it, as 16 values.
+    camera_in_imu: Sequence[float] | None
+
+
+@dataclass(frozen=True)
 class Clip:
     """One group's frames in order: a sequence, or the pairs of one scene."""
 
@@ -110,6 +124,8 @@ class Clip:
     problem: str | None = None
     #: Reads the camera's whole ground truth, as rows of a time and a pose. None without any.
     pose_rows: Callable[[], Array] | None = field(default=None, compare=False)
+    #: It is read only for a tracker that asks for EuRoC's layout.
+    rig: Rig | None = None
 
     @property
     def pieces(self) -> list[list[Frame]]:

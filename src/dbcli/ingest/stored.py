@@ -1,13 +1,14 @@
 """A registered data set as clips, from the rows that its reader stored."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import prod
 from pathlib import Path
 
 import numpy as np
 
-from dbcli.ingest.clips import Clip, Frame
+from dbcli.ingest.clips import Clip, Frame, Rig
 from dbcli.ingest.containers import Contained, image_at
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.exposure import exposed
@@ -20,13 +21,20 @@ from dbcli.vision.lenses import Lens
 from dbcli.warehouse.reader import Row, Snapshot
 
 
-def read_clips(warehouse: Snapshot, dataset: str, root: Path) -> list[Clip]:
-    """In the order of their names. No file is opened."""
+def read_clips(
+    warehouse: Snapshot, dataset: str, root: Path, rigs: Sequence[Row] = ()
+) -> list[Clip]:
+    """In the order of their names. No file is opened. `rigs` stand in for the stored ones."""
     rows = warehouse.rows("from sequences where dataset = $name order by item_id", name=dataset)
     options = read_options(warehouse, dataset)
     if rows:
         name = named_as(warehouse, dataset)
         clips = [_sequence(warehouse, row, name, root / row["folder"], options) for row in rows]
+        sql = "select * exclude (files) from rigs where dataset = $name"
+        rig_of = {row["item_id"]: row for row in rigs or warehouse.rows(sql, name=dataset)}
+        for at, (clip, row) in enumerate(zip(clips, rows, strict=True)):
+            if clip.frames and (rig := rig_of.get(clip.group_id)):
+                clips[at] = replace(clip, rig=_rig(clip, rig, root / row["folder"], options))
     else:
         clips = list(_groups_of_pairs(warehouse, dataset, root))
     return [_trimmed(clip, options.trim) for clip in clips] if options.trim else clips
@@ -118,6 +126,26 @@ def _sequence(
     return (
         exposed(clip, renderings, bool(sequence["rendering"])) if sequence["exposure_ms"] else clip
     )
+
+
+def _rig(clip: Clip, row: Row, folder: Path, options: DataOptions) -> Rig | None:
+    """None where the row is from before the recording changed."""
+    stamps = dict(zip(row["timestamps"], row["stamps_ns"], strict=True))
+    if any(frame.time_s not in stamps for frame in clip.frames):
+        return None
+    index_of = {time: index for index, time in enumerate(row.get("second_timestamps") or ())}
+    group, frames = f"{clip.group_id} (second camera)", []
+    for frame in (frame for frame in clip.frames if frame.time_s in index_of):
+        path, sha256, locator, reading = (
+            row[f"second_{column}"][index_of[frame.time_s]]
+            for column in ("paths", "digests", "locators", "readings")
+        )
+        image = image_at(folder / path, sha256, locator, Reading.of(reading))
+        name, place = f"{frame.name} (second camera)", len(clip.frames) + frame.place
+        known = name, name, group, frame.item_id, place, prod(row["second_size"])
+        frames.append(Frame(*known, image.digest, image, time_s=frame.time_s))
+    second = _trimmed(Clip(group, frames), options.trim) if options.trim else Clip(group, frames)
+    return Rig(row["digest"], stamps, second if frames else None, row["camera_in_imu"])
 
 
 def _image(row: Row, side: str, folder: Path) -> ImageFile | Contained | None:

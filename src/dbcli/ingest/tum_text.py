@@ -13,7 +13,6 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
-from dbcli.ingest.recordings.timing import rising
 from dbcli.textfiles import read_text
 
 POSE_COLUMNS = "timestamp tx ty tz qx qy qz qw"
@@ -27,8 +26,14 @@ LATEST_S = 1e11
 _LONGEST_USUAL_INTERVAL_S = 10
 
 
-def read_image_list(path: Path, in_ns: bool = False) -> tuple[Array, list[PurePosixPath]]:
-    """Rising timestamps, and each one's file. A line that is repeated counts once."""
+def read_image_list(path: Path) -> tuple[Array, list[PurePosixPath]]:
+    """Rising times in seconds, and each one's file."""
+    files = read_stamped_files(path, in_ns=False)
+    return in_seconds(np.array(list(files)), path), list(files.values())
+
+
+def read_stamped_files(path: Path, in_ns: bool) -> dict[float, PurePosixPath]:
+    """By rising timestamps, as the file has them. A line that is repeated counts once."""
     files: dict[float, PurePosixPath] = {}
     for where, line in _data_lines(path, read_text(path)):
         stamp, *rest = SEPARATOR.split(line, maxsplit=1)
@@ -38,9 +43,7 @@ def read_image_list(path: Path, in_ns: bool = False) -> tuple[Array, list[PurePo
         file = _inner_path(re.split('[,;"\t]', rest[0])[0].strip() if in_ns else rest[0], where)
         if files.setdefault(time, file) != file:
             raise UserError(f"{where} gives a second file for the timestamp {stamp}; keep one.")
-    times = sorted(files)
-    seconds = rising([time / 10**9 for time in times]) if in_ns else np.array(times)
-    return in_seconds(seconds, path), [files[time] for time in times]
+    return dict(sorted(files.items()))
 
 
 def read_times(path: Path, n_frames: int, images: Path) -> Array:

@@ -97,6 +97,7 @@ class DataOptions(Settings):
     truth_run: Annotated[int, Field(ge=1)] | None = None
     gaps: Literal["track", "split"] | None = None
     camera: str | None = None
+    second_camera: str | None = None
     calibration: str | None = None
     distortion_model: Literal["none", "radtan", "equidistant"] | None = None
     distortion: Annotated[str, BeforeValidator(_as_text), AfterValidator(_numbers)] | None = None
@@ -112,6 +113,7 @@ class DataOptions(Settings):
     camera_info_topic: str | None = None
     pose_topic: str | None = None
     reference_topic: str | None = None
+    imu_topic: str | None = None
 
     def bit_depths(self) -> tuple[int | None, int | None]:
         """Of the blurred and the sharp side. None where all 16 bits are in use."""
@@ -124,7 +126,14 @@ PAIR_OPTIONS = (
     "unaligned", "aligned_metrics",
 )  # fmt: skip
 TIMING_OPTIONS = ("fps", "start_s")
-BAG_OPTIONS = ("topic", "depth_topic", "camera_info_topic", "pose_topic", "reference_topic")
+BAG_OPTIONS = (
+    "topic",
+    "depth_topic",
+    "camera_info_topic",
+    "pose_topic",
+    "reference_topic",
+    "imu_topic",
+)
 #: Those that recordings of every format take.
 RECORDING_OPTIONS = DataOptions.model_fields.keys() - {*PAIR_OPTIONS, *TIMING_OPTIONS, *BAG_OPTIONS}
 

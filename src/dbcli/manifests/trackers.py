@@ -25,6 +25,8 @@ class TrackerOptions(Settings):
     #: The most time between a pose and the ground truth that it is matched with.
     max_gap_s: Annotated[float, Field(gt=0, le=1)] = 0.01
     time_limit_s: Positive | None = None
+    #: How `{sequence}` is laid out. Only EuRoC's has a second camera and an IMU.
+    layout: Literal["tum", "euroc"] = "tum"
 
     def limit_s(self, n_frames: int) -> float:
         return self.time_limit_s or _STARTING_S + _FRAME_S * n_frames

@@ -42,6 +42,8 @@ _ARROW_TYPES = {
     "DOUBLE": pa.float64(),
     "DOUBLE[]": pa.list_(pa.float64()),
     "INTEGER[]": pa.list_(pa.int32()),
+    "BIGINT[]": pa.list_(pa.int64()),
+    "VARCHAR[]": pa.list_(pa.string()),
     "BLOB": pa.binary(),
     "TIMESTAMP": pa.timestamp("us"),
 }

@@ -26,9 +26,10 @@ def writing_scratch() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        reason = error.strerror or error  # A failed copy of a folder has none.
         raise ScratchError(
-            f"The temporary folder {gettempdir()} cannot be written to ({error.strerror}); free "
-            "some space, or name another folder in TMPDIR, and run the same command again."
+            f"The temporary folder {gettempdir()} cannot be written to ({reason}); free some "
+            "space, or name another folder in TMPDIR, and run the same command again."
         ) from None
 
 

@@ -63,7 +63,8 @@ class Restorations:
         """`ends` has the place of each recording's last frame that the option `share` leaves."""
         self._ends = ends
         self._model, self._computation = model, f"{algorithms}:{model.identity}"
-        self._clips = {clip.group_id: clip for clip in clips}
+        seconds = [clip.rig.second for clip in clips if clip.rig and clip.rig.second]
+        self._clips = {clip.group_id: clip for clip in (*clips, *seconds)}
         self._group = cache(self._whole_group)
 
     def __call__(self, frame: Frame) -> Restoration:

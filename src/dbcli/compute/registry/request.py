@@ -23,6 +23,7 @@ from dbcli.compute.registry.fingerprints import FunctionSpec
 from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
+from dbcli.compute.registry.rigs import store_rigs
 from dbcli.compute.registry.specs import Spec, label_and_dataset, parse_binding, with_options
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study, with_the_papers_parts
@@ -80,6 +81,7 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
         )
     asked = {scope for each in asked for scope in registry.interdependent(each)}
     asked = _with_files(registry, asked, adding)
+    store_rigs(registry, study.name, request.data)
     if request.retry_lost:
         retry_lost(registry, asked)
     return study.name, asked

@@ -116,7 +116,9 @@ def _text_files(folder: Path, depth: int = 6) -> Iterator[Path]:
         if not path.is_dir():
             if path.suffix.lower() in _SUFFIXES:
                 yield path
-        elif depth and not (path.name.isdigit() and (path / "rgb.txt").is_file()):
+        elif depth and not (
+            path.name.isdigit() and any(map(Path.exists, (path / "rgb.txt", path / "mav0")))
+        ):
             yield from _text_files(path, depth - 1)
 
 

@@ -19,7 +19,9 @@ from dbcli.compute.measures.tracker_errors import TrackerErrors
 from dbcli.compute.methods.registered import all_variants
 from dbcli.compute.methods.variants import Variant
 from dbcli.compute.stages.sequences import sequence_task
+from dbcli.compute.stages.tracker_layouts import by_layout, with_rig_files
 from dbcli.compute.trackers.command import CommandRun, placeholders
+from dbcli.compute.trackers.layouts import Layout
 from dbcli.compute.trackers.sequence_files import VIEW, WRITTEN, unbroken
 from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import digest, result_key
@@ -52,8 +54,10 @@ def first_tasks(context: Context) -> list[Task]:
         for clip in (clip for clip in context.clips() if clip.frames and clip.group_id in truths):
             frames = unbroken(clip)
             for variant in streams(variants, frames):
-                cells = partial(_run_cells, context, commands, variant)
-                tasks.append(sequence_task(clip, f"runs of {variant.label}", frames, cells))
+                for layout, asking in by_layout(context, commands, clip, variant.label):
+                    cells = partial(_run_cells, context, asking, variant, layout)
+                    task = sequence_task(clip, f"runs of {variant.label}", frames, cells)
+                    tasks.append(with_rig_files(context, task))
     return tasks
 
 
@@ -73,13 +77,19 @@ def _truths(context: Context) -> dict[str, str]:
 
 
 def _run_cells(
-    context: Context, commands: list[Row], variant: Variant, clip: Clip, frames: Sequence[Frame]
+    context: Context,
+    commands: list[Row],
+    variant: Variant,
+    layout: Layout,
+    clip: Clip,
+    frames: Sequence[Frame],
 ) -> Iterator[Cell]:
+    frames = layout.frames(frames)
     methods, own = zip(*map(variant.on, frames), strict=True)
     outputs = tuple(zip(frames, methods, strict=True))
     # A run's noise is drawn from each frame's name.
     shown = [(variant.keyed(frame).digest_with(WRITTEN), frame.name) for frame in frames]
-    stream = context.digest(variant.settings, shown, own)
+    stream = context.digest(variant.settings, shown, own, *layout.identity)
     seeds, megapixels = context.study.seeds.placebo, sum(f.pixels for f in frames) / 1e6
     cost_ms = (_COST_MS + 3 * (variant.settings or Method).cost_ms / len(seeds)) * megapixels
     for tracker in commands:
@@ -91,7 +101,7 @@ def _run_cells(
             told = {name: known[name] for name in placeholders(command.arguments) & known.keys()}
             key = result_key(stream, digest(tracker["digest"], seed, told))
             labels = variant.label, None, setting(tracker=command.label), "tracker_run", run
-            scorer = CommandRun(command, stream, seed, told, limit_s)
+            scorer = CommandRun(command, stream, seed, told, limit_s, layout)
             yield Cell(key, *labels, cost_ms, VIEW, scorer, outputs)
 
 
@@ -110,9 +120,16 @@ def _scoring_tasks(context: Context, trackers: dict[str, Row], runs: str) -> Ite
             options = TrackerOptions.model_validate_json(trackers[row["tracker"]]["options"])
             how = options.model_dump(exclude={"time_limit_s"}, exclude_defaults=True)
             how |= {"declared": declared} if (declared := (row["declared"] or "").split()) else {}
+            imu = (
+                rig.camera_in_imu
+                if options.layout == "euroc" and (rig := clips[item].rig)
+                else None
+            )
+            how |= {"camera_in_imu": imu} if imu else {}
             key = result_key(recording, context.digest("errors", row["digest"], row["fault"], how))
             labels = row["method"], None, setting(tracker=row["tracker"]), "tracker_errors"
             scorer = TrackerErrors(options, row["fault"], row["digest"], times, declared=declared)
+            scorer = replace(scorer, camera_in_body=np.reshape(imu, (4, 4))) if imu else scorer
             cells.append(Cell(key, *labels, row["run"], 5.0, VIEW, scorer, ()))
         prepare = partial(_with_poses, context, runs, item)
         yield Task(f"{item}/errors of runs", item, item, 0, cells.copy, prepare=prepare)
@@ -134,7 +151,8 @@ def _with_poses(context: Context, runs: str, item: str, cells: list[Cell]) -> li
         own = poses[scorer.digest].values.to_numpy() if scorer.digest else np.empty(0)
         if not len(scorer.frame_times):  # A ground truth without images.
             scorer = replace(scorer, frame_times=truth[:, 0])
-        scorer = replace(scorer, poses=own.reshape(-1, 8), truth=truth, camera_in_body=body)
+        mount = body if scorer.camera_in_body is None else scorer.camera_in_body
+        scorer = replace(scorer, poses=own.reshape(-1, 8), truth=truth, camera_in_body=mount)
         return cell._replace(scorer=scorer)
 
     return list(map(filled, cells))

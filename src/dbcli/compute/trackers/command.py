@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,14 +15,9 @@ from dbcli.compute.engine.outcomes import FailedError, Failure, Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
 from dbcli.compute.engine.scratch import scratch_folder, writing_scratch
+from dbcli.compute.trackers.layouts import TUM, Layout
 from dbcli.compute.trackers.programs import Ending, run_program
-from dbcli.compute.trackers.sequence_files import (
-    depth_files,
-    exported_names,
-    image_name,
-    run_image,
-    text_files,
-)
+from dbcli.compute.trackers.sequence_files import exported_names, run_image
 from dbcli.compute.usercode.code import UserCode
 from dbcli.compute.usercode.named_files import SCRIPTS, option_and_value, used_by_command
 from dbcli.errors import UserError
@@ -31,7 +26,6 @@ from dbcli.ingest.clips import Frame
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.pose_files import UnfitError
 from dbcli.ingest.trajectories import Run, read_run
-from dbcli.vision.conversion import to_bytes
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PATHS + LABELS)})\}}")
@@ -64,25 +58,30 @@ class _Stream:
     """A method's outputs on disk, without noise. All of its runs are made from them."""
 
     folder: Path
+    layout: Layout
     frames: list[Frame] = field(default_factory=list)
 
     def add(self, sample: Sample) -> None:
         frame = sample.scene.frame
-        image = image_name(frame), encode_png(to_bytes(sample.image))
-        for name, content in (image, *depth_files(sample.scene)):
-            (self.folder / name).parent.mkdir(exist_ok=True)
-            (self.folder / name).write_bytes(content)
+        image = self.layout.image_name(frame), encode_png(self.layout.pixels(sample.image))
+        _write(self.folder, [image, *self.layout.frame_files(sample.scene)])
         self.frames.append(frame)
 
     def write_run(self, sequence: Path, seed: int) -> None:
-        shutil.copytree(self.folder, sequence, ignore=shutil.ignore_patterns("rgb"))
-        (sequence / "rgb").mkdir()
+        shutil.copytree(self.folder, sequence, ignore=shutil.ignore_patterns("rgb", "mav0"))
         for frame in self.frames:
-            stored = np.fromfile(self.folder / image_name(frame), np.uint8)
-            pixels = np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR))[..., ::-1]
-            (sequence / image_name(frame)).write_bytes(run_image(pixels, seed, frame))
-        for name, content in text_files(self.frames):
-            (sequence / name).write_bytes(content)
+            name = self.layout.image_name(frame)
+            stored = np.fromfile(self.folder / name, np.uint8)
+            pixels = np.asarray(cv2.imdecode(stored, cv2.IMREAD_UNCHANGED))
+            pixels = pixels[..., ::-1] if pixels.ndim == 3 else pixels
+            _write(sequence, [(name, run_image(pixels, seed, frame))])
+        _write(sequence, self.layout.text_files(self.frames))
+
+
+def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +94,7 @@ class CommandRun(Measure):
     seed: int
     labels: Mapping[str, object]
     limit_s: float
+    layout: Layout = TUM
 
     @property
     def can_be_rehearsed(self) -> bool:
@@ -104,7 +104,9 @@ class CommandRun(Measure):
         if kept is None:
             self.command.refuse_unless_runnable()
         with writing_scratch():
-            stream = kept or sample.memo(self.stream, lambda: _Stream(scratch_folder()))
+            stream = kept or sample.memo(
+                self.stream, lambda: _Stream(scratch_folder(), self.layout)
+            )
             sample.memo((self.stream, "written"), lambda: stream.add(sample))
         return stream
 
@@ -155,7 +157,7 @@ class CommandRun(Measure):
         if not trajectory.is_file():
             return Run.lost("the command wrote no trajectory")
         try:
-            times = np.array([frame.time_s for frame in frames])
+            times = np.unique([frame.time_s or 0 for frame in frames])  # Two cameras share theirs.
             return read_run(trajectory, times, namings=[exported_names(frames)])
         except UnfitError as error:
             return Run.lost(error.fault, str(error))

@@ -141,6 +141,27 @@ def read_poses(path: Path, topic: str) -> Array:
     return table
 
 
+def list_imus(path: Path) -> dict[str, Any]:
+    """As `list_topics` gives the other topics."""
+    with _opened(path) as bag:
+        return {
+            topic: {"type": kind, "frame": ros.frame_of(next(_messages(bag, topic))[1])}
+            for topic, kind, *_ in bag.channels
+            if kind in ros.IMUS
+        }
+
+
+def read_imu(path: Path, topic: str) -> list[list[Any]]:
+    """Rows of a stamp in nanoseconds, the angular velocity and the acceleration."""
+    rows = []
+    with _opened(path) as bag:
+        for logged, message in _messages(bag, topic):
+            turn, push = message.angular_velocity, message.linear_acceleration
+            stamp = ros.stamp_ns(message) or logged
+            rows.append([stamp, turn.x, turn.y, turn.z, push.x, push.y, push.z])
+    return rows
+
+
 def _link_name(link: Any) -> str:
     """As evo names it."""
     return f"{_TF}:{ros.frame_of(link)}.{link.child_frame_id.lstrip('/')}"

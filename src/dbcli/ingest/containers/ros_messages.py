@@ -15,6 +15,7 @@ from dbcli.ingest.decoders.opencv import decode, header
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 CAMERAS = ("sensor_msgs/msg/CameraInfo",)
+IMUS = ("sensor_msgs/msg/Imu",)
 TRANSFORM = "geometry_msgs/msg/TransformStamped"
 POSES = (
     "geometry_msgs/msg/PoseStamped",

@@ -2,12 +2,14 @@
 
 A module for recordings has a `NAME`. It gives `find(path, query)`, which returns a `Place` for each
 of them, and `describe(place, query)`, which returns that one's `Footage`. `OPTIONS` are the data
-options that only it takes, and `HOMES` says where it looks for each part. Any other module gives
+options that only it takes, and `HOMES` says where it looks for each part. A format that can hold a
+second camera or an IMU gives `sensors_of(place, footage, query)`. Any other module gives
 `read(dataset, path, options, index)`, which returns a `Scan` or None. Modules are asked by their
 `ORDER`, so that the surest signs count first.
 """
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,11 +20,13 @@ from dbcli.errors import UserError
 from dbcli.ingest.containers import close_containers
 from dbcli.ingest.files import FileIndex, is_litter, subfolders
 from dbcli.ingest.recordings.footage import Query
+from dbcli.ingest.recordings.rigs import rig_row
 from dbcli.ingest.recordings.sets import Others, scan_recordings
 from dbcli.ingest.scan import Scan
 from dbcli.manifests.data import DataOptions
 from dbcli.manifests.study import PAPER
 from dbcli.messages import count, listing
+from dbcli.warehouse.reader import Row
 
 _PAIRED_SETS = ("gopro", "realblur_j", "realblur_r")
 
@@ -56,6 +60,17 @@ def scan_dataset(
         f"{path} holds no pairs for {dataset} and no sequence, but {_seen(path)}; name a folder of "
         f"one of these kinds: {supported}."
     )
+
+
+def scan_rigs(path: Path, names: Collection[str], query: Query) -> list[Row]:
+    """The rows of `rigs` for these recordings of a data set."""
+    try:
+        for reader in _readers():
+            if hasattr(reader, "find") and (places := reader.find(path, query)):
+                return [rig_row(reader, place, query) for place in places if place.name in names]
+    finally:
+        close_containers()
+    return []
 
 
 def _readers() -> list[ModuleType]:

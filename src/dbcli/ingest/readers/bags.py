@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +13,20 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.errors import UserError
 from dbcli.ingest.containers import check_frame_size
-from dbcli.ingest.containers.bag import list_images, list_topics, read_poses
+from dbcli.ingest.containers.bag import list_images, list_imus, list_topics, read_imu, read_poses
 from dbcli.ingest.files import files_in, plain_name
-from dbcli.ingest.recordings.calibration import Calibration, of_ros_camera
+from dbcli.ingest.recordings.calibration import Calibration, is_rectified, of_ros_camera
 from dbcli.ingest.recordings.finding import find_files
-from dbcli.ingest.recordings.footage import NO_FRAMES, Footage, Inside, Place, Query, Shot, Stream
+from dbcli.ingest.recordings.footage import (
+    NO_FRAMES,
+    Footage,
+    Inside,
+    Place,
+    Query,
+    Sensors,
+    Shot,
+    Stream,
+)
 from dbcli.ingest.recordings.timing import rising
 from dbcli.ingest.recordings.topics import Topics
 from dbcli.ingest.recordings.truth import Truth
@@ -63,15 +73,7 @@ def find(path: Path, query: Query) -> list[Place]:
 
 
 def describe(place: Place, query: Query) -> Footage:
-    parts = [_contents(bag, query) for bag in place.files]
-    merged = {
-        key: {k: v for p in parts[::-1] for k, v in p[key].items()} for key in ("topics", "static")
-    }
-    topics = Topics(place.path, merged, query)
-
-    def bags(topic: str) -> tuple[Path, ...]:
-        return tuple(b for b, p in zip(place.files, parts, strict=True) if topic in p["topics"])
-
+    topics, bags = _topics(place, [_contents(bag, query) for bag in place.files], query)
     frames, poses = topics.frames(), topics.poses()
     digests = {file: query.index.digest(file) for bag in place.files for file in _files(bag)}
     if not frames:
@@ -96,6 +98,46 @@ def describe(place: Place, query: Query) -> Footage:
         digests,
         frames,
     )
+
+
+def sensors_of(place: Place, footage: Footage, query: Query) -> Sensors:
+    parts = [_contents(bag, query) for bag in place.files]
+    for bag, part in zip(place.files, parts, strict=True):
+        part["topics"] = part["topics"] | _listed(bag, "imus", partial(list_imus, bag), query)
+    (topics, bags), first, sensors = _topics(place, parts, query), footage.topic, Sensors()
+    if imu := topics.imu():
+        rows = {row[0]: row for bag in bags(imu) for row in read_imu(bag, imu)}
+        if not all(any(any(row[at : at + 3]) for row in rows.values()) for at in (1, 4)):
+            raise UserError(
+                f"{imu} in {place.path} lacks the angular velocity or the acceleration; name a "
+                f"topic that has both with {query.flag('imu_topic=NAME')}, or none."
+            )
+        sensors = Sensors(topics.mount(imu, first), imu=sorted(rows.values()))
+    if not (second := topics.second(first)):
+        return sensors
+    info, beside = topics.second_info(second), topics.mount(first, second)
+    calibration = of_ros_camera(second, info, second) if info else Calibration()
+    if info and is_rectified(second) and info["p"][0] and info["p"][3]:
+        beside = np.eye(4)
+        beside[0, 3] = -info["p"][3] / info["p"][0]
+    elif topics.known[first]["frame"] == topics.known[second]["frame"]:
+        beside = None  # Some drivers give both cameras the left one's frame.
+    stream = _stream(bags(second), second, query)
+    return replace(sensors, second=stream, second_calibration=replace(calibration, mount=beside))
+
+
+def _topics(
+    place: Place, parts: list[dict[str, Any]], query: Query
+) -> tuple[Topics, Callable[[str], tuple[Path, ...]]]:
+    """Those of all its bags, whose contents are `parts`, and which of the bags have a topic."""
+    merged = {
+        key: {k: v for p in parts[::-1] for k, v in p[key].items()} for key in ("topics", "static")
+    }
+
+    def bags(topic: str) -> tuple[Path, ...]:
+        return tuple(b for b, p in zip(place.files, parts, strict=True) if topic in p["topics"])
+
+    return Topics(place.path, merged, query), bags
 
 
 def _depth_scale(topic: dict[str, Any]) -> float:
@@ -169,7 +211,8 @@ def _stream(bags: Sequence[Path], topic: str, query: Query) -> Stream:
         check_frame_size(image.width, image.height, image.bag)
         inside = Inside(f"bag {image.logged} {topic}", image.digest, image.width, image.height)
         shots.append(Shot(f"{number:06d}", image.bag, inside))
-    return Stream(topic, rising([image.stamp / 10**9 for image in once]), shots)
+    stamps = [image.stamp for image in once]
+    return Stream(topic, rising([stamp / 10**9 for stamp in stamps]), shots, stamps_ns=stamps)
 
 
 def _stamped(images: list[_Image], subject: str) -> list[_Image]:

@@ -1,15 +1,24 @@
 """EuRoC's layout, which TUM-VI's export shares: `mav0/cam0/data.csv`, in nanoseconds."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from dbcli.errors import UserError
 from dbcli.ingest.files import find_folders, subfolders
-from dbcli.ingest.recordings.calibration import Calibration, read_calibration, read_mount
-from dbcli.ingest.recordings.footage import Footage, Place, Query, Stream
+from dbcli.ingest.recordings.calibration import (
+    Calibration,
+    read_calibration,
+    read_mount,
+    read_second_camera,
+    seen_from,
+)
+from dbcli.ingest.recordings.footage import Footage, Place, Query, Sensors, Stream
+from dbcli.ingest.recordings.second_camera import second_camera
+from dbcli.ingest.recordings.timing import rising
 from dbcli.ingest.recordings.truth import Truth
-from dbcli.ingest.tum_text import read_image_list
+from dbcli.ingest.tum_text import in_seconds, read_stamped_files
 from dbcli.messages import listing
 
 NAME = "EuRoC's layout"
@@ -37,16 +46,36 @@ def describe(place: Place, query: Query) -> Footage:
             f"{sensors} has no camera {camera}; set {query.dataset}.camera to one of "
             f"{listing(cameras)}."
         )
-    times, files = read_image_list(sensors / camera / "data.csv", in_ns=True)
-    paths = [sensors / camera / "data" / file for file in files]
+    frames = _stream(sensors / camera)
     homes = (sensors / camera / "sensor.yaml", sensors.resolve().parent / "dso" / "camchain.yaml")
     file = next(filter(Path.is_file, homes), None)
     calibration = read_calibration(file, camera) if file else Calibration()
-    return Footage(
-        Stream.of_files(f"{camera}/data.csv", times, paths),
-        calibration=calibration,
-        truth=_truth(sensors, calibration),
-    )
+    return Footage(frames, calibration=calibration, truth=_truth(sensors, calibration))
+
+
+def sensors_of(place: Place, footage: Footage, query: Query) -> Sensors:
+    folder, first = place.folder, footage.calibration
+    camera = query.options.camera or _cameras(folder)[0]
+    files = {name: folder / name for name in ("body.yaml", "imu0/data.csv", "imu0/sensor.yaml")}
+    files["cam0/sensor.yaml"] = folder / camera / "sensor.yaml"
+    sensors = Sensors(first.mount)
+    if second := second_camera(camera, _cameras(folder), folder, query):
+        file = files["cam1/sensor.yaml"] = folder / second / "sensor.yaml"
+        if file.is_file():
+            calibration = seen_from(first, read_calibration(file))
+        else:
+            in_camchain = first.file and read_second_camera(first.file, first, second)
+            calibration = in_camchain or Calibration()
+        sensors = Sensors(first.mount, _stream(folder / second), calibration)
+    return replace(sensors, originals={name: f for name, f in files.items() if f.is_file()})
+
+
+def _stream(camera: Path) -> Stream:
+    files = read_stamped_files(listed := camera / "data.csv", in_ns=True)
+    times = in_seconds(rising([stamp / 10**9 for stamp in files]), listed)
+    paths = [camera / "data" / file for file in files.values()]
+    stream = Stream.of_files(f"{camera.name}/data.csv", times, paths)
+    return stream._replace(stamps_ns=list(map(int, files)))
 
 
 def _cameras(folder: Path) -> list[str]:

@@ -9,8 +9,9 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.errors import UserError
 from dbcli.ingest.files import find_folders, images_in
-from dbcli.ingest.recordings.calibration import Calibration, pinhole
-from dbcli.ingest.recordings.footage import Footage, Place, Query, Stream
+from dbcli.ingest.recordings.calibration import Calibration, pinhole, seen_from
+from dbcli.ingest.recordings.footage import Footage, Place, Query, Sensors, Stream
+from dbcli.ingest.recordings.second_camera import second_camera
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.ingest.tum_text import numbers, read_times
 from dbcli.messages import listing
@@ -39,18 +40,31 @@ def describe(place: Place, query: Query) -> Footage:
             f"{folder} has no camera {camera}; set {query.dataset}.camera to one of "
             f"{listing(cameras)}."
         )
-    files = images_in(folder / camera)
-    times = read_times(folder / "times.txt", len(files), folder / camera)
-    file = folder / "calib.txt"
-    calibration = _calibration(file, f"P{camera[-1]}") if file.exists() else Calibration()
+    frames, calibration = _camera(folder, camera)
     tops = folder.parent.parent, folder.resolve().parent.parent
     homes = [folder / "poses.txt", *(top / "poses" / f"{place.name}.txt" for top in tops)]
     poses = next(filter(Path.is_file, homes), None)
     return Footage(
-        Stream.of_files(camera, times, files),
+        frames,
         calibration=calibration,
         truth=Truth((poses,), "kitti", mount=calibration.mount) if poses else None,
     )
+
+
+def sensors_of(place: Place, footage: Footage, query: Query) -> Sensors:
+    folder, first = place.folder, footage.calibration
+    if not (second := second_camera(footage.frames.label, _cameras(folder), folder, query)):
+        return Sensors(first.mount)
+    frames, calibration = _camera(folder, second)
+    return Sensors(first.mount, frames, seen_from(first, calibration))
+
+
+def _camera(folder: Path, camera: str) -> tuple[Stream, Calibration]:
+    files = images_in(folder / camera)
+    times = read_times(folder / "times.txt", len(files), folder / camera)
+    file = folder / "calib.txt"
+    calibration = _calibration(file, f"P{camera[-1]}") if file.exists() else Calibration()
+    return Stream.of_files(camera, times, files), calibration
 
 
 def _cameras(folder: Path) -> list[str]:

@@ -22,6 +22,7 @@ _RADTAN = (
     "modified-brown-conrady", "inverse-brown-conrady",
 )  # fmt: skip
 _EQUIDISTANT = ("equidistant", "equi", "fisheye", "kannala-brandt", "kannala-brandt4")
+_MOUNTS = ("T_BS", "T_cam_imu", "T_imu_cam")
 
 
 class UnknownModelError(UserError):
@@ -80,9 +81,13 @@ def pinhole(
         return Calibration(camera, None, size, mount, f"{source} has {error}")
 
 
+def is_rectified(topic: str) -> bool:
+    return bool({"rect", "rectified"} & {*re.split(r"[\W_]", topic.lower())})
+
+
 def of_ros_camera(source: object, info: dict[str, Any], topic: str) -> Calibration:
     """`info` has the fields of a CameraInfo in lower case. Rectified images have the matrix P."""
-    rectified = {"rect", "rectified"} & {*re.split(r"[\W_]", topic.lower())}
+    rectified = is_rectified(topic)
     matrix = np.reshape(info["p"], (3, 4)) if rectified else np.reshape(info["k"], (3, 3))
     if not matrix[0, 0]:  # So ROS marks a camera that was never calibrated.
         return Calibration()
@@ -131,13 +136,37 @@ def read_mount(path: Path) -> Array | None:
         raise UserError(f"In {path}, T_BS is no 4×4 matrix; correct it.") from None
 
 
-def _camera_of(camchain: dict[str, Any], topic: str) -> str:
-    """The camera that was calibrated on this topic, else the first."""
+def read_second_camera(path: Path, first: Calibration, name: str) -> Calibration | None:
+    """From a camchain that has one, with its pose as the first camera sees it.
+
+    `name` is that of its folder, or its topic.
+    """
+    document = _read_yaml(path) if path.suffix.lower() in (".yaml", ".yml") else {}
+    if (camera := name if name in document else _camera_of(document, name, "cam1")) not in document:
+        return None
+    second = seen_from(first, read_calibration(path, camera))
+    if second.mount is not None:
+        return second
+    try:  # Without an IMU, Kalibr gives only the step from the camera before.
+        return replace(second, mount=_mount(path, document[camera], ("T_cn_cnm1",)))
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise UserError(f"In {path}, T_cn_cnm1 is no 4×4 matrix; correct it.") from None
+
+
+def seen_from(first: Calibration, second: Calibration) -> Calibration:
+    """The second camera, with its pose on the first in place of that on their body."""
+    if first.mount is None or second.mount is None:
+        return replace(second, mount=None)
+    return replace(second, mount=np.linalg.inv(first.mount) @ second.mount)
+
+
+def _camera_of(camchain: dict[str, Any], topic: str, default: str = "cam0") -> str:
+    """The camera that was calibrated on this topic."""
     names = {topic.strip("/"), topic.removesuffix("/compressed").strip("/")}
     for name, entry in camchain.items():
         if isinstance(entry, dict) and str(entry.get("rostopic")).strip("/") in names:
             return name
-    return "cam0"
+    return default
 
 
 def _of_sensor(path: Path, sensor: dict[str, Any]) -> Calibration:
@@ -167,9 +196,9 @@ def _of_ros_file(path: Path, document: dict[str, Any], topic: str) -> Calibratio
     return of_ros_camera(path, info, topic)
 
 
-def _mount(path: Path, sensor: dict[str, Any]) -> Array | None:
+def _mount(path: Path, sensor: dict[str, Any], keys: Sequence[str] = _MOUNTS) -> Array | None:
     """EuRoC and OpenVINS give the sensor in the body, and Kalibr the body in the sensor."""
-    if not (key := next((k for k in ("T_BS", "T_cam_imu", "T_imu_cam") if k in sensor), None)):
+    if not (key := next((k for k in keys if k in sensor), None)):
         return None
     values = sensor[key]["data"] if isinstance(sensor[key], dict) else sensor[key]
     matrix = np.array(values, float).reshape(4, 4)
@@ -177,7 +206,7 @@ def _mount(path: Path, sensor: dict[str, Any]) -> Array | None:
     rigid = np.allclose(turn @ turn.T, np.eye(3), atol=0.01) and np.linalg.det(turn) > 0
     if not (rigid and np.isfinite(matrix).all() and np.allclose(matrix[3], [0, 0, 0, 1])):
         raise UserError(f"In {path}, {key} is no rotation with a translation; correct it.")
-    return np.linalg.inv(matrix) if key == "T_cam_imu" else matrix
+    return np.linalg.inv(matrix) if key in ("T_cam_imu", "T_cn_cnm1") else matrix
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:

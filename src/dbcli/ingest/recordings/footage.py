@@ -84,6 +84,8 @@ class Stream(NamedTuple):
     shots: Sequence[Shot]
     #: A video's first timestamp is its container's choice, and says nothing of its moment.
     is_video: bool = False
+    #: Its times in whole nanoseconds, where the format has those. A float cannot hold them.
+    stamps_ns: Sequence[int] = ()
 
     @classmethod
     def of_files(cls, label: str, times: Array, paths: Sequence[Path]) -> "Stream":
@@ -115,3 +117,18 @@ class Footage:
         """The files that its camera and its poses come from."""
         lens = [self.calibration.file] if self.calibration.file else []
         return {*lens, *(self.truth.files if self.truth and self.truth.form != "bag" else ())}
+
+
+@dataclass(frozen=True)
+class Sensors:
+    """What a recording has beside its footage, for stereo and visual-inertial trackers."""
+
+    #: The pose of the footage's camera on the body, as 4×4. With an IMU, that is the body.
+    mount: Array | None = None
+    second: Stream | None = None
+    #: Its `mount` is the second camera's pose as the first sees it.
+    second_calibration: Calibration = field(default_factory=Calibration)
+    #: Rows of a stamp in nanoseconds, the angular velocity and the acceleration.
+    imu: Sequence[Sequence[float]] = ()
+    #: The files that it has in EuRoC's form already, by their paths from `mav0`.
+    originals: Mapping[str, Path] = field(default_factory=dict)

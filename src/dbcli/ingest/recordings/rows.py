@@ -58,8 +58,8 @@ def write(place: Place, footage: Footage, recording: Recording, query: Query) ->
         sides["depth"] = choice.depth
     if footage.reference:
         sides["reference"] = references(where, stream, footage.reference, choice.kept)
-    infos = {side: _inspect(shots, query.index) for side, shots in sides.items()}
-    size = _one_size([info for own in infos.values() for info in own])
+    infos = {side: inspect_shots(shots, query.index) for side, shots in sides.items()}
+    size = one_size([info for own in infos.values() for info in own])
     check_size(where, size, footage, recording, query)
     frames: list[Row] = [
         {
@@ -109,7 +109,7 @@ def _read_truth(place: Place, footage: Footage, query: Query) -> tuple[Poses | N
     return poses, {"truth_source": truth.stored(place.folder)}
 
 
-def _inspect(shots: Sequence[Shot], index: FileIndex) -> list[FileInfo]:
+def inspect_shots(shots: Sequence[Shot], index: FileIndex) -> list[FileInfo]:
     files = iter(index.inspect([shot.path for shot in shots if not shot.inside]))
     return [
         FileInfo(f"image {shot.name} of {shot.path}", "", *shot.inside[1:], problem=None)
@@ -119,7 +119,7 @@ def _inspect(shots: Sequence[Shot], index: FileIndex) -> list[FileInfo]:
     ]
 
 
-def _one_size(infos: Sequence[FileInfo]) -> tuple[int, int]:
+def one_size(infos: Sequence[FileInfo]) -> tuple[int, int]:
     if problems := [problem for info in infos if (problem := info.problem_as_data)]:
         more = f" The sequence has {count(len(problems), 'such file')}." * (len(problems) > 1)
         raise UserError(problems[0] + more)

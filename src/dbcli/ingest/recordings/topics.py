@@ -11,8 +11,9 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
-from dbcli.ingest.containers.ros_messages import CAMERAS, IMAGES, POSES
+from dbcli.ingest.containers.ros_messages import CAMERAS, IMAGES, IMUS, POSES
 from dbcli.ingest.recordings.footage import Query
+from dbcli.ingest.recordings.second_camera import second_camera
 from dbcli.ingest.recordings.setup import NONE
 from dbcli.messages import listing, say
 from dbcli.vision.geometry import to_matrices
@@ -74,6 +75,19 @@ class Topics:
         if not fitting and len(self._images) == 1 and not self._depths:
             fitting = cameras
         return self._only(fitting, cameras, "camera_info_topic", f"the camera of {frames}")
+
+    def second(self, frames: str) -> str | None:
+        return second_camera(frames, self._images, self._path, self._query)
+
+    def second_info(self, second: str) -> dict[str, Any] | None:
+        """The fields of the CameraInfo that lies beside the second camera's images."""
+        return next((self.known[name]["camera"] for name in self._cameras_beside(second)), None)
+
+    def imu(self) -> str | None:
+        imus = self._of(IMUS)
+        if self._query.options.imu_topic:
+            return self._stated("imu_topic", imus, "IMU")
+        return self._only(imus, imus, "imu_topic", "the IMU")
 
     def poses(self) -> str | None:
         poses, options = self._of(POSES), self._query.options

@@ -27,6 +27,7 @@ select
     a.*,
     count(p.run) as planned
 from asked as a
+anti join one_camera_streams using (study, dataset, item_id, tracker, method)
 left join planned_runs as p using (study, dataset, item_id, tracker, method)
 group by all
 having planned != a.expected

@@ -13,6 +13,15 @@ with of_frames as (
         unnest([rgb_reading, '{}', reference_reading]) as reading,
         unnest([rgb_locator, depth_locator, reference_locator]) as locator
     from sequence_frames
+    union all
+    select
+        dataset,
+        item_id,
+        unnest(second_paths) as path,
+        unnest(second_digests) as digest,
+        unnest(second_readings) as reading,
+        unnest(second_locators) as locator
+    from rigs
 ),
 
 recorded as (
@@ -26,6 +35,13 @@ recorded as (
         * exclude (is_container),
         nullif(is_container, false) as is_container
     from recording_files
+    union all by name
+    select
+        dataset,
+        item_id,
+        unnest(source_paths) as path,
+        unnest(source_digests) as digest
+    from rigs
 )
 
 select
