@@ -29,6 +29,8 @@ class TrackerOptions(Settings):
     #: A command is given at most so many frames of a recording, evenly spaced.
     max_frames: Annotated[int, Field(ge=3)] | None = None
     time_limit_s: Positive | None = None
+    #: How `{sequence}` is laid out. Only EuRoC's has a second camera and an IMU.
+    layout: Literal["tum", "euroc"] = "tum"
 
     def for_scoring(self) -> dict[str, Any]:
         """Those that decide a stored trajectory's scores, and so enter their keys."""

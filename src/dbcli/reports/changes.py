@@ -78,7 +78,7 @@ def effect(row: Row) -> tuple[str, tuple[str, ...]]:
 def unit(row: Row) -> str:
     """What follows a number of this row's metric in a sentence."""
     if row.get("tracker"):
-        return "m of ATE"
+        return "m of ATE" if row["quantity"] == "ate_rmse_m" else "flow agreement"
     return row["unit"] or _UNITS.get(row["quantity"], "")
 
 

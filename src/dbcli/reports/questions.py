@@ -18,7 +18,10 @@ MEANINGS = {
     "net_anchored": "correct minus wrong matches with the sharp frame",
     "step_accuracy": "1 for the camera's true motion, 0 if lost",
     "ate_rmse_m": "distance from the true path, so less is better",
+    "flow_agreement": "1 if the poses explain the motion in the input's frames, 0 if not",
 }
+#: The quantities by which a user's tracker is judged.
+TRACKER_SCORES = {"ate_rmse_m": "ATE (m)", "flow_agreement": "Flow agreement"}
 _SQL = """select answers.*, label, unit, decimals, quantity
 from answers left join metrics using (metric)
 where study = $study and stored_dataset = $dataset and baseline = $baseline
@@ -134,7 +137,8 @@ def _columns(rows: list[Row]) -> dict[Key, Column]:
         key = row["question"], row["tracker"]
         if row["tracker"]:
             title = f"Trajectory by {row['tracker']}"
-            columns[key] = Column(title, "ATE (m)", MEANINGS["ate_rmse_m"])
+            quantity = row["quantity"]
+            columns[key] = Column(title, TRACKER_SCORES[quantity], MEANINGS[quantity])
         elif row["verdict"]:
             metric = row["label"] + (f" ({row['unit']})" if row["unit"] else "")
             columns[key] = Column(columns[key].title, metric, MEANINGS.get(row["quantity"], ""))

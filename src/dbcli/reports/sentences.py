@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from dbcli.messages import count
 from dbcli.reports.changes import median, reading
-from dbcli.reports.content import Finding
+from dbcli.reports.content import Finding, visible
 from dbcli.reports.questions import RECORDINGS, Answers, Key, reasons_of
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -14,6 +15,8 @@ _DEMO_METHODS = {
     "oversharpened": "a strong unsharp mask",
     "phantom_detail": "invented texture",
 }
+
+_TRIPLES = "from tracker_triples where study = $study and dataset = $dataset and tracker = $tracker"
 
 
 def findings(source: Source, found: Sequence[Answers]) -> Iterator[Finding]:
@@ -40,6 +43,20 @@ def series_notes(source: Source) -> Iterator[str]:
             f"{first} to {last} are a series of {len(rows)}, which the page draws as a curve. "
             f"Here {last} stands for them all; add --method LABEL to see another."
         )
+
+
+def flow_notes(source: Source, found: Sequence[Answers]) -> Iterator[str]:
+    """What an answer without ground truth rests on, and what it cannot see."""
+    for answers in found:
+        by_flow = (row for row in answers.cells if row["quantity"] == "flow_agreement")
+        for tracker in sorted({row["tracker"] for row in by_flow if row["verdict"]}):
+            [basis] = source.query(_TRIPLES, dataset=answers.dataset, tracker=tracker).rows
+            yield (
+                f"{answers.place} has no ground truth, so {visible(tracker)} is judged by flow "
+                "agreement, which cannot see slow drift or a missed loop. It rests on "
+                f"{count(basis['n_triples'], 'triple')} of frames; in {basis['n_dropped']:,} more, "
+                "too few corners could be followed."
+            )
 
 
 def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:

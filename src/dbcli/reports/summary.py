@@ -21,7 +21,7 @@ from dbcli.reports.questions import (
 )
 from dbcli.reports.sections import broken
 from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
-from dbcli.reports.sentences import findings, rule, series_notes
+from dbcli.reports.sentences import findings, flow_notes, rule, series_notes
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -34,6 +34,16 @@ _FURTHER = """select further_scores.*, label, unit, decimals, quantity, detector
 from further_scores join metrics using (metric)
 where study = $study and baseline = $baseline
 order by metric_order, dataset, method"""
+_BESIDE_TRACKERS = """select s.* exclude (tracker), label, unit, decimals, quantity, detector,
+    null as verdict, null as reason
+from tracker_scores as s join metrics using (metric)
+where study = $study and baseline = $baseline and dataset = $dataset and tracker = $tracker
+order by metric"""
+#: What stands under a tracker's answer, for each quantity that can carry that answer.
+_BESIDE = {
+    "ate_rmse_m": ("flow_agreement", "track_length"),
+    "flow_agreement": ("posed_share", "track_length"),
+}
 
 
 class _Line(NamedTuple):
@@ -53,7 +63,7 @@ def summary(source: Source) -> list[Excerpt]:
         lines = [line for line in lines if not _is_second_opinion(source, line.row)]
     letters = lettered([line.row for line in lines if line.row["reason"]])
     excerpts = [_answers(lines, letters)] if lines else []
-    notes = [*unanswered(found), *series_notes(source)]
+    notes = [*unanswered(found), *series_notes(source), *flow_notes(source, found)]
     if excerpts:
         arrow = f"Each arrow leads from the mean score of {source.baseline_name} to the method's."
         reasons = (
@@ -85,9 +95,19 @@ def _lines(source: Source, answers: Answers) -> Iterator[_Line]:
             for key, column in answers.columns.items():
                 if key[0] == question and column.metric and (row := cells.get(key)):
                     yield _Line(answers, method, " by ".join(filter(None, key)), row)
+                    for beside in _beside_tracker(source, answers.dataset, row):
+                        yield _Line(answers, method, f"  {beside['label']}", beside)
             for row in further:
                 if (row["method"], row["question"]) == (method, question):
                     yield _Line(answers, method, f"  {row['label']}", row)
+
+
+def _beside_tracker(source: Source, dataset: str, answer: Row) -> list[Row]:
+    if not answer["tracker"]:
+        return []
+    rows = source.query(_BESIDE_TRACKERS, dataset=dataset, tracker=answer["tracker"]).rows
+    wanted = _BESIDE[answer["quantity"]]
+    return [row for row in rows if row["method"] == answer["method"] and row["quantity"] in wanted]
 
 
 def _has_line(row: Row) -> bool:

@@ -121,6 +121,8 @@ def _register(
     elif label in named.trajectories:
         folder = (named.folder / Path(named.trajectories[label]).expanduser()).absolute()
         row, files = folder_rows(registry, study, label, folder)
+    if is_colmap(row) and "layout" in options:
+        raise UserError(f"COLMAP uses one camera and no IMU; leave out {label}.layout.")
     if old and options.get("time_limit_s") != json.loads(old["options"]).get("time_limit_s"):
         own = f"study = {literal(study)} and tracker = {literal(label)}"
         _drop_runs(registry, f"{own} and timed_out")

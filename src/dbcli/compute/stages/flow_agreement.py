@@ -56,6 +56,7 @@ class _Planner:
         self.context, self.recording, self.gap = context, recording, gap
         self.item, self.label = recording.clip.group_id, tracker["tracker"]
         self.options, (self.camera, self.lens) = options_of(tracker), recording.optics(tracker)
+        self.mount = recording.mount(tracker)
         self.frames = [frame for frame in recording.frames(tracker) if not frame.trimmed]
         self.times = np.array([frame.time_s for frame in self.frames])
         self.poses = partial(stored_poses, context, source, self.item)
@@ -115,7 +116,7 @@ class _Planner:
 
     def _score(self, run: Row, keys: list[str]) -> Cell:
         assert self.camera
-        mount, declared = self.recording.camera_in_body, (run["declared"] or "").split()
+        mount, declared = self.mount, (run["declared"] or "").split()
         optics = self.camera, self.lens, None if mount is None else mount.tolist()
         how = "flow", run["digest"], declared, self.options.for_scoring()
         key = result_key(digest(keys, optics), self.context.digest(how))

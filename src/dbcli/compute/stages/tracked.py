@@ -46,6 +46,13 @@ class Tracked:
             return [replace(frame, camera=camera, lens=lens) for frame in frames]
         return frames
 
+    def mount(self, tracker: Row) -> Array | None:
+        """The camera's pose on the body whose poses it may give. With an IMU, that is the IMU."""
+        rig = self.clip.rig
+        if options_of(tracker).layout == "euroc" and rig and rig.camera_in_imu:
+            return np.reshape(rig.camera_in_imu, (4, 4))
+        return self.camera_in_body
+
     def optics(self, tracker: Row) -> tuple[Camera | None, Lens | None]:
         """The recording's own, or else those that COLMAP has found."""
         if found := self.found.get(tracker["tracker"]) or next(iter(self.found.values()), None):

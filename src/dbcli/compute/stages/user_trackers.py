@@ -29,8 +29,10 @@ from dbcli.compute.stages.tracked import (
     study_trackers,
     tracked_recordings,
 )
+from dbcli.compute.stages.tracker_layouts import layout_of, with_rig_files
 from dbcli.compute.trackers.colmap import command_of, options_of
 from dbcli.compute.trackers.command import CommandRun, placeholders
+from dbcli.compute.trackers.layouts import Layout
 from dbcli.compute.trackers.sequence_files import VIEW, WRITTEN, unbroken
 from dbcli.digests import digest, result_key
 from dbcli.ingest.clips import Clip, Frame
@@ -54,11 +56,9 @@ def first_tasks(context: Context) -> list[Task]:
     if commands := [row for row in trackers.values() if row["kind"] == "command"]:
         variants = all_variants(context)
         for recording in (r for r in recordings.values() if r.clip.frames):
-            frames = unbroken(recording.clip)
-            for variant in streams(variants, frames):
-                cells = partial(_cells_of_stream, context, commands, variant, recording)
-                name = f"runs of {variant.label}"
-                tasks.append(sequence_task(recording.clip, name, frames, cells))
+            for variant in streams(variants, unbroken(recording.clip)):
+                for tracker in commands:
+                    tasks += _run_tasks(context, recording, variant, tracker)
     return tasks
 
 
@@ -72,35 +72,42 @@ def further_tasks(context: Context) -> list[Task]:
     ]
 
 
-def _cells_of_stream(
-    context: Context, commands: list[Row], variant: Variant, recording: Tracked, *_: object
-) -> Iterator[Cell]:
-    for tracker in commands:
-        frames = recording.frames(tracker)
-        yield from _run_cells(context, [tracker], variant, recording.clip, frames)
+def _run_tasks(
+    context: Context, recording: Tracked, variant: Variant, tracker: Row
+) -> Iterator[Task]:
+    """All trackers' tasks on a stream have one name, so the method restores its frames once."""
+    clip = recording.clip
+    if layout := layout_of(context, tracker, clip, variant.label):
+        cells = partial(_run_cells, context, tracker, variant, layout)
+        task = sequence_task(clip, f"runs of {variant.label}", recording.frames(tracker), cells)
+        yield with_rig_files(context, task)
 
 
 def _run_cells(
-    context: Context, commands: list[Row], variant: Variant, clip: Clip, frames: Sequence[Frame]
+    context: Context,
+    tracker: Row,
+    variant: Variant,
+    layout: Layout,
+    clip: Clip,
+    frames: Sequence[Frame],
 ) -> Iterator[Cell]:
-    methods, own = zip(*map(variant.on, frames), strict=True)
+    frames = layout.frames(frames)
+    methods, identities = zip(*map(variant.on, frames), strict=True)
     outputs = tuple(zip(frames, methods, strict=True))
     # A run's noise is drawn from each frame's name.
     shown = [(variant.keyed(frame).digest_with(WRITTEN), frame.name) for frame in frames]
-    stream = context.digest(variant.settings, shown, own)
+    stream = context.digest(variant.settings, shown, identities, *layout.identity)
     seeds, megapixels = context.study.seeds.placebo, sum(f.pixels for f in frames) / 1e6
     cost_ms = (_COST_MS + 3 * (variant.settings or Method).cost_ms / len(seeds)) * megapixels
-    for tracker in commands:
-        command = command_of(tracker)
-        limit_s = options_of(tracker).limit_s(len(frames))
-        for run, seed in enumerate(seeds, 1):
-            known = {"dataset": context.scope.dataset, "name": clip.group_id}
-            known |= {"method": variant.label, "run": str(run)}
-            told = {name: known[name] for name in placeholders(command.arguments) & known.keys()}
-            key = result_key(stream, digest(tracker["digest"], seed, told))
-            labels = variant.label, None, setting(tracker=command.label), "tracker_run", run
-            scorer = CommandRun(command, stream, seed, told, limit_s)
-            yield Cell(key, *labels, cost_ms, VIEW, scorer, outputs)
+    command, limit_s = command_of(tracker), options_of(tracker).limit_s(len(frames))
+    for run, seed in enumerate(seeds, 1):
+        known = {"dataset": context.scope.dataset, "name": clip.group_id}
+        known |= {"method": variant.label, "run": str(run)}
+        told = {name: known[name] for name in placeholders(command.arguments) & known.keys()}
+        key = result_key(stream, digest(tracker["digest"], seed, told))
+        labels = variant.label, None, setting(tracker=command.label), "tracker_run", run
+        scorer = CommandRun(command, stream, seed, told, limit_s, layout)
+        yield Cell(key, *labels, cost_ms, VIEW, scorer, outputs)
 
 
 def _scoring_tasks(
@@ -123,12 +130,17 @@ def _scoring_cells(
 ) -> Iterator[Cell]:
     times = np.array([frame.time_s for frame in recording.frames(tracker)])
     shown, options = digest(recording.truth, times.tolist()), options_of(tracker)
+    mount = recording.mount(tracker)
     for row in runs:
         how = options.for_scoring()
+        if options.layout == "euroc" and mount is not None:
+            how["mount"] = mount.tolist()
         how |= {"declared": declared} if (declared := (row["declared"] or "").split()) else {}
         key = result_key(shown, context.digest("errors", row["digest"], row["fault"], how))
         labels = row["method"], None, setting(tracker=row["tracker"]), "tracker_errors"
-        scorer = TrackerErrors(options, row["fault"], row["digest"], times, declared=declared)
+        scorer = TrackerErrors(
+            options, row["fault"], row["digest"], times, camera_in_body=mount, declared=declared
+        )
         yield Cell(key, *labels, row["run"], 5.0, VIEW, scorer, ())
 
 
@@ -145,7 +157,7 @@ def _with_poses(context: Context, runs: str, recording: Tracked, cells: list[Cel
         if truth is not None and not len(scorer.frame_times):  # A ground truth without images.
             scorer = replace(scorer, frame_times=truth[:, 0])
         run = poses[scorer.digest] if scorer.digest else np.empty((0, 8))
-        scorer = replace(scorer, poses=run, truth=truth, camera_in_body=recording.camera_in_body)
+        scorer = replace(scorer, poses=run, truth=truth)
         return cell._replace(scorer=scorer)
 
     return list(map(filled, cells))

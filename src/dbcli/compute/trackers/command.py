@@ -4,26 +4,21 @@ import json
 import re
 import shutil
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from dbcli.compute.engine.outcomes import Result, Rows
+from dbcli.compute.engine.outcomes import FailedError, Failure, Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
-from dbcli.compute.engine.scratch import scratch_folder
+from dbcli.compute.engine.scratch import scratch_folder, writing_scratch
+from dbcli.compute.trackers.layouts import TUM, Layout
 from dbcli.compute.trackers.metrics_file import read_metrics
 from dbcli.compute.trackers.programs import Ending, run_program
-from dbcli.compute.trackers.sequence_files import (
-    depth_files,
-    exported_names,
-    image_name,
-    run_image,
-    text_files,
-)
+from dbcli.compute.trackers.sequence_files import exported_names, run_image
 from dbcli.compute.usercode.code import UserCode
 from dbcli.compute.usercode.named_files import SCRIPTS, option_and_value, used_by_command
 from dbcli.errors import UserError
@@ -32,11 +27,14 @@ from dbcli.ingest.clips import Frame
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.pose_files import UnfitError
 from dbcli.ingest.trajectories import Run, read_run
-from dbcli.vision.conversion import to_bytes
 
 PATHS, LABELS = ("sequence", "trajectory"), ("dataset", "name", "method", "run")
 PLACEHOLDERS = (*PATHS, "metrics", *LABELS)
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
+#: SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a lack of memory. A shell
+#: or a container reports them as 128 more.
+_ENDED_FROM_OUTSIDE = {status for number in (1, 2, 9, 15) for status in (-number, 128 + number)}
+_NO_ROOM = re.compile("(?i)no space left on|not enough space on|disk quota exceeded|disk is full")
 
 
 def placeholders(arguments: Sequence[str]) -> set[str]:
@@ -62,30 +60,35 @@ class _Stream:
     """A method's outputs on disk, without noise. All of its runs are made from them."""
 
     folder: Path
+    layout: Layout
     frames: list[Frame] = field(default_factory=list)
 
     def add(self, sample: Sample) -> None:
         frame = sample.scene.frame
-        image = image_name(frame), encode_png(to_bytes(sample.image))
-        for name, content in (image, *depth_files(sample.scene)):
-            (self.folder / name).parent.mkdir(exist_ok=True)
-            (self.folder / name).write_bytes(content)
+        image = self.layout.image_name(frame), encode_png(self.layout.pixels(sample.image))
+        _write(self.folder, [image, *self.layout.frame_files(sample.scene)])
         self.frames.append(frame)
 
     def write_run(self, sequence: Path, seed: int) -> None:
-        shutil.copytree(self.folder, sequence, ignore=shutil.ignore_patterns("rgb"))
-        (sequence / "rgb").mkdir()
+        shutil.copytree(self.folder, sequence, ignore=shutil.ignore_patterns("rgb", "mav0"))
         for frame in self.frames:
-            stored = np.fromfile(self.folder / image_name(frame), np.uint8)
-            pixels = np.asarray(cv2.imdecode(stored, cv2.IMREAD_COLOR))[..., ::-1]
-            (sequence / image_name(frame)).write_bytes(run_image(pixels, seed, frame))
-        for name, content in text_files(self.frames):
-            (sequence / name).write_bytes(content)
+            name = self.layout.image_name(frame)
+            stored = np.fromfile(self.folder / name, np.uint8)
+            pixels = np.asarray(cv2.imdecode(stored, cv2.IMREAD_UNCHANGED))
+            pixels = pixels[..., ::-1] if pixels.ndim == 3 else pixels
+            _write(sequence, [(name, run_image(pixels, seed, frame))])
+        _write(sequence, self.layout.text_files(self.frames))
+
+
+def _write(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    for name, content in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 @dataclass(frozen=True, eq=False)
 class CommandRun(Measure):
-    """One run on one stream. Whatever the command does once it has started is a result."""
+    """One run on one stream. Whatever the command itself does once it has started is a result."""
 
     command: UserCode
     #: Identifies the method's outputs, which are written once for all runs and commands.
@@ -93,6 +96,7 @@ class CommandRun(Measure):
     seed: int
     labels: Mapping[str, object]
     limit_s: float
+    layout: Layout = TUM
 
     @property
     def can_be_rehearsed(self) -> bool:
@@ -101,16 +105,20 @@ class CommandRun(Measure):
     def add(self, kept: _Stream | None, sample: Sample) -> _Stream:
         if kept is None:
             self.command.refuse_unless_runnable()
-        stream = kept or sample.memo(self.stream, lambda: _Stream(scratch_folder()))
-        sample.memo((self.stream, "written"), lambda: stream.add(sample))
+        with writing_scratch():
+            stream = kept or sample.memo(
+                self.stream, lambda: _Stream(scratch_folder(), self.layout)
+            )
+            sample.memo((self.stream, "written"), lambda: stream.add(sample))
         return stream
 
     def finish(self, kept: _Stream) -> Result:
         self.command.refuse_unless_runnable()
-        home = scratch_folder()
-        sequence, trajectory, work = home / "sequence", home / "trajectory.txt", home / "work"
-        kept.write_run(sequence, self.seed)
-        work.mkdir()
+        with writing_scratch():
+            home = scratch_folder()
+            sequence, trajectory, work = home / "sequence", home / "trajectory.txt", home / "work"
+            kept.write_run(sequence, self.seed)
+            work.mkdir()
         values = {"sequence": sequence, "trajectory": trajectory, **self.labels}
         metrics = values["metrics"] = home / "metrics.json"
         before = _other_stamps(self.command)
@@ -124,11 +132,24 @@ class CommandRun(Measure):
         run = self._outcome(ending, trajectory, kept.frames)
         figures = read_metrics(metrics)
         shutil.rmtree(home, ignore_errors=True)
+        if run.fault:
+            self._refuse_outside_causes(ending)
         log = ending.log + (f"\ndbcli: {run.detail}\n" if run.detail else "")
         changed = _other_stamps(self.command).items() - before.items()
         written = json.dumps(sorted(path for path, _ in changed if Path(path).is_file()))
         row = {"timed_out": ending.status is None, "elapsed_s": ending.elapsed_s, "log": log}
         return Rows("tracker_outputs", [run.row() | row | figures | {"written": written}])
+
+    def _refuse_outside_causes(self, ending: Ending) -> None:
+        """The command may have filled another disk, or freed this one as it ended."""
+        if ending.status in _ENDED_FROM_OUTSIDE:
+            cause = "was ended from outside, as by a scheduler or when memory runs out"
+        elif _NO_ROOM.search(ending.log):
+            cause = "found a disk full"
+        else:
+            return
+        text = f"A run of {self.command.label} {cause}; run the same command again to repeat it."
+        raise FailedError(Failure(text, in_input=False))
 
     def _outcome(self, ending: Ending, trajectory: Path, frames: Sequence[Frame]) -> Run:
         if ending.status is None:
@@ -140,7 +161,7 @@ class CommandRun(Measure):
         if not trajectory.is_file():
             return Run.lost("the command wrote no trajectory")
         try:
-            times = np.array([frame.time_s for frame in frames])
+            times = np.unique([frame.time_s or 0 for frame in frames])  # Two cameras share theirs.
             return read_run(trajectory, times, namings=[exported_names(frames)])
         except UnfitError as error:
             return Run.lost(error.fault, str(error))

@@ -167,7 +167,7 @@ def _title(row: Row) -> str:
 
 
 def _metric(source: Source, row: Row) -> str:
-    if row.get("tracker"):
+    if row.get("tracker") and row["metric"].endswith("_ate_rmse_m"):
         return "ATE (m), lower is better"
     return source.metric_label(row["metric"])
 

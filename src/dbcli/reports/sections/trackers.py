@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sized
 from functools import partial
 
-from dbcli.reports.cells import Column, laid_out
-from dbcli.reports.content import Block, Cell, Figure, Section, Table, file_stem, visible
+from dbcli.reports.cells import Column, laid_out, number
+from dbcli.reports.content import Block, Cell, Figure, Heading, Section, Table, file_stem, visible
 from dbcli.reports.drawing.canvas import COLOURS, drawn, split
 from dbcli.reports.drawing.curves import paths
 from dbcli.reports.drawing.runs import run_dots
@@ -12,7 +12,7 @@ from dbcli.reports.source import Source
 from dbcli.reports.tracker_paths import aligned_paths
 
 _OF = "where study = $study and dataset = $dataset and tracker = $tracker"
-_RUNS = f"""from tracker_runs semi join ground_truths using (dataset, item_id)
+_RUNS = f"""from tracker_runs
 {_OF} and lost is not null and not repeated
 order by item_id, method, run"""
 _TRACKED = f"select distinct item_id from tracker_runs {_OF} and n_poses > 0 order by all"
@@ -22,6 +22,10 @@ _PATHS = f"""from tracker_paths
 order by item_id, list_position($methods, method)"""
 _TRUTHS = "from ground_truths where dataset = $dataset and list_contains($items, item_id)"
 _RECORDINGS = f"select * exclude (ranked) from tracker_recordings {_OF} order by item_id, method"
+_WRITTEN = """select item_id, method, metric, label, value
+from tracker_values join metrics using (metric)
+where study = $study and dataset = $dataset and detector = $tracker and measure = 'tracker_run'
+order by item_id, metric, method"""
 _MOST_PANELS = 12
 _NONE = Cell("–", tone="missing")
 _COLUMNS = (
@@ -32,6 +36,8 @@ _COLUMNS = (
     Column("RPE (m)", ["{rpe_translation_m:.4f}"], otherwise=_NONE),
     Column("RPE (°)", ["{rpe_rotation_deg:.3f}"], otherwise=_NONE),
     Column("Scale", ["{scale:.3f}"], otherwise=_NONE),
+    Column("Flow agreement", ["{flow_agreement:.3f}"], otherwise=_NONE),
+    Column("Frames with a pose", ["{posed_share:.0%}"], otherwise=_NONE),
     Column("Coverage", ["{coverage:.0%}"], otherwise=_NONE),
 )
 
@@ -41,9 +47,10 @@ def section(source: Source) -> Section:
     blocks = [block for row in source.query(sql).rows for block in _blocks(source, **row)]
     intro = (
         "A run is one pass of your tracker over the input or over a method's outputs. ATE is its "
-        "distance from the true path after alignment, and needs a ground truth. A run is lost when "
-        "it gives no usable trajectory, or covers under 80% of the seconds that the best run does. "
-        "It then ranks last."
+        "distance from the true path after alignment, and needs a ground truth. Flow agreement "
+        "needs none: it is 1 if the poses explain the motion in the input's own frames, and 0 if "
+        "not. It cannot see slow drift or a missed loop. A run is lost when it gives no usable "
+        "trajectory, or covers under 80% of the seconds that the best run does. It ranks last."
     )
     return Section("trackers", "Your tracker's runs", blocks, intro)
 
@@ -68,7 +75,7 @@ def _blocks(source: Source, tracker: str, dataset: str) -> Iterator[Block]:
     if pending := sum(row["n_pending"] for row in rows):
         notes.append(f"Runs that are still to be made or scored: {pending:,}.")
     caption = (
-        "Medians of the runs that are not lost, and for coverage of all runs. Runs with the very "
+        "Medians of the runs that are not lost, and for the shares of all runs. Runs with the very "
         "same poses count as one. Coverage is the share of seconds with a pose. "
     )
     if alignment:
@@ -86,6 +93,34 @@ def _blocks(source: Source, tracker: str, dataset: str) -> Iterator[Block]:
         *laid_out(columns, rows),
         notes,
     )
+    yield from _written(source, tracker, dataset, labels, title)
+
+
+def _written(
+    source: Source, tracker: str, dataset: str, labels: Mapping[str, str], title: str
+) -> Iterator[Table]:
+    """What the command wrote to `{metrics}`, with a column for each method."""
+    result = source.query(_WRITTEN, tracker=tracker, dataset=dataset)
+    values: dict[tuple[str, str], dict[str, float]] = {}
+    for row in result.rows:
+        values.setdefault((row["item_id"], row["label"]), {})[row["method"]] = row["value"]
+    rows = [
+        [
+            *(Cell(visible(name)) for name in names),
+            *(Cell(number(by_method[m], ".4g")) if m in by_method else _NONE for m in labels),
+        ]
+        for names, by_method in values.items()
+    ]
+    if rows:
+        yield Table(
+            file_stem("figures", dataset, tracker),
+            f"{title}: its own figures",
+            "Medians of the runs that gave the figure. Nothing checks these against a truth.",
+            result.sql,
+            result.data,
+            [Heading(name) for name in ("Recording", "Figure", *labels.values())],
+            rows,
+        )
 
 
 def _run_dots(
@@ -94,10 +129,12 @@ def _run_dots(
     runs = source.query(_RUNS, tracker=tracker, dataset=dataset)
     by_recording = runs.by("item_id")
     if shown := {visible(item): by_recording[item] for item in list(by_recording)[:_MOST_PANELS]}:
+        by_ate = runs.distinct("judged_by") == ["ate_rmse_m"]
+        score, side = ("ATE", "left") if by_ate else ("flow agreement", "right")
         yield drawn(
             file_stem("runs", dataset, tracker),
-            f"{title}: each run's ATE",
-            f"{_first_of(by_recording)}A dot is a run, and further left is better. {how}".strip(),
+            f"{title}: each run's {score}",
+            f"{_first_of(by_recording)}A dot is a run, and further {side} is better. {how}".strip(),
             runs.sql,
             source.caveat(runs),
             *(partial(run_dots, by_recording=some, labels=labels) for some in split(shown, 3)),

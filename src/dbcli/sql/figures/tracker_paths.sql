@@ -1,6 +1,6 @@
 -- One row per recording, user's tracker and method that has a usable trajectory: the run that the
 -- report draws. It is the middle one by ATE of the runs that are not lost, or else of the lost
--- ones. Without ground truth it is the middle one by number.
+-- ones. Without ground truth it is the middle one by flow agreement.
 --   lost: Whether this run is lost, which means that all of the method's runs are.
 --   poses: Its poses as the tracker wrote them, eight values each, starting with the time.
 --   options: The tracker's options, as JSON. They say how to read the poses.
@@ -15,6 +15,7 @@ with usable as (
         r.run,
         r.lost,
         r.ate_rmse_m,
+        r.flow_agreement,
         r.scale,
         r.scaled,
         e.digest,
@@ -31,7 +32,9 @@ with usable as (
 chosen as (
     select * from usable
     window runs as (partition by study, dataset, item_id, tracker, method)
-    qualify row_number() over (runs order by ate_rmse_m, run) = (count(*) over runs + 1) // 2
+    qualify
+        row_number() over (runs order by ate_rmse_m, flow_agreement desc, run)
+        = (count(*) over runs + 1) // 2
 ),
 
 written as (
