@@ -129,7 +129,7 @@ def test_a_plain_mp4_is_answered_and_can_move_or_go_stale(tmp_path, unpublished)
     assert (copy["matches"]["effect"], copy["matches"]["metric"]) == (0, "sift_net_matches")
     assert dead["matches"]["effect"] < -20
     assert dead["pixels"]["reason"] == "the data has no reference"
-    assert dead["trajectory"]["reason"] == "the data has no poses"
+    assert dead["trajectory"]["reason"] == "the data has no poses; --tracker colmap would answer"
     assert not query(tmp_path / "w", "from check_plan_covers_study")
 
     (tmp_path / "moved").mkdir()

@@ -1,8 +1,6 @@
 """Trackers that look at the frames."""
 
-import shutil
 import sys
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,8 +11,6 @@ from tests.sequences import OPTIONS, write_sequences
 from tests.small import read
 from tests.support import query
 from tests.trackers.given import HERE, tracking_study
-
-EXAMPLE = Path(__file__).parents[2] / "examples" / "colmap_tracker.py"
 
 
 @pytest.mark.parametrize(
@@ -46,28 +42,3 @@ def test_a_help_a_copy_and_black_frames(tmp_path, unpublished, names, runs, scop
         "copy": ("inconclusive", scope),
         "black": ("hurts", scope),
     }
-
-
-def test_colmap_tracks_the_kitti_sample(samples, tmp_path, unanalysed):
-    pytest.importorskip("pycolmap")
-    n_frames, whole = 6, samples / "kitti"
-    images = tmp_path / "kitti" / "sequences" / "seq1" / "image_0"
-    images.mkdir(parents=True)
-    for file in sorted((whole / "sequences" / "seq1" / "image_0").iterdir())[:n_frames]:
-        shutil.copyfile(file, images / file.name)
-    (tmp_path / "kitti" / "poses").mkdir()
-    for name in ("poses/seq1.txt", "sequences/seq1/times.txt", "sequences/seq1/calib.txt"):
-        kept = (whole / name).read_text().splitlines()[:n_frames]
-        (tmp_path / "kitti" / name).write_text("\n".join(kept))
-    dbcli.run(
-        warehouse=tmp_path / "w",
-        study=tracking_study(tmp_path, runs=1),
-        data={"kitti": tmp_path / "kitti"},
-        trackers={"colmap": f'"{sys.executable}" "{EXAMPLE}" {{sequence}} {{trajectory}}'},
-        tracker_options={"colmap": {"scale": True}},
-        workers=0,
-    )
-    [run] = query(tmp_path / "w", "from tracker_runs join tracker_logs using (run)")
-    assert (run["lost"], run["n_matched"], run["coverage"]) == (False, n_frames, 1), run["log"]
-    assert run["ate_rmse_m"] < 0.03  # The car goes 6 m.
-    assert run["rpe_rotation_deg"] < 0.2

@@ -92,7 +92,9 @@ def db():
         "datasets": [{"dataset": case} for case in (*CASES, "unrun")],
     }
     known["study_datasets"] = [{"study": "s", "dataset": name} for name in ("worse", "unrun")]
-    known["ground_truths"] = [{"dataset": name} for name in ("worse", "unrun")]
+    known["ground_truths"] = [
+        {"dataset": name, "item_id": f"r{n}"} for name in (*CASES, "unrun") for n in range(10)
+    ]
     ate = {"metric": "t_ate_rmse_m", "direction": -1}
     with with_inputs("regressions", **known, trackers=[tracker], metrics=[ate]) as db:
 

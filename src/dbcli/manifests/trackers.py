@@ -24,7 +24,7 @@ class TrackerOptions(Settings):
     position_scale: Positive | None = None
     #: The most time between a pose and the ground truth that it is matched with.
     max_gap_s: Annotated[float, Field(gt=0, le=1)] = 0.01
-    #: Whether it writes only keyframes. Flow agreement then asks for one pose a second.
+    #: Whether it writes only keyframes. A frame between two of them then lacks nothing.
     keyframes: bool | None = None
     #: A command is given at most so many frames of a recording, evenly spaced.
     max_frames: Annotated[int, Field(ge=3)] | None = None

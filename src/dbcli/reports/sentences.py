@@ -51,11 +51,13 @@ def flow_notes(source: Source, found: Sequence[Answers]) -> Iterator[str]:
         by_flow = (row for row in answers.cells if row["quantity"] == "flow_agreement")
         for tracker in sorted({row["tracker"] for row in by_flow if row["verdict"]}):
             [basis] = source.query(_TRIPLES, dataset=answers.dataset, tracker=tracker).rows
+            dropped = ""
+            if basis["n_dropped"]:
+                dropped = f"; in {basis['n_dropped']:,} more, too few corners could be followed"
             yield (
                 f"{answers.place} has no ground truth, so {visible(tracker)} is judged by flow "
                 "agreement, which cannot see slow drift or a missed loop. It rests on "
-                f"{count(basis['n_triples'], 'triple')} of frames; in {basis['n_dropped']:,} more, "
-                "too few corners could be followed."
+                f"{count(basis['n_triples'], 'triple')} of frames{dropped}."
             )
 
 

@@ -16,9 +16,10 @@ MOST_CORNERS, LEAST_CORNERS = 300, 20
 WORST_PX = 8.0
 
 
-def corners(grey8: Array) -> Array:
-    """Shi and Tomasi's, as (n, 2)."""
-    points = cv2.goodFeaturesToTrack(grey8, MOST_CORNERS, qualityLevel=0.01, minDistance=8)
+def corners(grey8: Array, flow: Array) -> Array:
+    """Shi and Tomasi's, as (n, 2), among the pixels whose flow to the next frame is known."""
+    known = (~np.isnan(flow[..., 0])).astype(np.uint8)
+    points = cv2.goodFeaturesToTrack(grey8, MOST_CORNERS, 0.01, minDistance=8, mask=known)
     return np.empty((0, 2)) if points is None else points.reshape(-1, 2).astype(float)
 
 

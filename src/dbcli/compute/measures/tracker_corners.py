@@ -30,7 +30,7 @@ class _Carried:
     rows: list[Row] = field(default_factory=list)
 
 
-@keyed("CornerTriples", "gap every")
+@keyed("CornersOfInput", "gap every")
 class CornerTriples(Measure):
     """A triple starts at every so many of the frames, and reaches over two gaps."""
 
@@ -40,15 +40,15 @@ class CornerTriples(Measure):
 
     def add(self, kept: _Carried | None, sample: Sample) -> _Carried:
         kept, grey8 = kept or _Carried(), to_bytes(sample.image)
+        frame = len(kept.times)
         if kept.grey8 is not None:
             motion = _motion(kept.grey8, grey8)
+            if (frame - 1) % self.every == 0:
+                kept.places[frame - 1] = [corners(kept.grey8, motion.flow)]
             for places in kept.places.values():
                 places.append(motion.of(places[-1]))
-        frame = len(kept.times)
         kept.grey8 = grey8
         kept.times.append(sample.scene.frame.time_s)
-        if frame % self.every == 0:
-            kept.places[frame] = [corners(grey8)]
         if (start := frame - 2 * self.gap) in kept.places:
             gap, triple = longest_triple(kept.places.pop(start)) or (self.gap, np.empty(0))
             times = kept.times[start : start + 2 * gap + 1 : gap]

@@ -84,6 +84,8 @@ class TrackerErrors(Measure):
             else:
                 places, true_places = stamped.associate(self.poses[:, 0], true_times, gap_s)
                 row |= self._compared(self.poses[places], to_matrices(self.truth[true_places, 1:]))
+        if self.options.keyframes and len(row["seconds"]):
+            row["seconds"] = np.arange(row["seconds"][0], row["seconds"][-1] + 1)
         return Rows("tracker_errors", [row])
 
     def _without_truth(self, rows: Array) -> Row:

@@ -79,7 +79,7 @@ class TrackerFlow(Measure):
                 "as_camera": as_camera / len(usable),
                 "as_body": as_body[0] / len(usable) if as_body else None,
                 "as_still": np.mean([agreement(t.pixels, still, self.camera) for t in usable]),
-                "misfit": self._keyframes_misfit() or self._other_convention(posed, convention),
+                **(self._keyframes_misfit() or self._other_convention(posed, convention)),
             }
         return Rows("tracker_flows", [row])
 
@@ -97,29 +97,30 @@ class TrackerFlow(Measure):
             for mount in mounts
         ]
 
-    def _keyframes_misfit(self) -> str | None:
+    def _keyframes_misfit(self) -> Row:
         assert self.poses is not None
         frames, _ = nearest(self.frame_times, self.poses[:, 0], self.options.max_gap_s)
         is_sparse = len(frames) > 1 and np.median(np.diff(frames)) > 1
-        return _KEYFRAMES_MISFIT if is_sparse and self.options.keyframes is None else None
+        return {"misfit": _KEYFRAMES_MISFIT} if is_sparse and self.options.keyframes is None else {}
 
-    def _other_convention(self, posed: list[tuple[Array, Array]], now: Convention) -> str | None:
+    def _other_convention(self, posed: list[tuple[Array, Array]], now: Convention) -> Row:
         """The misfit of poses that explain the flow only under options that are not set."""
         tried = [
             (pixels[:, :: -(-pixels.shape[1] // _TRIED_CORNERS)], rows)
             for pixels, rows in spread(posed, _TRIED_TRIPLES)
         ]
         if not tried:
-            return None
+            return {}
 
         def fit(convention: Convention) -> float:
             return max(self._sums(tried, convention)) / len(tried)
 
         as_read = fit(now)
         if (needed := max(as_read + _CLEAR_GAIN, 2 * as_read)) > 1:
-            return None
+            return {}
         fits = {other: fit(other) for other in other_conventions(self.options, now)}
         if (best := max(fits.values())) < needed:
-            return None
+            return {}
         fitting = [other for other, value in fits.items() if value > 0.9 * best]
-        return misfit_words(fitting, now, self.declared, "the frames' motion")
+        words = misfit_words(fitting, now, self.declared, "the frames' motion")
+        return {"misfit": words, "as_other": best}

@@ -32,6 +32,8 @@ from dbcli.warehouse.reader import Row
 _ENOUGH_TRIPLES = 300
 #: About so many frames are one worker's task.
 _TASK_FRAMES = 120
+#: Of a run with keyframes only, one counts in each slot of this length.
+_SLOT_S = 0.5
 #: The time for the flow of one megapixel, and for one run's score on one triple.
 _FLOW_MS, _TRIPLE_MS = 250.0, 2.0
 _GAPS = "select item_id, max(gap) as gap from stretches where study = $study and dataset = $dataset"
@@ -97,9 +99,9 @@ class _Planner:
                 yield self._corners(frames, CornerTriples(gap, every), "blur", frames[0].place)
 
     def _of_keyframes(self, run: Row, pose_times: Array) -> list[Cell]:
-        """Only the first keyframe of each second counts, so that further ones are no gain."""
+        """Only the first keyframe of each slot counts, so that further ones are no gain."""
         posed, _ = nearest(self.times, pose_times, self.options.max_gap_s)
-        _, firsts = np.unique(np.floor(self.times[posed] - self.times[0]), return_index=True)
+        _, firsts = np.unique((self.times[posed] - self.times[0]) // _SLOT_S, return_index=True)
         frames = [self.frames[place] for place in posed[firsts]]
         if len(frames) < 3:
             return []

@@ -3,6 +3,7 @@
 --   as_camera: Its flow agreement, with the poses read as the camera's. Null without a triple.
 --   as_body: The same with the poses read as the body's. Null where the camera's place is unknown.
 --   as_still: The flow agreement of a camera that never moves.
+--   as_other: With a `misfit` of the convention, the flow agreement in the one that fits best.
 create table tracker_flows (
     key uuid,
     n_triples integer,
@@ -10,5 +11,6 @@ create table tracker_flows (
     as_camera double,
     as_body double,
     as_still double,
-    misfit varchar
+    misfit varchar,
+    as_other double
 );

@@ -29,10 +29,14 @@ covered as (
         f.n_dropped,
         f.as_still as still_flow_agreement,
         if(g.item_id is null, 'flow_agreement', 'ate_rmse_m') as judged_by,
-        if(g.item_id is null, f.misfit, e.misfit) as misfit,
+        -- Poor poses fit some convention a little, but not as well as sound runs fit their own.
+        if(
+            f.as_other < 0.8 * max(greatest(f.as_camera, f.as_body)) over recording, null, f.misfit
+        ) as flow_misfit,
+        if(g.item_id is null, flow_misfit, e.misfit) as misfit,
         case
             -- Beside an ATE, a misfit withholds nothing, so the figure itself must not mislead.
-            when f.n_triples < least_units() or (f.misfit || g.item_id) is not null then null
+            when f.n_triples < least_units() or (flow_misfit || g.item_id) is not null then null
             when sum(f.as_body - f.as_camera) over recording > 0 then f.as_body
             else f.as_camera
         end as flow_agreement,
