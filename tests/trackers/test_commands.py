@@ -120,6 +120,16 @@ def test_exported_runs_are_what_a_command_gets_and_differ_by_one_grey_level(home
     assert np.loadtxt(folder / "calibration.txt").tolist() == [*OPTIONS.values()][:4]
 
 
+def test_every_run_is_exported_and_a_crash_leaves_no_pose(home, tmp_path):
+    result = cli(
+        "export", "trajectory", "--warehouse", home / "w", "--out", tmp_path, "--tracker=t"
+    )
+    folder = tmp_path / "walk" / "slide" / "t"
+    assert len(result.stdout.splitlines()) == len(list(folder.iterdir())) == 1 + len(DEEDS)
+    assert np.loadtxt(folder / "blur@1.txt")[:, 1].tolist() == [0, 0.1, 0.2, 0.3]
+    assert len((folder / "blur@3.txt").read_text().splitlines()) == 1
+
+
 def test_the_checks_pass_and_the_report_holds_no_path(home, tmp_path):
     result = cli("report", "--warehouse", home / "w", "--out", tmp_path)
     assert result.exit_code == 0

@@ -167,6 +167,11 @@ def test_a_command_gets_both_cameras_restored_and_the_rest_untouched(tmp_path, u
     assert len(list(kept.glob("*/rgb.txt"))) == 6
     [run] = query(warehouse, "from tracker_runs where tracker = 'f'")
     assert run["ate_rmse_m"] < 1e-6
+    cli("export", "trajectory", "--warehouse", warehouse, "--out", tmp_path, "--tracker=f")
+    for name in ("groundtruth_body.txt", "blur@1.txt"):
+        assert np.allclose(
+            np.loadtxt(tmp_path / "d" / NAME / "f" / name)[:, 1:4], np.array(rows)[:, 1:4]
+        )
     (sensors / "imu0" / "data.csv").write_bytes(IMU[:-40])
     assert "data.csv changed" in cli("status", "--warehouse", warehouse).output
 

@@ -96,6 +96,12 @@ def test_the_real_runs_give_evos_figures(samples, tmp_path, unanalysed):
         expected = by_evo(estimate, truth, label == "mono")
         assert {name: found[label][name] for name in expected} == pytest.approx(expected, abs=1e-6)
     assert [found[label]["n_matched"] for label in files] == [785, 32]
+    cli("export", "trajectory", "--warehouse", tmp_path / "w", "--out", tmp_path / "out")
+    for label in files:
+        folder = tmp_path / "out" / "tum" / recorded.name / label
+        both = (read_tum_trajectory_file(folder / f) for f in ("blur@1.txt", "groundtruth.txt"))
+        ate_m = by_evo(*both, label == "mono")["ate_rmse_m"]
+        assert ate_m == pytest.approx(found[label]["ate_rmse_m"], abs=1e-6)
     sql = "select metric, value from measurements where metric like '%_ate_rmse_m'"
     values = {row["metric"]: row["value"] for row in query(tmp_path / "w", sql)}
     assert values["rgbd_ate_rmse_m"] == pytest.approx(0.013470, abs=1e-6)

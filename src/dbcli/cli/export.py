@@ -41,10 +41,11 @@ def export() -> None:
 @_only("--method", "method", "method", metavar="LABEL")
 @_only("--seed", "seed", "seed", type=int)
 @_only("--detector", "detector", "detector", metavar="NAME")
+@_only("--tracker", "tracker", "tracker of yours", metavar="LABEL")
 @_out("trajectories")
 @warehouse_option
 def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -> None:
-    """Write the built-in tracker's trajectories and their ground truth, in TUM format."""
+    """Write every tracker's trajectories and their ground truth, in TUM format."""
     from dbcli.compute.exporting import export_trajectories
     from dbcli.warehouse.reader import Snapshot
 

@@ -1,6 +1,7 @@
 """`dbcli export`: trajectories for evo, and frames for methods and trackers that run elsewhere."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, product
@@ -9,6 +10,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from dbcli.arrays import Array
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.samples import Memo
 from dbcli.compute.engine.scopes import Scope, Versions
@@ -25,12 +27,14 @@ from dbcli.errors import UserError
 from dbcli.ingest.clips import Clip, Frame, Reader
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.images import encode_png
+from dbcli.ingest.pose_conventions import Convention
 from dbcli.ingest.stored import named_as, read_clips
 from dbcli.ingest.tum_text import trajectory_text
 from dbcli.manifests.study import Study
+from dbcli.manifests.trackers import TrackerOptions
 from dbcli.messages import count, say, suggestion
 from dbcli.vision.conversion import to_bytes
-from dbcli.vision.geometry import to_rows
+from dbcli.vision.geometry import to_matrices, to_rows
 from dbcli.vision.tracks import pieces, placed, true_poses
 from dbcli.warehouse.reader import Row, Snapshot
 
@@ -44,17 +48,38 @@ def export_trajectories(
     """Write each scored trajectory whose columns have `wanted` values, and its ground truth.
 
     The study defaults to the last one computed that has any. Estimates start at the identity,
-    but for those in several pieces, each of which is aligned with the ground truth.
+    but for those in several pieces, each of which is aligned with the ground truth. The runs of
+    users' trackers keep their own world, and lie in a folder for each tracker.
     """
     streams = warehouse.rows(
-        "select study, dataset, item_id, method, seed, detector from trajectory_scores "
+        "from (select study, dataset, item_id, method, seed, detector from trajectory_scores "
+        "union all by name "
+        "select distinct study, dataset, item_id, method, tracker from tracker_trajectories) "
         "left join latest_runs using (study) "
-        "order by last_run desc nulls last, study, dataset, item_id, method, seed, detector"
+        "order by last_run desc nulls last, study, dataset, item_id, "
+        "tracker, method, seed, detector"
     )
     if not streams:
-        raise UserError("No trajectory has been computed; run `dbcli compute` on RGB-D sequences.")
+        raise UserError(
+            "No trajectory has been computed; run `dbcli compute` on RGB-D sequences, "
+            "or with --tracker."
+        )
     study = study or streams[0]["study"]
     streams = _chosen(warehouse, streams, study=[study], **wanted)
+    yield from _built_in_runs(warehouse, out, study, [row for row in streams if not row["tracker"]])
+    methods = defaultdict(list)
+    for row in (row for row in streams if row["tracker"]):
+        methods[row["dataset"], row["item_id"], row["tracker"]].append(row["method"])
+    for (dataset, item_id, tracker), chosen in methods.items():
+        folder = out / file_name(dataset) / item_id / file_name(tracker)
+        where = {"study": study, "dataset": dataset, "item_id": item_id, "tracker": tracker}
+        for name, rows in _user_runs(warehouse, where, chosen):
+            yield _write_new(folder / name, trajectory_text(rows[:, 0], rows[:, 1:]).encode())
+
+
+def _built_in_runs(
+    warehouse: Snapshot, out: Path, study: str, streams: list[Row]
+) -> Iterator[Path]:
     for (dataset, item_id), alike in groupby(streams, lambda row: (row["dataset"], row["item_id"])):
         frames = warehouse.arrow(
             "select timestamp, true_pose from sequence_frames "
@@ -77,6 +102,32 @@ def export_trajectories(
                 at, poses = placed(track, truth) if more else first
                 name = f"{detector}_{file_name(method)}{'' if seed is None else f'@{seed}'}.txt"
                 yield _write_new(folder / name, trajectory_text(times[at], to_rows(poses)).encode())
+
+
+def _user_runs(warehouse: Snapshot, where: Row, methods: list[str]) -> Iterator[tuple[str, Array]]:
+    """Files' names and rows. They are in TUM's convention, beside the whole ground truth."""
+    of_item = "dataset = $dataset and item_id = $item_id"
+    item = {column: where[column] for column in ("dataset", "item_id")}
+    runs = warehouse.rows(
+        f"from tracker_trajectories where {of_item} and study = $study and tracker = $tracker "
+        "and list_contains($methods, method) order by method, run",
+        **where,
+        methods=methods,
+    )
+    options = TrackerOptions.model_validate_json(runs[0]["options"])
+    sql = "select poses, camera_in_body, camera_in_imu from ground_truths left join rigs using "
+    for known in warehouse.rows(f"{sql}(dataset, item_id) where {of_item}", **item):
+        truth = np.reshape(known["poses"], (-1, 8))
+        yield "groundtruth.txt", truth
+        on_imu = known["camera_in_imu"] if options.layout == "euroc" else None
+        if mount := on_imu or known["camera_in_body"]:
+            body = to_matrices(truth[:, 1:]) @ np.linalg.inv(np.reshape(mount, (4, 4)))
+            yield "groundtruth_body.txt", np.column_stack([truth[:, 0], to_rows(body)])
+    for run in runs:
+        rows = np.reshape(run["poses"], (-1, 8))
+        if len(rows):
+            rows = Convention.of(options, (run["declared"] or "").split()).to_camera_rows(rows)
+        yield f"{file_name(run['method'])}@{run['run']}.txt", rows
 
 
 def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) -> Iterator[Path]:

@@ -111,9 +111,12 @@ def _files(
         files[_IMU] = imu_csv(sensors.imu)
     files |= {k: file.read_bytes().decode(BYTES_AS_TEXT) for k, file in sensors.originals.items()}
     if _IMU in files:
-        stamps = re.findall(r"(?m)^\d+", files[_IMU])
-        if len(stamps := np.unique(np.array(stamps, float))) < 2:
-            raise UserError(f"The IMU beside {frames.shots[0].path} has no readings; restore them.")
+        stamps = np.unique(np.array(re.findall(r"(?m)^\d+", files[_IMU]), float))
+        if len(stamps) < 2:
+            raise UserError(
+                f"The IMU of {frames.shots[0].path} has under two readings that start with a stamp "
+                "in whole nanoseconds; restore them as they were recorded."
+            )
         files.setdefault("imu0/sensor.yaml", imu_yaml(stamps / 1e9, sensors.mount is not None))
     return files
 

@@ -18,7 +18,6 @@ with usable as (
         r.flow_agreement,
         r.scale,
         r.scaled,
-        e.digest,
         e.time_s
     from tracker_runs as r
     inner join tracker_plan using (study, dataset, item_id, tracker, method, run)
@@ -35,26 +34,9 @@ chosen as (
     qualify
         row_number() over (runs order by ate_rmse_m, flow_agreement desc, run)
         = (count(*) over runs + 1) // 2
-),
-
-written as (
-    select
-        p.study,
-        p.dataset,
-        p.item_id,
-        p.tracker,
-        p.method,
-        p.run,
-        o.digest,
-        o.poses,
-        o.declared
-    from tracker_plan as p
-    inner join tracker_outputs as o using (key)
-    union all by name
-    select * from tracker_files
 )
 
-select distinct on (study, dataset, item_id, tracker, method)
+select
     study,
     dataset,
     item_id,
@@ -66,8 +48,7 @@ select distinct on (study, dataset, item_id, tracker, method)
     c.scaled,
     w.poses,
     w.declared,
-    t.options,
+    w.options,
     c.time_s
 from chosen as c
-inner join written as w using (study, dataset, item_id, tracker, method, run, digest)
-inner join trackers as t using (study, tracker)
+inner join tracker_trajectories as w using (study, dataset, item_id, tracker, method, run)
