@@ -6,9 +6,8 @@ would hold a method's other focal length against its poses.
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from dbcli.compute.engine.scratch import scratch_folder, task_scratch, writing_scratch
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.trackers.colmap import Colmap, is_colmap, options_of
 from dbcli.compute.trackers.command import filled
@@ -65,8 +64,8 @@ def _calibrate(tracker: Row, name: str, frames: Sequence[Frame]) -> Row:
     command = Colmap.of(tracker)
     command.refuse_unless_runnable()
     say(f"Finding the camera of {name} with COLMAP, on {len(frames)} frames...")
-    with TemporaryDirectory(prefix="dbcli-camera-", ignore_cleanup_errors=True) as folder:
-        home = Path(folder)
+    with task_scratch(), writing_scratch():
+        home = scratch_folder()
         (home / "rgb").mkdir()
         for frame in frames:
             (home / image_name(frame)).write_bytes(encode_png(to_bytes(Reader()(frame.input))))
