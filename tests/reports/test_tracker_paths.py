@@ -80,8 +80,7 @@ def test_the_median_run_is_drawn_and_a_lost_one_only_where_all_are():
             {"key": key(n), "digest": str(n), "fault": "no file" if n == 4 else None}
             for n in range(6)
         ],
-        tracker_files=[row | {"digest": str(n), "poses": [n]} for n, row in enumerate(names)],
-        trackers=[{"study": "s", "tracker": "t"}],
+        tracker_trajectories=[row | {"poses": [n]} for n, row in enumerate(names)],
     ) == [("a", 4, [3]), ("b", 2, [5])]
 
 
