@@ -21,7 +21,7 @@ OPEN = "document.querySelectorAll('details').forEach(each => each.open = true)"
 CUT_OFF = """() => {
     const width = document.documentElement.clientWidth, found = [];
     const within = (box, left, right) => box.left >= left - 1 && box.right <= right + 1;
-    for (const each of document.querySelectorAll('h2, h3, h4, p, li, pre, img, svg, th, td')) {
+    for (const each of document.querySelectorAll('h2, h3, h4, p, li, pre, svg, th, td')) {
         const box = each.getBoundingClientRect(), style = getComputedStyle(each);
         const spills = each.tagName != 'svg' && each.scrollWidth > each.clientWidth + 1;
         if (box.width && (!within(box, 0, width) || spills || parseFloat(style.fontSize) < 8.6))
@@ -50,16 +50,14 @@ ILLEGIBLE = """content => {
     });
     const meet = (a, b) =>
         a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-    const lines = [...svg.querySelectorAll('path:not(defs *, [clip-path])')]
+    const lines = [...svg.querySelectorAll('path')]
         .filter(path => getComputedStyle(path).stroke != 'none')
         .map(path => path.getBoundingClientRect());
-    const plots = [...svg.querySelectorAll('[id^=axes_] > [id^=patch_]:first-child')]
-        .map(patch => patch.getBoundingClientRect());
     texts.forEach((text, index) => {
         if (text.size < 7) faults.push(`${text.size} pt: ${text.words}`);
         if (text.left < sheet.left || text.right > sheet.right || text.top < sheet.top
             || text.bottom > sheet.bottom) faults.push(`outside: ${text.words}`);
-        if ([...texts.slice(0, index), ...lines, ...plots].some(other => meet(text, other)))
+        if ([...texts.slice(0, index), ...lines].some(other => meet(text, other)))
             faults.push(`overlaps: ${text.words}`);
     });
     return faults;
@@ -128,8 +126,8 @@ def show(page, view):
 @pytest.mark.parametrize("view", VIEWS)
 def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
     height = show(page, view)
-    first = [".findings", ".answers tbody tr"] + [".answers", ".beside img"] * (
-        view in ("desk", "dark")
+    first = [".findings", ".answers tbody tr"] + (
+        [".answers", ".beside svg"] if view in ("desk", "dark") else []
     )
     if view == "phone" and LONG in page.inner_text(".findings"):
         first = [".findings"]  # With such names, the sentences fill most of the screen.
@@ -139,8 +137,6 @@ def test_the_answers_are_in_view_and_nothing_is_cut_off(page, view):
     assert page.evaluate(LEAST_CONTRAST) >= 4.5
     paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
     assert (paper == "rgb(255, 255, 255)") == (view != "dark")
-    charts = page.evaluate("[...document.images].map(each => getComputedStyle(each).filter)")
-    assert all(("invert" in each) == (view == "dark") for each in charts)
 
     if view != "dark":
         page.evaluate(OPEN)
@@ -160,7 +156,7 @@ def test_every_figure_is_legible_in_a_papers_column(browser, report):
 def test_on_a_phone_a_figure_is_wider_than_in_a_papers_column(page):
     show(page, "phone")
     page.evaluate(OPEN)
-    drawings = "[...document.querySelectorAll('img, svg:has(text)')]"
+    drawings = "[...document.querySelectorAll('svg:has(text):not(.desk)')]"
     assert min(page.evaluate(f"{drawings}.map(each => each.getBoundingClientRect().width)")) > 350
 
 
@@ -194,7 +190,6 @@ def test_on_a_phone_each_number_has_its_rows_name_and_its_columns(page):
 
 def test_every_link_works_without_the_folder(page, report):
     show(page, "desk")
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert page.locator("i, b, script").count() == 0
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
     assert len(ids) == len(set(ids))

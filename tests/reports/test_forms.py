@@ -11,13 +11,14 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
-from matplotlib.lines import Line2D
 
 from dbcli.reports.cells import Column, decimals, number
 from dbcli.reports.content import Cell, Heading, Table, file_stem
-from dbcli.reports.drawing.canvas import drawn, legend, panels
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.drawing.plots import Axis, Plot, Style, chart
 from dbcli.reports.forms.latex import latex_document, latex_table
 from dbcli.reports.forms.markdown import markdown_table
+from dbcli.reports.marks import Strip
 from tests.reports.typeset import compiled, needs_latex
 
 AWKWARD = [
@@ -67,12 +68,10 @@ def test_latex_prints_every_label(tmp_path):
         assert printed in text.replace(" ", "")
 
 
-def test_a_legend_keeps_underscores_and_dollars():
-    def draw(canvas):
-        panels(canvas, [r"$\nonsense$"], 2)
-        legend(canvas, [Line2D([], [])] * 2, ["_x", "$a$"])
-
-    figure = drawn("f", "", "", "", "", draw)
+def test_a_chart_keeps_underscores_and_dollars():
+    key = [("_x", Style()), ("$a$", Style())]
+    panel = chart([Plot(Axis(), 100)], Axis(), key, r"$\nonsense$")
+    figure = plate("f", "", "", "", "", [Strip([panel])])
     texts = set(ElementTree.fromstring(figure.svgs[0]).itertext())
     assert texts >= {"_x", "$a$", r"$\nonsense$"}
     assert b"/FontFile2" in figure.pdf, "publishers refuse Type 3 fonts"

@@ -8,8 +8,8 @@ import pytest
 from evo.core.geometry import umeyama_alignment
 from scipy.spatial.transform import Rotation
 
-from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.curves import paths
+from dbcli.reports.marks import Text
 from dbcli.reports.tracker_paths import aligned_paths
 from dbcli.warehouse.sharing import shared_columns
 from tests.sql.rows import given, primary
@@ -58,8 +58,8 @@ def test_without_a_truth_whole_paths_are_scaled_onto_the_input_and_have_no_unit(
     assert recording.by_method["ours"] == pytest.approx(expected, nan_ok=True)
     assert not len(recording.by_method["late"])
     methods = {name: name for name in recording.by_method}
-    [svg] = drawn("f", "", "", "", "", lambda canvas: paths(canvas, {"a": recording}, methods)).svgs
-    assert (b"ours" in svg, b"(m)" in svg, b"Ground truth" in svg) == (True, False, False)
+    marks = paths("", recording, methods).marks
+    assert [mark.text for mark in marks if isinstance(mark, Text)] == ["blur", "ours"]
 
 
 def test_the_median_run_is_drawn_and_a_lost_one_only_where_all_are():

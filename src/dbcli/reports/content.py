@@ -61,10 +61,8 @@ class Figure:
     #: Its sheets, each as wide as a paper's column. The PDF file has a page for each.
     svgs: Sequence[bytes]
     pdf: bytes
-    #: Where it is made of panels, the page sets these in place of the SVG files.
-    strips: Sequence[Strip] = ()
-    #: What a large screen shows in place of the first sheet.
-    wide_svg: bytes = b""
+    #: What the page shows.
+    strips: Sequence[Strip]
 
     @property
     def stems(self) -> list[str]:

@@ -61,5 +61,5 @@ def _at(times: Array, track: Array) -> Array:
 
 def _with_breaks(times: Array, positions: Array) -> Array:
     pauses = np.diff(times)
-    long = pauses > max(1, _LONG_PAUSE * np.median(pauses)) if len(pauses) else []
-    return np.insert(positions, np.flatnonzero(long) + 1, np.nan, axis=0)
+    longest = max(1, _LONG_PAUSE * np.median(pauses)) if len(pauses) else 1
+    return np.insert(positions, np.flatnonzero(pauses > longest) + 1, np.nan, axis=0)

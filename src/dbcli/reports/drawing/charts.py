@@ -4,22 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
 
-from dbcli.reports.drawing.canvas import (
-    COLOURS,
-    INK,
-    MARKERS,
-    SOFT,
-    legend,
-    panels,
-    row_height,
-    series_style,
-    wrapped,
-)
+from dbcli.reports.drawing.lettering import wrapped
+from dbcli.reports.drawing.plots import EDGES, RULE, Axis, Plot, Style, chart
+from dbcli.reports.marks import LINE_PX, PANEL_PX, SERIES, Panel
 from dbcli.warehouse.reader import Row
+
+_MARKERS = ("dot", "square", "diamond", "up", "down", "plus")
 
 
 @dataclass(frozen=True)
@@ -33,78 +24,79 @@ class Estimate:
     dots: Sequence[float] = ()
 
 
-def gain_plot(canvas: Canvas, points: Mapping[str, Sequence[Row]], across: str, up: str) -> None:
-    """For each label, its two rows of `answers`. A legend names them, so no line crosses a name."""
-    canvas.set_figheight(2.1)
-    axes, handles = canvas.add_subplot(xlabel=wrapped(across, 0.75), ylabel=wrapped(up, 0.45)), []
-    for index, (first, second) in enumerate(points.values()):
-        x, y, style = first["effect"], second["effect"], series_style(index)
-        if first["ci_low"] is not None:
-            axes.plot([first["ci_low"], first["ci_high"]], [y, y], color=style["color"], alpha=0.6)
-        if second["ci_low"] is not None:
-            ends = [second["ci_low"], second["ci_high"]]
-            axes.plot([x, x], ends, color=style["color"], alpha=0.6)
-        handles += axes.plot(x, y, linestyle="none", markersize=6, zorder=3, **style)
-    axes.update_datalim([(0, 0)])
-    axes.margins(0.1)
-    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
-    axes.set(xlim=(left, right), ylim=(bottom, top))
-    axes.fill_between([0, right], top, color=COLOURS[0], alpha=0.1, linewidth=0)
-    axes.fill_between([left, 0], bottom, color=COLOURS[1], alpha=0.1, linewidth=0)
-    axes.axhline(0, color=SOFT, linewidth=0.6)
-    axes.axvline(0, color=SOFT, linewidth=0.6)
-    axes.locator_params(nbins=5)
-    legend(canvas, handles, list(points))
+def gain_plot(points: Mapping[str, Sequence[Row]], x_label: str, y_label: str) -> Panel:
+    """For each label, its two rows of `answers`. A key names them, so no line crosses a name."""
+    plot = Plot(Axis(y_label), 160)
+    plot.shade((0, np.inf), (0, np.inf), "gain")
+    plot.shade((-np.inf, 0), (-np.inf, 0), "loss")
+    plot.add(EDGES, 0, RULE)
+    plot.add(0, EDGES, RULE)
+    key = [(label, _series_style(index, 8)) for index, label in enumerate(points)]
+    for (across, up), (_, style) in zip(points.values(), key, strict=True):
+        interval = Style(style.colour, opacity=0.6)
+        plot.add([across["ci_low"], across["ci_high"]], up["effect"], interval)
+        plot.add(across["effect"], [up["ci_low"], up["ci_high"]], interval)
+        plot.add(across["effect"], up["effect"], style)
+    return chart([plot], Axis(x_label), key)
 
 
 def forest(
-    canvas: Canvas,
     title: str,
-    axis_label: str,
+    x_label: str,
     estimates: Sequence[Estimate],
-    rows: Mapping[str, str],
+    labels: Mapping[str, str],
     series: Sequence[str],
-) -> None:
-    """Means with intervals. `rows` gives the labels."""
-    [axes], places = row_panels(canvas, [title], axis_label, rows)
-    for index, name in enumerate(series):
-        shift, colour = (index - (len(series) - 1) / 2) * 0.15 / len(series), COLOURS[index]
-        placed = [(places[e.row] + shift, e) for e in estimates if e.series == name]
-        dots = [(dot, y) for y, e in placed for dot in e.dots]
-        axes.plot(*np.reshape(dots, (-1, 2)).T, "|", color=SOFT, alpha=0.5, markersize=9)
-        bars = [(y, e.low, e.high) for y, e in placed if e.low is not None]
-        axes.hlines(*np.reshape(np.array(bars), (-1, 3)).T, color=colour, linewidth=1.6)
-        axes.plot([e.mean for _, e in placed], [y for y, _ in placed], MARKERS[index], color=colour)
-    if len(series) > 1:
-        legend(canvas, [Line2D([], [], **series_style(i)) for i in range(len(series))], series)
+) -> Panel:
+    """Means with intervals. `labels` has each row's, from the top down."""
+    plot, places = _rows(labels)
+    key = [(name, _series_style(index, 6)) for index, name in enumerate(series)]
+    for index, (name, style) in enumerate(key):
+        shift = (index - (len(series) - 1) / 2) * LINE_PX / len(series)
+        for estimate in (estimate for estimate in estimates if estimate.series == name):
+            y = places[estimate.row] + shift
+            plot.add(estimate.dots, y, Style("soft", 0, marker="bar", size=13, opacity=0.5))
+            plot.add([estimate.low, estimate.high], y, Style(style.colour, 2.4))
+            plot.add(estimate.mean, y, style)
+    return chart([plot], Axis(x_label), key if len(key) > 1 else (), title)
 
 
-def boxes(canvas: Canvas, title: str, spreads: Sequence[Row], rows: Mapping[str, str]) -> None:
+def boxes(title: str, spreads: Sequence[Row], labels: Mapping[str, str]) -> Panel:
     """Rows of the view `psnr_spread`."""
-    [axes], places = row_panels(canvas, [title], "ΔPSNR (dB)", rows)
-    y = [places[row["method"]] for row in spreads]
-    columns = {name: [row[name] for row in spreads] for name in spreads[0]}
-    axes.hlines(y, columns["p05"], columns["p95"], color=SOFT, linewidth=0.9)
-    axes.hlines(y, columns["p25"], columns["p75"], color="#a9cdea", linewidth=9)
-    axes.plot(columns["median"], y, "|", color=INK, markersize=9, markeredgewidth=1.6)
-    axes.plot(columns["mean"], y, "D", color=COLOURS[1], markersize=3)
+    plot, places = _rows(labels)
+    for row in spreads:
+        y = places[row["method"]]
+        plot.add([row["p05"], row["p95"]], y, Style("soft", 1.2))
+        plot.add([row["p25"], row["p75"]], y, Style("gain", 13, opacity=0.45))
+        plot.add(row["median"], y, Style("ink", 0, marker="bar", size=13))
+        plot.add(row["mean"], y, Style("loss", 0, marker="diamond", size=5))
+    return chart([plot], Axis("ΔPSNR (dB)"), title=title)
 
 
-def row_panels(
-    canvas: Canvas, titles: Sequence[str], axis_label: str, rows: Mapping[str, str]
-) -> tuple[list[Axes], dict[str, float]]:
-    """Panels with these rows, each as high as its label, and the place of each row's middle."""
-    labels = [wrapped(label, 0.5) for label in rows.values()]
-    heights = np.array([row_height([label]) + 0.03 for label in labels])
-    middles = np.cumsum(heights) - heights / 2
-    made = panels(canvas, titles, heights.sum() + 0.65, share=0.38)
-    for axes in made:
-        axes.set_yticks(middles, labels)
-        axes.set(ylim=(heights.sum(), 0), xlabel=wrapped(axis_label, 0.42))
-        axes.axvline(0, color=INK, linewidth=0.8)
-        axes.locator_params(axis="x", nbins=2)
-        axes.tick_params(axis="y", length=0)
-        axes.spines["left"].set_visible(False)
-        axes.grid(axis="y", linewidth=0.5)
-        axes.set_axisbelow(True)
-    return made, dict(zip(rows, middles, strict=True))
+def run_dots(title: str, runs: Sequence[Row], labels: Mapping[str, str]) -> Panel:
+    """The ATE of one recording's rows of `tracker_runs`. `labels` has each method's."""
+    lost = [run["method"] for run in runs if run["lost"]]
+    counted = {method: f"{labels[method]}\n{lost.count(method)} lost" for method in lost}
+    plot, places = _rows({**labels, **counted})
+    for method, y in places.items():
+        errors = [run["ate_rmse_m"] for run in runs if run["method"] == method and not run["lost"]]
+        shifts = (np.arange(len(errors)) - (len(errors) - 1) / 2) * 13 / max(len(errors), 5)
+        plot.add(errors, y + shifts, Style(SERIES[0], 0, marker="dot", opacity=0.8))
+    most = max((run["ate_rmse_m"] for run in runs if not run["lost"]), default=0)
+    return chart([plot], Axis("ATE (m)", limits=(0, 1.05 * most or 1)), title=title)
+
+
+def _rows(labels: Mapping[str, str]) -> tuple[Plot, dict[str, float]]:
+    """A plot whose rows are as high as their labels, and the y of each row, in pixels."""
+    lines = [wrapped(label, PANEL_PX / 2) for label in labels.values()]
+    heights = np.array([LINE_PX * len(label) + 8 for label in lines])
+    middles, height = (np.cumsum(heights) - heights / 2).tolist(), heights.sum()
+    ticks = dict(zip(middles, map("\n".join, lines), strict=True))
+    plot = Plot(Axis("", ticks, (0, height), falling=True, grid=True), height)
+    plot.add(0, EDGES, Style("ink", 1.2))
+    return plot, dict(zip(labels, middles, strict=True))
+
+
+def _series_style(index: int, size: float) -> Style:
+    """No two of the first 36 have the same colour and marker."""
+    lap, place = divmod(index, len(SERIES))
+    return Style(SERIES[place], 0, marker=_MARKERS[(place + lap) % len(_MARKERS)], size=size)

@@ -1,21 +1,22 @@
 """A frame with a box above that box's crops. Every pixel goes into the file as it is."""
 
+import io
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
-from matplotlib.patches import Rectangle
+from PIL import Image, ImageDraw, ImageFont
 
 from dbcli.arrays import Array, Box
-from dbcli.reports.drawing.canvas import LINE, WIDTH, saved, styled_canvas, wrapped
-from dbcli.reports.marks import COLOURS
+from dbcli.reports.drawing.frames import outline
+from dbcli.reports.drawing.lettering import font_file, spelt, wrapped
+from dbcli.reports.drawing.plates import POINTS_PER_PX, pdf
+from dbcli.reports.marks import COLOURS, LINE_PX, PANEL_PX, TEXT_PX, Lines, Panel, Picture, Text
 
-#: In inches: between two crops, and between a crop and its text.
-_GAP = 0.03
-_LEAST_DPI = 300
+#: Between two crops, and between a crop and its text.
+_GAP_PX = 3
+#: A PNG file has at least so many pixels for each of the panel's, which is over 300 dpi.
+_LEAST_ZOOM = 3
 
 
 class Crop(NamedTuple):
@@ -27,45 +28,58 @@ class Crop(NamedTuple):
 
 def comparison(crops: Sequence[Crop], box: Box, caveat: str, kind: str) -> bytes:
     """The first crop's frame is shown whole. `kind` is `pdf` or `png`."""
-    (left, top, width, height), frame = box, crops[0].image
+    (left, top, width, height), (rows, columns, _) = box, crops[0].image.shape
     across = len(crops) if len(crops) <= 4 else 3 if len(crops) in (5, 6, 9) else 4
-    # In a PNG file, each of a crop's pixels is then a square of whole pixels.
-    side = (WIDTH - (across - 1) * _GAP) / across
-    least_dpi = max(_LEAST_DPI, frame.shape[1] / WIDTH)
-    dpi = math.ceil(least_dpi * side / width) * width / side
-    texts = ["\n".join(wrapped(t, side / WIDTH) for t in (c.name, *c.scores)) for c in crops]
-    below = _GAP + LINE * max(text.count("\n") + 1 for text in texts) + _GAP
-    frame_height = min(WIDTH * frame.shape[0] / frame.shape[1], WIDTH)
-    frame_width, crop_height = frame_height * frame.shape[1] / frame.shape[0], side * height / width
-    pitch, warning = crop_height + below, wrapped(caveat, 1)
-    bottom = frame_height + _GAP + pitch * math.ceil(len(crops) / across)
-    with styled_canvas() as canvas:
-        canvas.set_layout_engine(None)
-        canvas.set_figheight(bottom + LINE * len(warning.splitlines()))
-        axes = _place(canvas, frame, ((WIDTH - frame_width) / 2, 0, frame_width, frame_height), dpi)
-        corner = left - 0.5, top - 0.5
-        axes.add_patch(Rectangle(corner, width, height, fill=False, color=COLOURS["frame"]))
-        for index, (crop, text) in enumerate(zip(crops, texts, strict=True)):
-            x, y = index % across * (side + _GAP), frame_height + _GAP + index // across * pitch
-            pixels = crop.image[top : top + height, left : left + width]
-            _place(canvas, pixels, (x, y, side, crop_height), dpi)
-            _write(canvas, text, x + side / 2, y + crop_height + _GAP)
-        _write(canvas, warning, WIDTH / 2, bottom)
-        return saved(canvas, kind, dpi)
+    side, scale = (PANEL_PX - (across - 1) * _GAP_PX) / across, PANEL_PX / max(rows, columns)
+    indent, crop_height = (PANEL_PX - scale * columns) / 2, side * height / width
+    panel = Panel(PANEL_PX, scale * rows + _GAP_PX)
+    panel.marks += [
+        Picture(_lossless(crops[0].image), indent, 0, scale * columns, scale * rows),
+        outline(indent + scale * left, scale * top, scale * width, scale * height),
+    ]
+    texts = [wrapped("\n".join([crop.name, *crop.scores]), side) for crop in crops]
+    pitch = crop_height + LINE_PX * max(map(len, texts)) + 2 * _GAP_PX
+    for index, (crop, lines) in enumerate(zip(crops, texts, strict=True)):
+        x, y = index % across * (side + _GAP_PX), panel.height + index // across * pitch
+        pixels = crop.image[top : top + height, left : left + width]
+        panel.marks.append(Picture(_lossless(pixels), x, y, side, crop_height))
+        panel.marks += _centred(lines, x + side / 2, y + crop_height)
+    panel.height += pitch * math.ceil(len(crops) / across)
+    warning = wrapped(caveat, PANEL_PX)
+    panel.marks += _centred(warning, PANEL_PX / 2, panel.height - _GAP_PX)
+    panel.height += LINE_PX * len(warning)
+    if kind == "pdf":
+        return pdf([panel], "")
+    # Each of a crop's pixels becomes a square of whole pixels.
+    return _png(panel, math.ceil(max(_LEAST_ZOOM, 1 / scale) * side / width) * width / side)
 
 
-def _place(canvas: Canvas, pixels: Array, inches: Sequence[float], dpi: float) -> Axes:
-    """`inches` are its left, top, width and height. They are rounded to the file's pixels."""
-    left, top, width, height = np.round(np.multiply(inches, dpi)) / dpi
-    whole_width, whole_height = canvas.get_size_inches()
-    bottom = math.floor(whole_height * dpi) / dpi - top - height
-    axes = canvas.add_axes(
-        (left / whole_width, bottom / whole_height, width / whole_width, height / whole_height)
-    )
-    axes.imshow(pixels, interpolation="none", aspect="auto")
-    axes.set_axis_off()
-    return axes
+def _centred(lines: Sequence[str], middle: float, top: float) -> list[Text]:
+    return [
+        Text(line, middle, top + n * LINE_PX, anchor="middle") for n, line in enumerate(lines, 1)
+    ]
 
 
-def _write(canvas: Canvas, text: str, middle: float, top: float) -> None:
-    canvas.text(middle / WIDTH, 1 - top / canvas.get_figheight(), text, ha="center", va="top")
+def _lossless(pixels: Array) -> bytes:
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "BMP")
+    return content.getvalue()
+
+
+def _png(panel: Panel, zoom: float) -> bytes:
+    sheet = Image.new("RGB", (round(zoom * panel.width), round(zoom * panel.height)), "white")
+    pen, font = ImageDraw.Draw(sheet), ImageFont.truetype(font_file(), zoom * TEXT_PX)
+    for mark in panel.marks:
+        match mark:
+            case Picture(content, x, y, width, height):
+                size = round(zoom * width), round(zoom * height)
+                image = Image.open(io.BytesIO(content)).resize(size, Image.Resampling.NEAREST)
+                sheet.paste(image, (round(zoom * x), round(zoom * y)))
+            case Lines([corners], colour, width):
+                points = [(zoom * x, zoom * y) for x, y in corners]
+                pen.line(points, COLOURS[colour], round(zoom * width), joint="curve")
+            case Text(text, x, y, colour):
+                pen.text((zoom * x, zoom * y), spelt(text), COLOURS[colour], font, anchor="ms")
+    file, dpi = io.BytesIO(), zoom * 72 / POINTS_PER_PX
+    sheet.save(file, "PNG", dpi=(dpi, dpi))
+    return file.getvalue()

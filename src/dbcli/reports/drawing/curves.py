@@ -4,19 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
 
 from dbcli.arrays import Array
-from dbcli.reports.drawing.canvas import COLOURS, INK, SOFT, legend, panels, wrapped
+from dbcli.reports.drawing.plots import DASHES, EDGES, RULE, Axis, Plot, Style, chart
 from dbcli.reports.drawing.sweeps import VERDICTS, verdict_marker
+from dbcli.reports.marks import SERIES, Panel
 from dbcli.warehouse.reader import Row
 
-_DASHES = ("-", "--", "-.", ":")
 _DECISIONS = {
-    "n_accepted": "Accepted",
-    "false_accepts": "False accepts",
-    "false_rejects": "False rejects",
+    # The false accepts often lie on the first, so that one is wide and pale.
+    "n_accepted": ("Accepted", Style(SERIES[0], 6, opacity=0.4)),
+    "false_accepts": ("False accepts", Style(SERIES[1], dashes=DASHES[1])),
+    "false_rejects": ("False rejects", Style(SERIES[2], dashes=DASHES[2])),
 }
 
 
@@ -28,82 +27,56 @@ class Paths(NamedTuple):
     by_method: Mapping[str, Array]
 
 
-def paths(canvas: Canvas, by_title: Mapping[str, Paths], methods: Mapping[str, str]) -> None:
-    """A panel for each recording, in the plane in which its truth or first path moves most."""
-    styles: dict[str, Row] = {
-        method: {"color": COLOURS[i], "linestyle": _DASHES[i % 4], "linewidth": 1.1}
-        for i, method in enumerate(methods)
-    }
-    true_style: Row = {"color": INK, "linewidth": 2}
-    alone = len(by_title) == 1
-    made = panels(canvas, list(by_title), 2.4 if alone else 1.6, 2, 0.65 if alone else 0.28)
-    for axes, (truth, by_method) in zip(made, by_title.values(), strict=True):
-        lines = [(points, styles[method]) for method, points in by_method.items()]
-        if truth is not None:
-            lines.insert(0, (truth, true_style))
-        first = lines[0][0]
-        extents = np.ptp(first[~np.isnan(first[:, 0])], axis=0) if len(first) else np.zeros(3)
-        plane = np.sort(np.argsort(extents)[1:])
-        axes.plot(*first[:1, plane].T, "o", color=INK, zorder=3)
-        for points, style in lines:
-            axes.plot(*points[:, plane].T, **style)
-        axes.set_aspect("equal", adjustable="datalim")
-        if truth is None:
-            axes.set(xticks=[], yticks=[])
-        else:
-            axes.set(xlabel=f"{'xyz'[plane[0]]} (m)", ylabel=f"{'xyz'[plane[1]]} (m)")
-            axes.locator_params(nbins=2)
-    keys = [(label, styles[method]) for method, label in methods.items()]
-    if any(recording.truth is not None for recording in by_title.values()):
-        keys.insert(0, ("Ground truth", true_style))
-    legend(canvas, [Line2D([], [], **style) for _, style in keys], [label for label, _ in keys])
-
-
-def series_curves(
-    canvas: Canvas, by_metric: Mapping[str, Sequence[Row]], name: str, baseline_name: str
-) -> None:
-    """A panel for each metric's label, from rows of `answers` with their `step` in the series."""
-    canvas.set_figheight(1.25 * len(by_metric) + 0.45)
-    made = canvas.subplots(len(by_metric), sharex=True, squeeze=False)[:, 0]
-    for axes, (metric, rows) in zip(made, by_metric.items(), strict=True):
-        steps, values = [row["step"] for row in rows], [row["value"] for row in rows]
-        handles = axes.plot(steps, values, color=COLOURS[0])
-        baseline = [row["baseline_value"] for row in rows]
-        handles += axes.plot(steps, baseline, color=INK, linestyle="--")
-        for row in (row for row in rows if row["verdict"]):
-            axes.plot(row["step"], row["value"], **verdict_marker(row["verdict"], COLOURS[0]))
-        axes.set_ylabel(wrapped(metric, 0.28))
-        axes.locator_params(axis="y", nbins=4)
-        axes.locator_params(axis="x", nbins=6, integer=True)
-    made[-1].set_xlabel("#, the number in the label")
-    canvas.align_ylabels()
-    handles += [Line2D([], [], **verdict_marker(verdict, COLOURS[0])) for verdict in VERDICTS]
-    legend(canvas, handles, [name, baseline_name, *VERDICTS])
-
-
-def confidence_panels(
-    canvas: Canvas, title: str, scores: Sequence[Row], curve: Sequence[Row], threshold: float
-) -> None:
-    """From one data set's rows of `confidence_scores` and `confidence_curves`."""
-    canvas.set_figheight(4.4)
-    top, middle, bottom = canvas.subplots(3, sharex=True)
-    columns = {name: np.array([row[name] for row in curve]) for name in curve[0]}
-    points = np.array([(row["confidence"], row["change"]) for row in scores])
-    top.plot(*points.T, ".", color=SOFT, alpha=0.6, rasterized=len(points) > 500)
-    top.set(title=wrapped(title, 0.65), ylabel="ΔPSNR (dB)")
-    handles = [
-        middle.plot(columns["threshold"], columns[name], dashes, color=colour)[0]
-        for name, dashes, colour in zip(_DECISIONS, _DASHES, COLOURS, strict=False)
+def paths(title: str, recording: Paths, labels: Mapping[str, str]) -> Panel:
+    """In the plane in which the truth, or else the first method's path, moves most."""
+    truth, by_method = recording
+    lines = [
+        (label, Style(SERIES[index], 1.6, DASHES[index % len(DASHES)]), by_method[method])
+        for index, (method, label) in enumerate(labels.items())
+        if len(by_method.get(method, ()))
     ]
-    handles[0].set(linewidth=4, alpha=0.4)  # The false accepts often lie on it.
-    middle.set_ylabel("Images")
-    middle.locator_params(axis="y", integer=True)
-    bottom.plot(columns["threshold"], columns["gated_change"], color=INK)
-    bottom.set(xlabel="Confidence, or its threshold", ylabel="Gated ΔPSNR (dB)")
-    reach = 1.1 * max(points[:, 0].max(), threshold, 0.01)
-    for axes in (top, middle, bottom):
-        axes.set_xlim(-0.02 * reach, reach)
-        axes.locator_params(nbins=4)
-        axes.axhline(0, color=SOFT, linewidth=0.6)
-        axes.axvline(threshold, color=SOFT, linewidth=0.8, linestyle="--")
-    legend(canvas, handles, list(_DECISIONS.values()))
+    if truth is not None:
+        lines.insert(0, ("Ground truth", Style("ink", 3), truth))
+    first = lines[0][2] if lines else np.zeros((1, 3))
+    plane = np.sort(np.argsort(np.nanmax(first, axis=0) - np.nanmin(first, axis=0))[1:])
+    x, y = (Axis(ticks={}) if truth is None else Axis(f"{'xyz'[i]} (m)") for i in plane)
+    plot = Plot(y, 190)
+    for _, style, points in lines:
+        plot.add(points[:, plane[0]], points[:, plane[1]], style)
+    plot.add(first[0, plane[0]], first[0, plane[1]], Style("ink", 0, marker="dot", size=8))
+    return chart([plot], x, [(label, style) for label, style, _ in lines], title, same_scale=True)
+
+
+def series_curves(by_metric: Mapping[str, Sequence[Row]], name: str, baseline_name: str) -> Panel:
+    """A plot for each metric's label, from rows of `answers` with their `step` in the series."""
+    line, baseline_line, plots = Style(SERIES[0]), Style("ink", dashes=DASHES[1]), []
+    for metric, rows in by_metric.items():
+        plot, steps = Plot(Axis(metric), 105), [row["step"] for row in rows]
+        plot.add(steps, [row["value"] for row in rows], line)
+        plot.add(steps, [row["baseline_value"] for row in rows], baseline_line)
+        for row in (row for row in rows if row["verdict"]):
+            plot.add(row["step"], row["value"], verdict_marker(row["verdict"], line.colour))
+        plots.append(plot)
+    key = [(name, line), (baseline_name, baseline_line)]
+    key += [(verdict, verdict_marker(verdict, line.colour)) for verdict in VERDICTS]
+    return chart(plots, Axis("#, the number in the label", integers=True), key)
+
+
+def confidence(title: str, scores: Sequence[Row], curve: Sequence[Row], threshold: float) -> Panel:
+    """From one data set's rows of `confidence_scores` and `confidence_curves`."""
+    axes = Axis("ΔPSNR (dB)"), Axis("Images", integers=True), Axis("Gated ΔPSNR (dB)")
+    changes, decisions, gated = plots = [Plot(axis, 110) for axis in axes]
+    confidences = [row["confidence"] for row in scores]
+    dots = Style("soft", 0, marker="dot", size=4, opacity=0.6)
+    changes.add(confidences, [row["change"] for row in scores], dots)
+    reach = 1.1 * max(*confidences, threshold, 0.01)
+    curve = [row for row in curve if row["threshold"] <= reach]
+    thresholds = [row["threshold"] for row in curve]
+    for column, (_, style) in _DECISIONS.items():
+        decisions.add(thresholds, [row[column] for row in curve], style)
+    gated.add(thresholds, [row["gated_change"] for row in curve], Style())
+    for plot in plots:
+        plot.add(EDGES, 0, RULE)
+        plot.add(threshold, EDGES, Style("soft", 1.2, DASHES[1]))
+    x = Axis("Confidence, or its threshold", limits=(-0.02 * reach, reach))
+    return chart(plots, x, list(_DECISIONS.values()), title)

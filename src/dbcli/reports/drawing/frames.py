@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -49,10 +50,9 @@ def matched(picture: Row, matches: Row | None, most: int, title: str, note: str)
     panel, scale = with_close_up(picture, title, note), _scale(picture, _SIDE, _SIDE)
     top = panel.height - _close_up_height(picture)
     box = np.reshape(picture["detail_box"], (2, 2))
-    for kind, column in (
-        (("correct", "inlier_points"), ("wrong", "wrong_points")) if matches else ()
-    ):
-        assert matches
+    if not matches:
+        return panel
+    for kind, column in (("correct", "inlier_points"), ("wrong", "wrong_points")):
         points = np.reshape(matches[column], (-1, 4))[:, :2] + 0.5
         shown = int(np.ceil(matches[f"n_{kind}"] * min(1, _MOST_DOTS / max(most, 1))))
         some = points[np.linspace(0, len(points) - 1, min(shown, len(points)), dtype=int)]
@@ -70,7 +70,7 @@ def with_errors(picture: Row, title: str, note: str) -> Panel:
     panel = Panel(side, 2 * (height + _GAP) + side, title, note)
     panel.marks += [
         Picture(picture["image"], 0, 0, side, height),
-        _outline((side - size[0]) / 2, (height - size[1]) / 2, *size),
+        outline((side - size[0]) / 2, (height - size[1]) / 2, *size),
         Picture(picture["detail"], 0, height + _GAP, side, side, True),
     ]
     top = panel.height - height
@@ -94,13 +94,13 @@ def _close_up_height(picture: Row) -> float:
 
 def _add_frame(panel: Panel, picture: Row, scale: float) -> None:
     size = picture["width"] * scale, picture["height"] * scale
-    box = (each * scale for each in picture["detail_box"])
-    panel.marks += [Picture(picture["image"], 0, 0, *size), _outline(*box)]
+    box = (length * scale for length in picture["detail_box"])
+    panel.marks += [Picture(picture["image"], 0, 0, *size), outline(*box)]
 
 
-def _outline(left: float, top: float, width: float, height: float) -> Lines:
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (width, height) + (left, top)
-    return Lines(np.hstack([corners, np.roll(corners, 1, axis=0)]), "frame", 1.5)
+def outline(left: float, top: float, width: float, height: float) -> Lines:
+    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * (width, height) + (left, top)
+    return Lines([corners], "frame", 1.5, rounded=True)
 
 
 def _spots(points: Array, kind: str, radius: float) -> Sequence[Lines]:
@@ -109,13 +109,12 @@ def _spots(points: Array, kind: str, radius: float) -> Sequence[Lines]:
     if kind == "wrong":
         arms = np.array([[[-1, -1, 1, 1]], [[-1, 1, 1, -1]]]) * (radius + 0.8)
         ends, width = (ends + arms).reshape(-1, 4), 0.7 + radius / 2.5
-    return Lines(ends, "halo", width + 1.2, 0.55), Lines(ends, kind, width)
+    spots = Lines(ends.reshape(-1, 2, 2), kind, width, rounded=True)
+    return spots._replace(colour="halo", width=width + 1.2, opacity=0.55), spots
 
 
 def _coloured(levels: Array) -> bytes:
-    from matplotlib import colormaps
-
     content = io.BytesIO()
-    colours = colormaps["magma"](levels, bytes=True)[..., :3]
+    colours = cv2.applyColorMap(levels, cv2.COLORMAP_MAGMA)[..., ::-1]
     Image.fromarray(colours).save(content, "JPEG", quality=80)
     return content.getvalue()

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dbcli.reports.cells import number
-from dbcli.reports.drawing.lettering import lines_of, shortened, text_width
+from dbcli.reports.drawing.lettering import shortened, text_width, wrapped
 from dbcli.reports.forms.bands import plain_bands
-from dbcli.reports.marks import PANEL_PX, Box, Lines, Panel, Text
+from dbcli.reports.marks import LINE_PX, PANEL_PX, Box, Lines, Panel, Text
 from dbcli.warehouse.reader import Row
 
-_ROW, _LINE = 17, 15
+_ROW = 17
 #: With more scenes than this, the bars get thinner and only some are named.
 _MOST_NAMED = 20
 
@@ -42,7 +42,7 @@ def scene_bars(rows: Sequence[Row], spec: str, title: str, note: str) -> Panel:
         if index in names:
             panel.marks.append(Text(names[index], 0, middle + 4, "soft"))
             panel.marks.append(Text(values[index], left - 8, middle + 4, anchor="end"))
-    panel.marks.append(Lines(np.array([[place(0), 0, place(0), panel.height]]), "ink", 0.8))
+    panel.marks.append(Lines([[(place(0), 0), (place(0), panel.height)]], "ink", 0.8))
     return panel
 
 
@@ -50,28 +50,25 @@ def tile_panels(
     tiles: Sequence[Tile], rows: Mapping[str, str], columns: Mapping[str, str], title: str = ""
 ) -> Iterator[Panel]:
     """`rows` and `columns` give the labels. Columns that do not fit go into further panels."""
-    names = {row: lines_of(shortened(label, 400), 140) for row, label in rows.items()}
-    heads = [
-        [line for part in label.split("\n") for line in lines_of(shortened(part, 200), 66)]
-        for label in columns.values()
-    ]
+    names = {row: wrapped(label, 140) for row, label in rows.items()}
+    heads = [wrapped(label, 66) for label in columns.values()]
     left = 8 + max(text_width(line) for lines in names.values() for line in lines)
     texts = [*(tile.text for tile in tiles), *(line for lines in heads for line in lines)]
     pitch, keys = 6 + max(map(text_width, texts)), list(columns)
     by_place = {(tile.row, tile.column): tile for tile in tiles}
     for _, *band in plain_bands([left, *[pitch] * len(keys)], 1, PANEL_PX):
-        panel = Panel(PANEL_PX, _LINE * max(map(len, heads)) + 4, title)
+        panel = Panel(PANEL_PX, LINE_PX * max(map(len, heads)) + 4, title)
         xs = {keys[index - 1]: left + pitch * place for place, index in enumerate(band)}
         for index, x in zip(band, xs.values(), strict=True):
             panel.marks += [
-                Text(line, x + pitch / 2, panel.height - 7 - _LINE * up, "soft", "middle")
+                Text(line, x + pitch / 2, panel.height - 7 - LINE_PX * up, "soft", "middle")
                 for up, line in enumerate(reversed(heads[index - 1]))
             ]
         for row, lines in names.items():
             if not any((row, column) in by_place for column in xs):
                 continue
-            top, height = panel.height, _LINE * len(lines) + 5
-            panel.marks += [Text(line, 0, top + _LINE * n - 1) for n, line in enumerate(lines, 1)]
+            top, height = panel.height, LINE_PX * len(lines) + 5
+            panel.marks += [Text(line, 0, top + LINE_PX * n - 1) for n, line in enumerate(lines, 1)]
             for column, x in xs.items():
                 if tile := by_place.get((row, column)):
                     colour, opacity = "loss" if tile.shade < 0 else "gain", 0.6 * abs(tile.shade)

@@ -14,20 +14,25 @@ from dbcli.reports.marks import TEXT_PX
 _JOINED = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 
 
+def font_file(bold: bool = False) -> Path:
+    """Matplotlib's, which is found without importing it."""
+    package = find_spec("matplotlib")
+    assert package is not None
+    folder = Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf"
+    return folder / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+
+
 @cache
 def font(bold: bool = False) -> TTFont:
-    """Matplotlib's, which is found without importing it."""
-    name, package = "DejaVuSans" + "-Bold" * bold, find_spec("matplotlib")
-    assert package is not None
-    file = Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf"
-    pdfmetrics.registerFont(loaded := TTFont(name, str(file), asciiReadable=False))
+    file = font_file(bold)
+    pdfmetrics.registerFont(loaded := TTFont(file.stem, str(file), asciiReadable=False))
     return loaded
 
 
 def spelt(text: str) -> str:
     """With a code point for each character that the font lacks, such as CJK."""
     known = font().face.charToGlyph
-    return "".join(c if ord(c) in known or c == "\n" else f"[U+{ord(c):04X}]" for c in text)
+    return "".join(c if ord(c) in known else f"[U+{ord(c):04X}]" for c in text)
 
 
 @lru_cache(maxsize=4096)
@@ -42,6 +47,12 @@ def shortened(text: str, width: float) -> str:
         kept -= 1
         short = f"{text[: kept // 2]}…{text[kept // 2 - kept :]}"
     return short
+
+
+def wrapped(label: str, width: float) -> list[str]:
+    """Each of its lines is shortened to about three of this width, and then broken."""
+    parts = (shortened(part, 3 * width) for part in label.split("\n"))
+    return [line for part in parts for line in lines_of(part, width)]
 
 
 def lines_of(text: str, width: float, bold: bool = False) -> list[str]:

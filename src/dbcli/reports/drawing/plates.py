@@ -28,7 +28,7 @@ from dbcli.reports.marks import (
 _GAP, _LINE, _MARGIN = 6, 16, 7
 #: With this height, a sheet and its caption still fit a page.
 _TALLEST = 980
-_POINTS_PER_PX = 2 / 3
+POINTS_PER_PX = 2 / 3
 
 
 def plate(
@@ -36,23 +36,24 @@ def plate(
 ) -> Figure:
     template, sheets = templates().get_template("plate.svg"), _sheets(strips, caveat)
     svgs = [template.render(sheet=sheet, caveat=caveat).encode() for sheet in sheets]
-    return Figure(name, title, caption, sql, svgs, _pdf(sheets, title), strips)
+    return Figure(name, title, caption, sql, svgs, pdf(sheets, title), strips)
 
 
 def _sheets(strips: Sequence[Strip], caveat: str) -> list[Panel]:
-    """A strip is divided between sheets only if it is taller than one."""
+    """Unless it asks for that, a strip is divided between sheets only if it is taller than one."""
     stacks: list[list[Panel]] = [[]]
     for strip in strips:
         heading, (first, *others) = _texts([strip.heading], "ink", bold=True), _rows(strip.panels)
         rows = [_stacked([heading, first]), *others]
-        for block in [_stacked(rows)] if _stacked(rows).height <= _TALLEST else rows:
-            if stacks[-1] and _stacked([*stacks[-1], block]).height > _TALLEST:
+        divided = strip.separate or _stacked(rows).height > _TALLEST
+        for block in rows if divided else [_stacked(rows)]:
+            if stacks[-1] and (strip.separate or _stacked([*stacks[-1], block]).height > _TALLEST):
                 stacks.append([])
             stacks[-1].append(block)
     contents = (_stacked([*stack, _texts([caveat], "soft")]) for stack in stacks)
     return [
-        Panel(PANEL_PX + 2 * _MARGIN, each.height + _GAP, marks=[Inset(_MARGIN, 0, 1, each.marks)])
-        for each in contents
+        Panel(PANEL_PX + 2 * _MARGIN, body.height + _GAP, marks=[Inset(_MARGIN, 0, 1, body.marks)])
+        for body in contents
     ]
 
 
@@ -90,15 +91,15 @@ def _stacked(blocks: Sequence[Panel]) -> Panel:
     return stack
 
 
-def _pdf(sheets: Sequence[Panel], title: str) -> bytes:
+def pdf(sheets: Sequence[Panel], title: str) -> bytes:
     rl_config.useA85 = 0  # It would make each image a quarter larger.
     canvas = Canvas(io.BytesIO(), invariant=True, initialFontName=font().fontName)
     canvas.setTitle(visible(title))
     for sheet in sheets:
-        size = sheet.width * _POINTS_PER_PX, sheet.height * _POINTS_PER_PX
+        size = sheet.width * POINTS_PER_PX, sheet.height * POINTS_PER_PX
         canvas.setPageSize(size)
-        canvas.transform(_POINTS_PER_PX, 0, 0, -_POINTS_PER_PX, 0, size[1])
-        canvas.setLineCap(1)
+        canvas.transform(POINTS_PER_PX, 0, 0, -POINTS_PER_PX, 0, size[1])
+        canvas.setLineJoin(1)
         _draw(canvas, sheet.marks)
         canvas.showPage()
     return canvas.getpdfdata()
@@ -112,17 +113,19 @@ def _draw(canvas: Canvas, marks: Sequence[Mark]) -> None:
             case Inset(x, y, scale, inner):
                 canvas.transform(scale, 0, 0, scale, x, y)
                 _draw(canvas, inner)
-            case Picture(jpeg, x, y, width, height):
+            case Picture(content, x, y, width, height):
                 canvas.transform(1, 0, 0, -1, x, y + height)
-                canvas.drawImage(ImageReader(io.BytesIO(jpeg)), 0, 0, width, height)
+                canvas.drawImage(ImageReader(io.BytesIO(content)), 0, 0, width, height)
             case Box(x, y, width, height, colour, opacity):
                 canvas.setFillColor(COLOURS[colour], opacity)
                 canvas.rect(x, y, width, height, stroke=0, fill=1)
-            case Lines(ends, colour, width, opacity) if len(ends):
+            case Lines(lines, colour, width, opacity, dashes, filled, rounded) if len(lines):
                 canvas.setStrokeColor(COLOURS[colour], opacity)
+                canvas.setFillColor(COLOURS[colour], opacity)
                 canvas.setLineWidth(width)
-                path = ("{:.1f} {:.1f} m {:.1f} {:.1f} l".format(*end) for end in ends.tolist())
-                canvas.addLiteral(f"{' '.join(path)} S")
+                canvas.setLineCap(int(rounded))
+                canvas.setDash(list(dashes))
+                canvas.addLiteral(mark.path("{} {} m", "{} {} l") + (" f" if filled else " S"))
             case Text(text, x, y, colour, anchor, bold):
                 share = ("start", "middle", "end").index(anchor) / 2
                 canvas.transform(1, 0, 0, -1, x - share * text_width(text, bold), y)

@@ -5,20 +5,13 @@ from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
 
-from dbcli.reports.drawing.canvas import COLOURS, INK, SOFT, legend, wrapped
-from dbcli.warehouse.reader import Row
+from dbcli.reports.drawing.plots import DASHES, EDGES, Axis, Plot, Style, chart
+from dbcli.reports.marks import SERIES, Panel
 
-_YARDSTICKS: dict[str, Row] = {
-    "blur": {"color": INK},
-    "sharp": {"color": SOFT, "linestyle": "--"},
-}
-_DASHES = ("-", "-.", ":")
-#: A verdict's marker, and whether it is filled.
-VERDICTS = {"helps": ("^", True), "hurts": ("v", True), "inconclusive": ("o", False)}
+_YARDSTICKS = {"blur": Style("ink"), "sharp": Style("soft", dashes=DASHES[1])}
+#: Each verdict's marker.
+VERDICTS = {"helps": "up", "hurts": "down", "inconclusive": "ring"}
 
 
 class Point(NamedTuple):
@@ -30,77 +23,55 @@ class Point(NamedTuple):
     verdict: str | None = None
 
 
-class Panel(NamedTuple):
+class Sweep(NamedTuple):
     title: str
     metric: str
     points: Sequence[Point]
 
 
-def curves(
-    canvas: Canvas,
-    panel: Panel,
-    methods: Mapping[str, str],
-    x_label: str,
-    ticks: Mapping[float, str] | None = None,
-    baseline: str = "blur",
-    falling: bool = False,
-) -> None:
-    """`methods` has the labels, in the legend's order. `falling` is for an axis of sharpness."""
-    canvas.set_figheight(3.6)
-    top, bottom = canvas.subplots(2, sharex=True)
+def curves(sweep: Sweep, labels: Mapping[str, str], x: Axis, baseline: str) -> Panel:
+    """`labels` has the methods', in the key's order. Where `x` has ticks, all points are at one."""
     against = "the input" if baseline == "blur" else "the baseline"
-    top.set(title=wrapped(panel.title, 0.65), ylabel=wrapped(panel.metric, 0.36))
-    bottom.set(xlabel=x_label, ylabel=wrapped(f"Change from {against}", 0.36))
-    bottom.axhline(0, color=INK, linewidth=0.8)
-    drawn = {point.method for point in panel.points if point.value is not None}
-    styles = {method: style for method, style in _styles(methods).items() if method in drawn}
-    for method, style in styles.items():
-        _draw(top, bottom, [p for p in panel.points if p.method == method], style, baseline)
-    for axes in (top, bottom):
-        axes.grid(linewidth=0.5)
-        axes.locator_params(nbins=5)
-    if ticks:
-        _set_ticks(bottom, ticks)
-    bottom.xaxis.set_inverted(falling)
-    verdicts = [v for v in VERDICTS if any(point.verdict == v for point in panel.points)]
-    handles = [Line2D([], [], **style) for style in styles.values()]
-    handles += [Line2D([], [], **verdict_marker(verdict, INK)) for verdict in verdicts]
-    canvas.align_ylabels()
-    if handles:
-        legend(canvas, handles, [*(methods[method] for method in styles), *verdicts])
+    values = Plot(Axis(sweep.metric, grid=True), 130)
+    changes = Plot(Axis(f"Change from {against}", grid=True), 130)
+    changes.add(EDGES, 0, Style("ink", 1.2))
+    places = _places(sorted(x.ticks)) if x.ticks else {}
+    key = []
+    for method, style in _styles(labels).items():
+        points = sorted((p for p in sweep.points if p.method == method), key=lambda p: p.x)
+        if all(point.value is None for point in points):
+            continue
+        key.append((labels[method], style))
+        across, dotted = (
+            [places.get(p.x, p.x) for p in points],
+            style._replace(marker="dot", size=4),
+        )
+        values.add(across, [point.value for point in points], dotted)
+        if method != baseline:
+            changes.add(across, [point.change for point in points], dotted)
+        for place, point in zip(across, points, strict=True):
+            if point.verdict and point.change is not None:
+                changes.add(place, point.change, verdict_marker(point.verdict, style.colour))
+    verdicts = {point.verdict for point in sweep.points}
+    key += [
+        (verdict, verdict_marker(verdict, "ink")) for verdict in VERDICTS if verdict in verdicts
+    ]
+    ticks = {places[value]: text for value, text in x.ticks.items()} if x.ticks else None
+    return chart([values, changes], x._replace(ticks=ticks, grid=True), key, sweep.title)
 
 
-def _styles(methods: Mapping[str, str]) -> dict[str, Row]:
-    others = cycle({"color": c, "linestyle": dashes} for dashes in _DASHES for c in COLOURS)
-    return {method: _YARDSTICKS.get(method) or next(others) for method in methods}
+def verdict_marker(verdict: str, colour: str) -> Style:
+    return Style(colour, 0, marker=VERDICTS[verdict], size=10)
 
 
-def _draw(top: Axes, bottom: Axes, points: Sequence[Point], style: Row, baseline: str) -> None:
-    points = sorted(points, key=lambda point: point.x)
-    x, values, changes = np.array([(p.x, p.value, p.change) for p in points], float).T
-    top.plot(x, values, marker=".", **style)
-    if points[0].method != baseline:
-        bottom.plot(x, changes, marker=".", **style)
-    for point in points:
-        if point.verdict and point.change is not None:
-            bottom.plot(point.x, point.change, **verdict_marker(point.verdict, style["color"]))
+def _styles(labels: Mapping[str, str]) -> dict[str, Style]:
+    others = cycle(Style(colour, dashes=DASHES[index]) for index in (0, 2, 3) for colour in SERIES)
+    return {method: _YARDSTICKS.get(method) or next(others) for method in labels}
 
 
-def verdict_marker(verdict: str, colour: str) -> Row:
-    shape, filled = VERDICTS[verdict]
-    own = {"marker": shape, "markersize": 6.5 if filled else 5, "linestyle": "none", "zorder": 3}
-    return own | {"color": colour, "markerfacecolor": colour if filled else "white"}
-
-
-def _set_ticks(axes: Axes, ticks: Mapping[float, str]) -> None:
-    """The scale is linear or logarithmic, whichever keeps the ticks further apart."""
-    places = np.array(sorted(ticks))
-    least = places[places > 0].min()
-    spread = np.log2(np.maximum(places, least / 2))
-    if np.diff(spread).min() / np.ptp(spread) > np.diff(places).min() / np.ptp(places) + 1e-9:
-        axes.set_xscale("symlog", base=2, linthresh=least, linscale=0.5)
-    axes.set_xticks(places, [ticks[place] for place in places])
-    axes.minorticks_off()
-    ends = axes.xaxis.get_transform().transform(places[[0, -1]])
-    margin = 0.08 * np.ptp(ends) * np.array([-1, 1])
-    axes.set_xlim(*axes.xaxis.get_transform().inverted().transform(ends + margin))
+def _places(ticks: Sequence[float]) -> dict[float, float]:
+    """The scale is linear or logarithmic, whichever keeps these rising values further apart."""
+    linear = np.array(ticks)
+    logarithmic = np.log2(np.maximum(linear, linear[linear > 0].min() / 2))
+    scale = max(linear, logarithmic, key=lambda x: round(np.diff(x).min() / np.ptp(x), 9))
+    return dict(zip(ticks, scale.tolist(), strict=True))

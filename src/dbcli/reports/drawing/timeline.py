@@ -1,111 +1,101 @@
 """A recording over time: its blur, motion, matches and lost steps, and each method's gains."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
 
 from dbcli.arrays import Array
 from dbcli.reports.content import visible
-from dbcli.reports.drawing.canvas import COLOURS, INK, SOFT, legend, wrapped
+from dbcli.reports.drawing.plots import DASHES, EDGES, RULE, Axis, Plot, Style, chart
+from dbcli.reports.marks import SERIES, Panel
 from dbcli.warehouse.reader import Row
 
-MOST_METHODS = len(COLOURS)
 #: With more stretches than this, the dots would merge.
 _MOST_DOTS = 80
-_OF_INPUT = {"blur_effect": "Blur\n(0 is sharp)", "motion_px": "Motion\n(px a frame)"}
+_HEIGHT_PX, _DESK_PX = 75, 940
 _GAINS = {
-    "matches_gain": "Gain in\nmatches",
-    "psnr_gain": "Gain in\nPSNR (dB)",
-    "accuracy_gain": "Gain in\naccuracy",
+    "matches_gain": "Gain in matches",
+    "psnr_gain": "Gain in PSNR (dB)",
+    "accuracy_gain": "Gain in accuracy",
 }
+_BROKEN = Style("soft", 0, marker="cross")
 
 
 def timeline(
-    canvas: Canvas,
     by_method: Mapping[str, Sequence[Row]],
     by_tracker: Mapping[str, Sequence[Row]],
     labels: Mapping[str, str],
     marked: Sequence[Row],
-) -> None:
+) -> Panel:
     """From rows of `stretch_timeline` and `tracker_lapses`. `labels` has the user's methods."""
-    tracked = any(row["lost_steps"] is not None for row in by_method["blur"])
-    lost = "lost_steps" if tracked else "lost_pairs"
-    panels = [(column, title, ["blur"]) for column, title in _OF_INPUT.items()]
-    panels.append(("net_matches", "Matches", [*by_method.keys() & {"sharp"}, "blur", *labels]))
-    panels.append((lost, "Lost steps\n(share)", ["blur", *labels]))
-    for column, title in _GAINS.items():
-        if any(row[column] is not None for method in labels for row in by_method[method]):
-            panels.append((column, title, list(labels)))
-    styles: dict[str, Row] = {"blur": {"color": INK}, "sharp": {"color": SOFT, "linestyle": ":"}}
-    styles |= {method: {"color": colour} for method, colour in zip(labels, COLOURS, strict=False)}
-    runs = {
-        tracker: [run for method in styles for run in rows if run["method"] == method]
-        for tracker, rows in by_tracker.items()
-    }
-    heights = [0.95] * len(panels) + [max(0.95, 0.05 * len(rows)) for rows in runs.values()]
-    canvas.set_figheight(sum(heights) + 0.4)
-    made = list(canvas.subplots(len(heights), sharex=True, height_ratios=heights))
-    for axes, (tracker, rows) in zip(made[len(panels) :], runs.items(), strict=True):
-        _lapses(axes, tracker, rows, styles)
-    for axes, (column, title, methods) in zip(made, panels, strict=False):
-        for method in methods:
-            _curve(axes, by_method[method], column, styles[method])
+    styles = {"blur": Style("ink"), "sharp": Style("soft", dashes=DASHES[3])}
+    styles |= {method: Style(colour) for method, colour in zip(labels, SERIES, strict=False)}
+    scored = [method for method in labels if method in by_method]
+
+    def plot_of(column: str, axis: Axis, methods: Sequence[str]) -> Plot:
+        plot = Plot(axis, _HEIGHT_PX)
         for row in marked:
-            axes.axvspan(row["start_s"], row["end_s"], color=SOFT, alpha=0.15, linewidth=0)
-        if column == "blur_effect":  # A steady blur should look steady.
-            low, high = axes.get_ylim()
-            margin = max(0.1 - (high - low), 0) / 2
-            axes.set_ylim(low - margin, high + margin)
-        else:
-            axes.axhline(0, color=SOFT, linewidth=0.6)
-        axes.set_ylabel(title)
-        axes.locator_params(axis="y", nbins=3)
-        if column == lost:
-            axes.set_ylim(-0.1, 1.25)
-            axes.set_yticks([0, 0.5, 1])
-            for method in labels:
-                _mark_broken(axes, by_method[method], styles[method])
-    made[-1].set_xlabel("Time from the first frame (s)")
-    canvas.align_ylabels()
-    names = {"blur": "Input"}
-    if "sharp" in by_method or any(r["method"] == "sharp" for rows in runs.values() for r in rows):
-        names["sharp"] = "Sharp frames"
-    handles = [Line2D([], [], **styles[method]) for method in (*names, *labels)]
-    texts = [*names.values(), *labels.values()]
-    if any(row["n_broken"] for method in labels for row in by_method[method]):
-        handles.append(Line2D([], [], color=SOFT, marker="x", linestyle="none"))
-        texts.append("Broken frames")
-    legend(canvas, handles, texts)
+            plot.shade((row["start_s"], row["end_s"]), EDGES, "soft")
+        if column != "blur_effect":
+            plot.add(EDGES, 0, RULE)
+        for method in (method for method in methods if method in by_method):
+            _add_curve(plot, by_method[method], column, styles[method])
+        return plot
+
+    blur = plot_of("blur_effect", Axis("Blur (0 is sharp)"), ["blur"])
+    if levels := [r["blur_effect"] for r in by_method["blur"] if r["blur_effect"] is not None]:
+        middle = (min(levels) + max(levels)) / 2
+        # The axis spans at least 0.1, so that a steady blur looks steady.
+        blur.add(np.nan, [middle - 0.05, middle + 0.05], Style(width=0))
+    tracked = any(row["lost_steps"] is not None for row in by_method["blur"])
+    shares = Axis("Lost steps (share)", {0: "0", 0.5: "0.5", 1: "1"}, (-0.1, 1.25))
+    lost = plot_of("lost_steps" if tracked else "lost_pairs", shares, ["blur", *scored])
+    broken = {method: [row for row in by_method[method] if row["n_broken"]] for method in scored}
+    for method, rows in broken.items():
+        lost.add(_middles(rows), 1.13, _BROKEN._replace(colour=styles[method].colour))
+    plots = [
+        blur,
+        plot_of("motion_px", Axis("Motion (px a frame)"), ["blur"]),
+        plot_of("net_matches", Axis("Matches"), ["sharp", "blur", *scored]),
+        lost,
+    ]
+    for column, label in _GAINS.items():
+        if any(row[column] is not None for method in scored for row in by_method[method]):
+            plots.append(plot_of(column, Axis(label), scored))
+    plots += [_lapses(tracker, runs, styles) for tracker, runs in by_tracker.items()]
+    present = {*by_method, *(run["method"] for runs in by_tracker.values() for run in runs)}
+    names = {"blur": "Input", "sharp": "Sharp frames", **labels}
+    key = [(name, styles[method]) for method, name in names.items() if method in present]
+    if any(broken.values()):
+        key.append(("Broken frames", _BROKEN))
+    time = Axis("Time from the first frame (s)")
+    return replace(chart(plots, time, key), wide=chart(plots, time, key, width=_DESK_PX))
 
 
-def _curve(axes: Axes, rows: Sequence[Row], column: str, style: Row) -> None:
+def _add_curve(plot: Plot, rows: Sequence[Row], column: str, style: Style) -> None:
     """A line breaks where a value is missing, and where stretches are not scored."""
-    values = np.array([row[column] for row in rows], float)
     breaks = np.flatnonzero(np.diff([row["stretch"] for row in rows]) > 1) + 1
-    times, values = (np.insert(each, breaks, np.nan) for each in (_middles(rows), values))
-    beside = np.isnan(np.r_[np.nan, values, np.nan])
-    dots = (beside[:-2] & beside[2:]) | (len(rows) <= _MOST_DOTS)
-    axes.plot(times, values, marker="o", markersize=2.5, markevery=dots.tolist(), **style)
+    times = np.insert(_middles(rows), breaks, np.nan)
+    values = np.insert(np.array([row[column] for row in rows], float), breaks, np.nan)
+    missing = np.isnan(np.r_[np.nan, values, np.nan])
+    dotted = (missing[:-2] & missing[2:]) | (len(rows) <= _MOST_DOTS)
+    plot.add(times, values, style)
+    plot.add(times[dotted], values[dotted], Style(style.colour, 0, marker="dot", size=4.5))
 
 
-def _lapses(axes: Axes, tracker: str, runs: Sequence[Row], styles: Mapping[str, Row]) -> None:
+def _lapses(tracker: str, runs: Sequence[Row], styles: Mapping[str, Style]) -> Plot:
     """A thin line for each run, which is thick in the seconds without a pose."""
-    for column, width in (("frames_s", 0.4), ("lapses_s", 2.4)):
-        for place, run in enumerate(runs):
-            seconds, colour = np.array(run[column]), styles[run["method"]]["color"]
-            if len(seconds):
-                spans = np.split(seconds, np.flatnonzero(np.diff(seconds) > 1) + 1)
-                starts, ends = [span[0] for span in spans], [span[-1] + 1 for span in spans]
-                axes.hlines([place] * len(spans), starts, ends, color=colour, linewidth=width)
-    axes.set(ylim=(len(runs), -1), yticks=[], ylabel=wrapped(f"Lost by\n{visible(tracker)}", 0.25))
-
-
-def _mark_broken(axes: Axes, rows: Sequence[Row], style: Row) -> None:
-    times = _middles([row for row in rows if row["n_broken"]])
-    axes.plot(times, np.full(len(times), 1.13), "x", **style)
+    runs = [run for method in styles for run in runs if run["method"] == method]
+    axis = Axis(f"Where each run of {visible(tracker)} is lost", {}, (-1, len(runs)), falling=True)
+    plot = Plot(axis, 6 * (len(runs) + 1))
+    for place, run in enumerate(runs):
+        for column, width in (("frames_s", 0.6), ("lapses_s", 4)):
+            seconds = np.array(run[column])
+            spans = np.split(seconds, np.flatnonzero(np.diff(seconds) > 1) + 1)
+            ends = [(span[0], span[-1] + 1) for span in spans if len(span)]
+            plot.add(ends, place, Style(styles[run["method"]].colour, width))
+    return plot
 
 
 def _middles(rows: Sequence[Row]) -> Array:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import jinja2
 
-from dbcli.arrays import Array
 from dbcli.reports.content import Report, visible
 from dbcli.reports.forms.bands import WRAP_AT, page_bands
 from dbcli.reports.marks import COLOURS
@@ -39,7 +38,6 @@ def templates() -> jinja2.Environment:
         "bands": page_bands,
         "base64": _base64,
         "kind": lambda block: type(block).__name__,
-        "path": _path,
         "px": lambda length: f"{length:.1f}",
         "views": lambda sql: [relations()[name] for name in used_by(sql)][:1],
         "visible": visible,
@@ -70,10 +68,3 @@ def _address(content: bytes, suffix: str) -> str | None:
 
 def _base64(content: bytes) -> str:
     return base64.b64encode(content).decode()
-
-
-def _path(ends: Array) -> str:
-    return "".join(
-        f"M{x:.1f} {y:.1f}" + ("h0" if (x, y) == (u, v) else f"L{u:.1f} {v:.1f}")
-        for x, y, u, v in ends.tolist()
-    )

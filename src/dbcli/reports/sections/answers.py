@@ -1,7 +1,6 @@
 """The top of the page: a sentence for each method, and each data set's answers with their plot."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from dbcli.messages import count
 from dbcli.reports.changes import change, median, surprise, tally
@@ -19,8 +18,9 @@ from dbcli.reports.content import (
     file_stem,
 )
 from dbcli.reports.conventions import defined
-from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.charts import gain_plot
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.marks import Strip
 from dbcli.reports.questions import Answers, all_answers, stated, unanswered
 from dbcli.reports.sections import broken
 from dbcli.reports.sentences import findings, rule, series_notes
@@ -106,14 +106,14 @@ def _plot(source: Source, answers: Answers) -> Iterator[Figure]:
     }
     if points:
         across, up = (f"Gain in {answers.columns[side].metric}" for side in sides)
-        yield drawn(
+        yield plate(
             file_stem("gains", answers.dataset),
             "Pixel gain against match gain",
             f"Against {source.baseline_name} on {answers.place}. Both are better in the blue "
             "corner." + (" Lines are the intervals." if answers.on_scenes else ""),
             answers.result.sql,
             source.caveat(answers.result),
-            partial(gain_plot, points=points, across=across, up=up),
+            [Strip([gain_plot(points, across, up)])],
         )
 
 

@@ -1,14 +1,15 @@
 """When does it pay? Each question against the exposure, and against how blurred the input is."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from statistics import fmean
 
 from dbcli.reports.cells import Column, laid_out, number
-from dbcli.reports.content import Block, Cell, Section, Table, file_stem, visible
-from dbcli.reports.drawing.canvas import drawn
-from dbcli.reports.drawing.sweeps import Panel, Point, curves
-from dbcli.reports.source import Source
+from dbcli.reports.content import Block, Cell, Figure, Section, Table, file_stem, visible
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.drawing.plots import Axis
+from dbcli.reports.drawing.sweeps import Point, Sweep, curves
+from dbcli.reports.marks import Strip
+from dbcli.reports.source import Result, Source
 from dbcli.warehouse.reader import Row
 
 _SETS = "from exposure_lists where study = $study order by all"
@@ -102,7 +103,7 @@ def _sweep(source: Source, dataset: str, exposures: Sequence[float]) -> Iterator
         return
     lengths = {row["exposure_ms"]: row["blur_px"] for row in result.rows}
     ticks = {ms: f"{ms:g}\n{number(lengths.get(ms), '.1f')}" for ms in exposures}
-    panels = []
+    sweeps = []
     for rows in result.by("metric").values():
         known = {(row["method"], row["exposure_ms"]): row for row in rows}
         points = [
@@ -110,35 +111,26 @@ def _sweep(source: Source, dataset: str, exposures: Sequence[float]) -> Iterator
             for method in dict.fromkeys(row["method"] for row in rows)
             for ms in exposures
         ]
-        panels.append(Panel(_title(rows[0]), _metric(source, rows[0]), points))
+        sweeps.append(Sweep(_title(rows[0]), _metric(source, rows[0]), points))
     caption = (
         "Above, each question's metric as a mean over all frames. Below, the answer's "
         f"change from {source.baseline_name}, marked with the answer"
         f"{_scope(result.rows)}. The blur length is how far the median pixel travels during the "
         "exposure, in the median frame. Sharp frames have no PSNR, and a line breaks where a "
         "result is missing or a tracker is lost."
-        + " At 0 ms the frames are as recorded."
-        * (0 in exposures)
     )
-    draw = partial(
-        curves,
-        methods=_labels(source, result.distinct("method")),
-        x_label="Exposure (ms), over blur length (px)",
-        baseline=source.baseline,
-        ticks=ticks,
-    )
+    if 0 in exposures:
+        caption += " At 0 ms the frames are as recorded."
     title = f"Each question against the exposure on {source.dataset_name(dataset)}"
-    stem, draws = file_stem("exposure", dataset), (partial(draw, panel=p) for p in panels)
-    yield drawn(stem, title, caption, result.sql, source.caveat(result), *draws)
+    x = Axis("Exposure (ms), over blur length (px)", ticks)
+    yield _figure(source, result, file_stem("exposure", dataset), title, caption, sweeps, x)
 
 
 def _by_blur(source: Source, dataset: str, axis: str) -> Iterator[Block]:
-    result, (subject, x_label, meaning) = (
-        source.query(_BY_BLUR, dataset=dataset, axis=axis),
-        _AXES[axis],
-    )
-    panels = [
-        Panel(
+    result = source.query(_BY_BLUR, dataset=dataset, axis=axis)
+    subject, x_label, meaning = _AXES[axis]
+    sweeps = [
+        Sweep(
             _title(rows[0]),
             _metric(source, rows[0]),
             [Point(r["method"], r["blur"], r["value"], r["change"]) for r in rows],
@@ -146,19 +138,31 @@ def _by_blur(source: Source, dataset: str, axis: str) -> Iterator[Block]:
         for rows in result.by("metric").values()
         if any(row["band"] > 1 for row in rows)
     ]
-    if not panels:
+    if not sweeps:
         return
     sizes = [row["n_frames"] for row in result.rows]
     caption = (
         f"The frames are sorted into bands by {meaning}. Each point is the mean over a band of "
         f"about {round(fmean(sizes)):,}. Frames of one scene are alike, so this is no test."
     )
-    methods = _labels(source, result.distinct("method"))
-    draw = partial(curves, methods=methods, x_label=x_label, baseline=source.baseline)
-    draws = (partial(draw, panel=panel, falling=axis == "input_psnr") for panel in panels)
     title = f"Each question against each frame's {subject} on {source.dataset_name(dataset)}"
     stem = file_stem(subject.replace(" ", "-"), dataset)
-    yield drawn(stem, title, caption, result.sql, source.caveat(result), *draws)
+    x = Axis(x_label, falling=axis == "input_psnr")
+    yield _figure(source, result, stem, title, caption, sweeps, x)
+
+
+def _figure(
+    source: Source,
+    result: Result,
+    stem: str,
+    title: str,
+    caption: str,
+    sweeps: list[Sweep],
+    x: Axis,
+) -> Figure:
+    labels = _labels(source, result.distinct("method"))
+    strip = Strip([curves(sweep, labels, x, source.baseline) for sweep in sweeps], separate=True)
+    return plate(stem, title, caption, result.sql, source.caveat(result), [strip])
 
 
 def _title(row: Row) -> str:
@@ -181,4 +185,4 @@ def _labels(source: Source, methods: Iterable[str]) -> dict[str, str]:
 
 
 def _scope(rows: Iterable[Row]) -> str:
-    return ", on these recordings only" * any(row["scope"] == "recordings" for row in rows)
+    return ", on these recordings only" if any(r["scope"] == "recordings" for r in rows) else ""

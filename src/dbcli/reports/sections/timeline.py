@@ -1,17 +1,14 @@
 """Each recording over time, and pictures of the input's worst stretches."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 
 from dbcli.reports import diagnosis
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Figure, Fold, Remarks, Section, file_stem
-from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.frames import with_close_up
 from dbcli.reports.drawing.plates import plate
-from dbcli.reports.drawing.timeline import MOST_METHODS, timeline
-from dbcli.reports.marks import Strip
+from dbcli.reports.drawing.timeline import timeline
+from dbcli.reports.marks import SERIES, Strip
 from dbcli.reports.source import Source
 
 _SQL = """from stretch_timeline
@@ -54,7 +51,7 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
         lapses = source.query(_LAPSES, dataset=dataset, item=item)
         methods = sorted({*by_method, *lapses.distinct("method")}, key=source.order)
         users = [method for method in source.shown(methods) if source.is_own(method)]
-        shown = {method: source.label(method) for method in users[:MOST_METHODS]}
+        shown = {method: source.label(method) for method in users[: len(SERIES)]}
         marked = [row for row in worst if (row["choice"], row["item_id"]) == ("worst", item)]
         caption = (
             "Each value is the mean over one stretch. The shaded stretches are the input's worst. "
@@ -71,28 +68,19 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
             )
         if len(users) > len(shown):
             caption += f" The view timeline also has your other {len(users) - len(shown)} methods."
-        yield drawn(
+        yield plate(
             file_stem("timeline", dataset, item),
             f"Timeline of {diagnosis.place(source, recording)}",
             caption,
             f"{result.sql};\n{lapses.sql}" if lapses.rows else result.sql,
             source.caveat(result),
-            partial(
-                timeline,
-                by_method=defaultdict(list, by_method),
-                by_tracker=lapses.by("tracker"),
-                labels=shown,
-                marked=marked,
-            ),
-            wide=True,
+            [Strip([timeline(by_method, lapses.by("tracker"), shown, marked)])],
         )
 
 
 def _worst(source: Source, dataset: str) -> Iterator[Figure]:
-    result, stored = (
-        source.query(diagnosis.WORST, dataset=dataset),
-        source.pictures("two_view", dataset),
-    )
+    result = source.query(diagnosis.WORST, dataset=dataset)
+    stored = source.pictures("two_view", dataset)
     zooms = source.query(_PICTURED, dataset=dataset).distinct("zoom")
     panels = [
         with_close_up(

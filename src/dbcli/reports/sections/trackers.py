@@ -1,13 +1,13 @@
 """The runs of users' trackers, on which their answers to `trajectory` rest."""
 
 from collections.abc import Iterator, Mapping, Sized
-from functools import partial
 
 from dbcli.reports.cells import Column, laid_out
 from dbcli.reports.content import Block, Cell, Figure, Section, Table, file_stem, visible
-from dbcli.reports.drawing.canvas import COLOURS, drawn, split
+from dbcli.reports.drawing.charts import run_dots
 from dbcli.reports.drawing.curves import paths
-from dbcli.reports.drawing.runs import run_dots
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.marks import SERIES, Strip
 from dbcli.reports.source import Source
 from dbcli.reports.tracker_paths import aligned_paths
 
@@ -94,13 +94,13 @@ def _run_dots(
     runs = source.query(_RUNS, tracker=tracker, dataset=dataset)
     by_recording = runs.by("item_id")
     if shown := {visible(item): by_recording[item] for item in list(by_recording)[:_MOST_PANELS]}:
-        yield drawn(
+        yield plate(
             file_stem("runs", dataset, tracker),
             f"{title}: each run's ATE",
             f"{_first_of(by_recording)}A dot is a run, and further left is better. {how}".strip(),
             runs.sql,
             source.caveat(runs),
-            *(partial(run_dots, by_recording=some, labels=labels) for some in split(shown, 3)),
+            [Strip([run_dots(item, rows, labels) for item, rows in shown.items()])],
         )
 
 
@@ -112,7 +112,7 @@ def _paths(
         return
     # The input comes first, and built-in methods only where the user's leave a colour over.
     wanted = sorted(source.shown(labels), key=lambda m: (m != "blur", not source.is_own(m)))
-    methods = wanted[: len(COLOURS)]
+    methods = wanted[: len(SERIES)]
     result = source.query(_PATHS, tracker=tracker, dataset=dataset, items=items, methods=methods)
     truths = source.query(_TRUTHS, dataset=dataset, items=items).rows
     true_poses = {row["item_id"]: row["poses"] for row in truths}
@@ -135,13 +135,13 @@ def _paths(
             "none. One that hardly overlaps it in time is left out. "
         )
     shown = {method: labels[method] for method in methods if method in result.distinct("method")}
-    yield drawn(
+    yield plate(
         file_stem("paths", dataset, tracker),
         f"{title}: the paths",
         f"{caption}{how}".strip(),
         result.sql,
         source.caveat(result),
-        *(partial(paths, by_title=some, methods=shown) for some in split(by_title, 6)),
+        [Strip([paths(item, recording, shown) for item, recording in by_title.items()])],
     )
 
 

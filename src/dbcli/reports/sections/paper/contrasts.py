@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 
 from dbcli.reports.content import Figure
-from dbcli.reports.drawing.canvas import drawn
 from dbcli.reports.drawing.charts import Estimate, forest
+from dbcli.reports.drawing.plates import plate
+from dbcli.reports.marks import Strip
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
@@ -81,11 +81,9 @@ def _forest(
         by_panel[source.dataset_label(row["dataset"]), axis].append(estimate)
     if by_panel:
         rows, names = _labels(source, result.rows), sorted({placing(r)[1] for r in result.rows})
-        draws = (
-            partial(forest, title=data, axis_label=axis, estimates=shown, rows=rows, series=names)
-            for (data, axis), shown in by_panel.items()
-        )
-        yield drawn(name, title, caption, result.sql, source.caveat(result), *draws)
+        panels = [forest(*headings, shown, rows, names) for headings, shown in by_panel.items()]
+        strips = [Strip(panels, separate=True)]
+        yield plate(name, title, caption, result.sql, source.caveat(result), strips)
 
 
 def _key(row: Row) -> str:

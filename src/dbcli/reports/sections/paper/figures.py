@@ -1,15 +1,13 @@
 """The content of the paper's Figures 2 to 8, its parameter heat map, and the trajectories."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
 from dbcli.reports.cells import number
 from dbcli.reports.content import Block, Figure, Fold, Section, file_stem, visible
-from dbcli.reports.drawing.canvas import drawn, split
 from dbcli.reports.drawing.charts import boxes
-from dbcli.reports.drawing.curves import Paths, confidence_panels, paths
+from dbcli.reports.drawing.curves import Paths, confidence, paths
 from dbcli.reports.drawing.frames import with_errors
 from dbcli.reports.drawing.gains import Tile, tile_panels
 from dbcli.reports.drawing.plates import plate
@@ -18,7 +16,7 @@ from dbcli.reports.sections.paper.contrasts import boundaries, direct_contrasts,
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
 
-_MOST_PATHS, _PATHS_A_SHEET = 4, 6
+_MOST_PATHS = 4
 _CHOICES = {
     "failure": "on which the paper's structure-tensor branch loses most PSNR",
     "typical": "whose blurred input has the median PSNR",
@@ -37,7 +35,9 @@ def section(source: Source) -> Section:
         ("odometry", _trajectories),
         ("features", _parameter_grid),
     )
-    blocks = [each for stage, make in makers if stage in source.stages_run for each in make(source)]
+    blocks = [
+        block for stage, make in makers if stage in source.stages_run for block in make(source)
+    ]
     intro = "Numbered as in the paper. A figure whose stage or methods did not run is left out."
     return Section("figures", "Figures", blocks, intro)
 
@@ -54,12 +54,12 @@ def _spread(source: Source) -> Iterator[Figure]:
         if fewer := {r["method"] for r in result.rows if r["n_items"] < sizes.get(r["dataset"], 0)}:
             caption += f" Not on every pair: {'; '.join(source.labels(fewer).values())}."
         labels = source.labels(result.distinct("method"))
-        draws = (
-            partial(boxes, title=source.dataset_label(dataset), spreads=rows, rows=labels)
+        panels = [
+            boxes(source.dataset_label(dataset), rows, labels)
             for dataset, rows in result.by("dataset").items()
-        )
-        title = "Figure 2. Spread over images"
-        yield drawn("figure_02", title, caption, result.sql, source.caveat(result), *draws)
+        ]
+        title, strips = "Figure 2. Spread over images", [Strip(panels, separate=True)]
+        yield plate("figure_02", title, caption, result.sql, source.caveat(result), strips)
 
 
 def _confidence(source: Source) -> Iterator[Figure]:
@@ -71,16 +71,12 @@ def _confidence(source: Source) -> Iterator[Figure]:
         scores = source.query(f"from confidence_scores {where}", method=method)
         curves = source.query(f"from confidence_curves {where}", method=method)
         threshold = source.settings.deconvolution.confidence_threshold
-        draws = (
-            partial(
-                confidence_panels,
-                title=source.dataset_label(dataset),
-                scores=rows,
-                curve=curves.by("dataset")[dataset],
-                threshold=threshold,
+        panels = [
+            confidence(
+                source.dataset_label(dataset), rows, curves.by("dataset")[dataset], threshold
             )
             for dataset, rows in scores.by("dataset").items()
-        )
+        ]
         caption = (
             f"Top: each image's change in grey PSNR under the ungated branch {method}, by its "
             "confidence. Below: what a threshold would accept, its mistakes, and the mean change "
@@ -88,7 +84,8 @@ def _confidence(source: Source) -> Iterator[Figure]:
             "curves are diagnostic, and no threshold was chosen from them."
         )
         title, sql = "Figure 4. Confidence and thresholds", f"{scores.sql};\n{curves.sql}"
-        yield drawn("figure_04", title, caption, sql, source.caveat(scores), *draws)
+        strips = [Strip(panels, separate=True)]
+        yield plate("figure_04", title, caption, sql, source.caveat(scores), strips)
 
 
 def _errors(source: Source) -> Iterator[Figure]:
@@ -168,23 +165,19 @@ def _trajectories(source: Source) -> Iterator[Figure]:
         others = source.in_order(set(result.distinct("method")) - {"blur"})
         shown = ([m for m in others if source.methods[m]["own"]] or others[:1])[:_MOST_PATHS]
         methods = {method: source.label(method) for method in ("blur", *shown)}
-        by_title = {
-            _sequence_label(item): Paths(np.array(rows[0]["truth"]), estimates)
-            for item, rows in result.by("item_id").items()
-            if (
-                estimates := {
-                    r["method"]: np.array(r["estimate"]) for r in rows if r["method"] in methods
-                }
-            )
-        }
-        yield drawn(
+        panels = []
+        for item, rows in result.by("item_id").items():
+            estimates = {row["method"]: np.array(row["estimate"]) for row in rows}
+            recording = Paths(np.array(rows[0]["truth"]), estimates)
+            panels.append(paths(_sequence_label(item), recording, methods))
+        yield plate(
             file_stem("trajectories", dataset),
             f"Trajectories on {source.dataset_label(dataset)}",
             f"{detector.upper()} odometry after rigid alignment, in the plane in which the camera "
             "moves most. A dot marks the start. The view trajectories holds every method's.",
             result.sql,
             source.caveat(result),
-            *(partial(paths, by_title=p, methods=methods) for p in split(by_title, _PATHS_A_SHEET)),
+            [Strip(panels)],
         )
 
 
