@@ -68,7 +68,7 @@ def write_report(
         source.singled_out = source.known(methods, source.methods, "method")
         report = gather(source)
         # A study without the answers' stages has only its verdicts to show.
-        if full or not any(each.answered for each in all_answers(source)):
+        if full or not any(dataset.answered for dataset in all_answers(source)):
             report = replace(report, details=details(source, report.sections))
     folder.write_files(out, files(report))
     return report
@@ -97,7 +97,7 @@ def gather(source: Source) -> Report:
 
 
 def _opening(source: Source) -> list[Section]:
-    """Without a method of the user's, a recording's timeline is what they came for."""
+    """Without a method of the user's, the timeline is the main result, and comes first."""
     sections = [answers.section(source), series.section(source)]
     if diagnosed(source):
         has_method = any(row["own"] for row in source.methods.values())
@@ -115,7 +115,7 @@ def _papers_study(source: Source) -> Section:
 
 def _with_folds(section: Section, parts: Sequence[Section]) -> Section:
     folds = (
-        Fold(part.title, [*[Remarks([part.intro])] * bool(part.intro), *part.blocks])
+        Fold(part.title, [Remarks([part.intro]), *part.blocks] if part.intro else part.blocks)
         for part in parts
         if part.blocks
     )

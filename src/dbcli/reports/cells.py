@@ -20,7 +20,7 @@ def number(value: Any, spec: str = "") -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
-        return ", ".join(number(each, spec) for each in value)
+        return ", ".join(number(item, spec) for item in value)
     if isinstance(value, float):
         value += 0.0  # A negative zero becomes zero.
         spec = spec or (".4g" if abs(value) < 10_000 else ".0f")

@@ -71,7 +71,7 @@ def effect(row: Row) -> tuple[str, tuple[str, ...]]:
     """A row's effect and interval, to decimals that show the signs on which a verdict rests."""
     ends = () if row["verdict"] == "inconclusive" else (row["ci_low"], row["ci_high"])
     usual = _usual_decimals(row) if abs(row["effect"] or 0) < 100 else 0
-    spec = f"+.{max(decimals(usual, each) for each in (row['effect'], *ends))}f"
+    spec = f"+.{max(decimals(usual, value) for value in (row['effect'], *ends))}f"
     return number(row["effect"], spec), interval(row["ci_low"], row["ci_high"], spec)
 
 

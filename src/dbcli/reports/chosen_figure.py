@@ -36,7 +36,7 @@ def write_figure(
     box: Box | None,
     read_images: ReadImages,
 ) -> list[str]:
-    """Gives what there is to say of it: what was chosen for the user, and what it shows."""
+    """Returns lines for the terminal: what was chosen for the user, and what the figure shows."""
     refuse_to_replace(file, "--figure", (".pdf", ".png"))
     with closing(Source.open(warehouse, study)) as source:
         about = About.read(source, choice.about)
@@ -45,18 +45,20 @@ def write_figure(
         if not methods:
             raise UserError("--figure needs a method besides blur and sharp; add one to --method.")
         compared = methods if len(methods) > 1 else ["blur", *methods]
-        dataset, said = _dataset(source, choice.datasets, methods), []
+        dataset, remarks = _dataset(source, choice.datasets, methods), []
         if frame is None:
             frame = _most_different_frame(source, dataset, compared)
-            said.append(f"Chose --frame {frame}, on which the methods' PSNRs differ most.")
+            remarks.append(f"Chose --frame {frame}, on which the methods' PSNRs differ most.")
         _refuse_unknown_frame(source, dataset, frame)
         scores = _scores(source, dataset, frame, choice.metrics)
         images, usual_box = read_images(source, source.study, dataset, frame, compared)
         if box is None:
             box = usual_box
-            said.append(f"Chose --box {','.join(map(str, box))}, in which they differ most.")
-        if said:
-            said.append("That is not a typical example, so say in the caption how it was chosen.")
+            remarks.append(f"Chose --box {','.join(map(str, box))}, in which they differ most.")
+        if remarks:
+            remarks.append(
+                "That is not a typical example, so say in the caption how it was chosen."
+            )
         _refuse_outside(box, images["blur"])
         names = {m: about.name(m).text for m in images} | {
             method: name for method, name in _NAMES.items() if method not in about.rows
@@ -68,11 +70,11 @@ def write_figure(
         ]
         if scores:
             labels = " and ".join(source.metrics[metric]["label"] for metric in scores)
-            said.append(f"Under each crop: {labels} of the whole frame.")
+            remarks.append(f"Under each crop: {labels} of the whole frame.")
         standing = checks.standing(source, run_checks(source, source.study, quickly=True))
     caveat = "" if standing.sound else standing.headline
     write_sealed(file, comparison(crops, box, caveat, file.suffix.lower()[1:]))
-    return [*said, *([] if standing.sound else [standing.headline, *standing.details])]
+    return [*remarks, *([] if standing.sound else [standing.headline, *standing.details])]
 
 
 def _dataset(source: Source, typed: Sequence[str], methods: Sequence[str]) -> str:

@@ -70,16 +70,17 @@ def chosen_table(source: Source, choice: Choice, name: str, baseline: str | None
     columns: dict[tuple[str, str], list[Row]] = {}
     remarks: list[str] = []
     for dataset in datasets:
-        scored = _one_stage_each(result.by("dataset").get(dataset, []))
-        telling = _telling(scored)
-        own = convention(source, dataset, telling)
+        scored = _best_stage_of_each_metric(result.by("dataset").get(dataset, []))
+        with_method_scores = _metrics_with_method_scores(scored)
+        customary = convention(source, dataset, with_method_scores)
         wanted = [
-            each
-            for metric in metrics or [CUSTOMARY, *_usual_metrics(source, telling)]
-            for each in (own.metrics if metric == CUSTOMARY else [metric])
+            expanded
+            for metric in metrics or [CUSTOMARY, *_usual_metrics(source, with_method_scores)]
+            for expanded in (customary.metrics if metric == CUSTOMARY else [metric])
         ]
         columns |= {(dataset, metric): scored[metric] for metric in wanted if metric in scored}
-        remarks += [own.remark] * (set(own.metrics) <= set(wanted))
+        if set(customary.metrics) <= set(wanted):
+            remarks.append(customary.remark)
     _refuse_empty(source, columns, datasets if choice.datasets else [], metrics)
     confirmed = Confirmed(source, columns)
     grid = ScoreGrid(source, methods, columns, about, confirmed.marks() if baseline else {})
@@ -125,7 +126,7 @@ def _usual_metrics(source: Source, scored: Scored) -> list[str]:
     ]
 
 
-def _telling(scored: Scored) -> Scored:
+def _metrics_with_method_scores(scored: Scored) -> Scored:
     """Without the metrics that only `blur` and `sharp` have, unless there are no others."""
     return {
         metric: rows
@@ -134,17 +135,17 @@ def _telling(scored: Scored) -> Scored:
     } or scored
 
 
-def _one_stage_each(rows: Sequence[Row]) -> Scored:
+def _best_stage_of_each_metric(rows: Sequence[Row]) -> Scored:
     """Stages differ in their frames and views, so a column never mixes two."""
     by_stage: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:
         by_stage[row["metric"], row["stage"]].append(row)
 
-    def merit(own: list[Row]) -> tuple[int, int, bool, int]:
-        stage, n_frames = own[0]["stage"], max(row["n_frames"] for row in own)
-        return len(own), n_frames, stage in QUESTION_STAGES, -STAGES.index(stage)
+    def merit(of_stage: list[Row]) -> tuple[int, int, bool, int]:
+        stage, n_frames = of_stage[0]["stage"], max(row["n_frames"] for row in of_stage)
+        return len(of_stage), n_frames, stage in QUESTION_STAGES, -STAGES.index(stage)
 
-    return {own[0]["metric"]: own for own in sorted(by_stage.values(), key=merit)}
+    return {of_stage[0]["metric"]: of_stage for of_stage in sorted(by_stage.values(), key=merit)}
 
 
 def _refuse_empty(
@@ -182,6 +183,6 @@ def _protocols(source: Source, grid: ScoreGrid) -> Iterator[str]:
     for (dataset, metric), rows in grid.columns.items():
         protocol = source.protocol(rows[0]["stage"], dataset, grid.methods)
         labels[protocol][source.metrics[metric]["label"]] = None
-    for protocol, own in labels.items():
-        yield f"{', '.join(own) if len(labels) > 1 else 'All scores'}: on {protocol}."
+    for protocol, names in labels.items():
+        yield f"{', '.join(names) if len(labels) > 1 else 'All scores'}: on {protocol}."
     yield source.exposure({dataset for dataset, _ in grid.columns})

@@ -66,7 +66,7 @@ class Figure:
 
     @property
     def stems(self) -> list[str]:
-        """Of each sheet's SVG file."""
+        """The name of each sheet's SVG file."""
         return [self.name, *(f"{self.name}-{n}" for n in range(2, len(self.svgs) + 1))]
 
 
@@ -129,12 +129,12 @@ class Standing:
     sound: bool
     headline: str
     details: Sequence[str] = ()
-    #: What tables and figures have to say of themselves, since each may be pasted alone. Each
-    #: sentence has the data sets that it is about, or none where it is about all.
+    #: Warnings that every table and figure repeats, since each may be pasted alone. Each maps
+    #: to the data sets that it is about, or to none if it is about all.
     caveats: Mapping[str, Collection[str]] = field(default_factory=dict)
 
     def caveat(self, data: pa.Table) -> str:
-        """For what shows these rows. Without a column `dataset` they may be of any."""
+        """The warnings that apply to these rows. Without a column `dataset`, all of them do."""
         shown = set(data["dataset"].to_pylist()) if "dataset" in data.column_names else None
         return " ".join(
             text
@@ -160,15 +160,15 @@ class Report:
     standing: Standing
     sections: Sequence[Section]
     summary: Sequence[Excerpt]
-    #: What the terminal gets besides, when it is asked for.
+    #: What `--full` adds to the terminal.
     details: Sequence[Excerpt] = ()
 
 
 def unfolded(blocks: Sequence[Block]) -> list[Block]:
     return [
-        each
+        inner
         for block in blocks
-        for each in (unfolded(block.blocks) if isinstance(block, Fold | Beside) else [block])
+        for inner in (unfolded(block.blocks) if isinstance(block, Fold | Beside) else [block])
     ]
 
 
@@ -178,7 +178,7 @@ def visible(text: str) -> str:
 
 
 def file_stem(prefix: str, *names: str) -> str:
-    """A stem that any system takes. Other than plain names gain a digest, so no two meet."""
+    """A file name for any system. A name that had to change gains a digest, to stay unique."""
     plain = [re.sub(r"[^a-z0-9_]+", "_", name.lower()).strip("_")[:32] for name in names]
     mark = [] if plain == list(names) else [digest(*names)[:8]]
     return "-".join([prefix, *plain, *mark])

@@ -27,7 +27,7 @@ _STAND_INS = (("psnr_rgb", "psnr"), ("ssim_gaussian", "ssim_rgb", "ssim"))
 def defined(source: Source, metrics: Iterable[str], *, by_name: bool = False) -> str:
     """A sentence for each PSNR and SSIM among these. `by_name` is for tables that show no label."""
     pixels, wanted = source.settings.pixels, set(metrics)
-    crop = f", less a border of {pixels.crop_border_px} px" * bool(pixels.crop_border_px)
+    crop = f", less a border of {pixels.crop_border_px} px" if pixels.crop_border_px else ""
     return " ".join(
         f"{metric if by_name else source.metrics[metric]['label']} is "
         f"{phrase.format(side=pixels.ssim_window_px, crop=crop)}."
@@ -49,11 +49,11 @@ def convention(source: Source, dataset: str, measured: Collection[str]) -> Conve
     sql = "from dataset_conventions where study = $study and dataset = $dataset"
     [row] = source.query(sql, dataset=dataset).rows
     customary = [row["psnr_metric"], row["ssim_metric"]]
-    found = (
-        next((metric for metric in (own, *others) if metric in measured), None)
-        for own, others in zip(customary, _STAND_INS, strict=True)
+    nearest = (
+        next((metric for metric in (usual, *others) if metric in measured), None)
+        for usual, others in zip(customary, _STAND_INS, strict=True)
     )
-    shown, public = list(filter(None, found)), row["public_set"]
+    shown, public = list(filter(None, nearest)), row["public_set"]
     if not public or not shown:
         return Convention(shown, "")
     label = source.dataset_label(dataset)

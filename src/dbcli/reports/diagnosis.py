@@ -28,8 +28,8 @@ def diagnosed(source: Source) -> list[str]:
 
 def sentences(source: Source, dataset: str) -> Iterator[str]:
     rows = source.query(DIAGNOSES, dataset=dataset).rows
-    told = [row for row in rows if row["finding"] != "too_few"][:MOST_RECORDINGS]
-    for row in told:
+    conclusive = [row for row in rows if row["finding"] != "too_few"][:MOST_RECORDINGS]
+    for row in conclusive:
         sharp, blurred = (number(row[k], ",.0f") for k in ("sharp_matches", "blurred_matches"))
         rho = "" if row["rho"] is None else f" (rank correlation {number(row['rho'], '+.2f')})"
         yield (
@@ -38,15 +38,15 @@ def sentences(source: Source, dataset: str) -> Iterator[str]:
             f"{row['least_blur']:.2f}, and the most blurred has {blurred} at "
             f"{row['most_blur']:.2f}."
         )
-    # A set of many short recordings is there to judge methods, and needs no word on this.
+    # A set of many short recordings is there to judge methods, and needs no such remark.
     wanted = len(rows) == 1 or not any(row["own"] for row in source.methods.values())
-    if rows and wanted and not told:
+    if rows and wanted and not conclusive:
         yield (
             "To tell whether matches fall where blur rises, a recording needs six stretches in "
             f"which the view moves, and {place(source, rows[0])} has {rows[0]['n_stretches']}."
         )
     worst = [row for row in source.query(WORST, dataset=dataset).rows if row["choice"] == "worst"]
-    if worst and (told or wanted):
+    if worst and (conclusive or wanted):
         named = (f"{span(source, row)} ({matches(row)})" for row in worst)
         yield f"The input's worst stretches on {source.dataset_label(dataset)}: {', '.join(named)}."
 

@@ -1,5 +1,6 @@
 """The data dictionary: every relation with its comments. It needs no warehouse."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
@@ -40,9 +41,9 @@ class Entry:
 
 def listed() -> list[Relation]:
     """What most users want comes first."""
-    others = sorted({each.folder for each in relations().values()} - {*_FIRST, *_LAST})
+    others = sorted({relation.folder for relation in relations().values()} - {*_FIRST, *_LAST})
     folders = [*_FIRST, *others, *_LAST]
-    return sorted(relations().values(), key=lambda each: folders.index(each.folder))
+    return sorted(relations().values(), key=lambda relation: folders.index(relation.folder))
 
 
 def entries(names: list[str]) -> list[Entry]:
@@ -56,19 +57,20 @@ def entries(names: list[str]) -> list[Entry]:
             "from duckdb_columns() where not internal group by all"
         )
         columns = dict(db.execute(sql).fetchall())
-    return [
-        Entry(own, [(c, kind.lower(), own.describe(c) or "") for c, kind in columns.get(name, ())])
-        for name in names
-        for own in [relations()[name]]
-    ]
+    return [_entry(relations()[name], columns.get(name, ())) for name in names]
+
+
+def _entry(relation: Relation, columns: Sequence[tuple[str, str]]) -> Entry:
+    described = [(name, kind.lower(), relation.describe(name) or "") for name, kind in columns]
+    return Entry(relation, described)
 
 
 def markdown() -> str:
     lines = [_HEAD]
     everything = entries([relation.name for relation in listed()])
-    for folder, own in groupby(everything, lambda entry: entry.relation.folder):
+    for folder, of_folder in groupby(everything, lambda entry: entry.relation.folder):
         lines += [f"## {folder.capitalize()}", ""]
-        for entry in own:
+        for entry in of_folder:
             lines += [f"### `{entry.relation.name}`", "", entry.relation.comment, ""]
             if entry.columns:
                 lines += ["| Column | Type | Meaning |", "|---|---|---|"]

@@ -23,7 +23,7 @@ _OUR_NAMES = re.compile(r"index\.html|(tables|figures)/[a-z0-9_-]+\.[a-z]+")
 
 
 def refuse_unusable(out: Path) -> None:
-    """What can be told before the report is built."""
+    """Raises for a folder that cannot be written to, before any time goes into the report."""
     for folder in (out, *(out / name for name in _FOLDERS)):
         if folder.exists() and not folder.is_dir():
             raise UserError(f"{folder} is a file; give --out a new or empty folder.")
@@ -33,8 +33,8 @@ def refuse_unusable(out: Path) -> None:
 def refuse_foreign_pictures(out: Path) -> None:
     """An earlier report's pictures are removed, unless they were edited or their list is lost."""
     listed = _read_manifest(out)
-    found = (path for pattern in _PICTURES for path in (out / "figures").glob(pattern))
-    names = (path.relative_to(out).as_posix() for path in found)
+    paths = (path for pattern in _PICTURES for path in (out / "figures").glob(pattern))
+    names = (path.relative_to(out).as_posix() for path in paths)
     if left := [name for name in names if _digest(out / name) not in listed.get(name, ())]:
         raise UserError(
             f"{out} holds pictures that dbcli may not remove, since it did not write them as they "
@@ -46,10 +46,10 @@ def write_files(out: Path, files: Mapping[str, bytes]) -> None:
     """Write all of `files` or, where one would replace the user's, none."""
     listed = _read_manifest(out)
     wanted = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    found = {name: _digest(out / name) for name in {*listed, *wanted}}
-    ours = {name: found[name] for name in listed if found[name] in listed[name]}
-    changed = [name for name in wanted if found[name] != wanted[name]]
-    if theirs := [name for name in changed if found[name] and name not in ours]:
+    on_disk = {name: _digest(out / name) for name in {*listed, *wanted}}
+    ours = {name: on_disk[name] for name in listed if on_disk[name] in listed[name]}
+    changed = [name for name in wanted if on_disk[name] != wanted[name]]
+    if theirs := [name for name in changed if on_disk[name] and name not in ours]:
         raise UserError(
             f"{out} holds files that dbcli did not write, or that were edited since "
             f"({listing(theirs, 5)}); move them away, or give --out another folder."
@@ -80,7 +80,9 @@ def _read_manifest(out: Path) -> dict[str, list[str]]:
         return {}
     try:
         listed = json.loads(path.read_bytes())["written_by_dbcli"]
-        return {name: list(own) for name, own in listed.items() if _OUR_NAMES.fullmatch(name)}
+        return {
+            name: list(digests) for name, digests in listed.items() if _OUR_NAMES.fullmatch(name)
+        }
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is not dbcli's list of files; give --out a new folder.") from None
 

@@ -17,7 +17,7 @@ def public(table: pa.Table) -> pa.Table:
         if pa.types.is_string(column.type) and column.name not in _NAMES:
             texts = table[index].to_pylist()
             clean = {text: text and without_paths(text) for text in set(texts)}
-            if any(text != own for text, own in clean.items()):
+            if any(text != cleaned for text, cleaned in clean.items()):
                 table = table.set_column(
                     index, column, pa.array(map(clean.get, texts), column.type)
                 )

@@ -43,22 +43,22 @@ class ScoreGrid:
         """The items behind the means. Some metrics have fewer than their data set's others."""
         by_dataset: dict[str, dict[int, list[str]]] = {}
         for (dataset, metric), rows in self.columns.items():
-            own = by_dataset.setdefault(dataset, {})
-            own.setdefault(max(row["n_items"] for row in rows), []).append(self._label(metric))
+            by_size = by_dataset.setdefault(dataset, {})
+            by_size.setdefault(max(row["n_items"] for row in rows), []).append(self._label(metric))
         parts = []
-        for dataset, own in by_dataset.items():
-            most, *fewer = sorted(own, reverse=True)
+        for dataset, by_size in by_dataset.items():
+            most, *fewer = sorted(by_size, reverse=True)
             noun = "pair" if self.source.datasets[dataset]["kind"] == "pairs" else "recording"
-            others = "; ".join(f"{size:,} for {', '.join(own[size])}" for size in fewer)
+            others = "; ".join(f"{size:,} for {', '.join(by_size[size])}" for size in fewer)
             label = self.source.dataset_label(dataset)
-            parts.append(f"{count(most, noun)} of {label}" + f" ({others})" * bool(others))
+            parts.append(f"{count(most, noun)} of {label}" + (f" ({others})" if others else ""))
         return f"Scored: {', '.join(parts)}."
 
     def footnotes(self, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
         yield "Bold marks the best mean as printed, and is no test."
         if any(map(_rests_on_one, self.columns.values())):
             yield "A column that rests on one pair or one trajectory has no best."
-        if not all(row["all_items"] for own in self.columns.values() for row in own):
+        if not all(row["all_items"] for column in self.columns.values() for row in column):
             yield "A score with an n is from other items than its neighbours, and does not compete."
         if bounds := [m for m in self.methods if self.source.methods[m]["reference_assisted"]]:
             labels = ", ".join(self._about.name(method).text for method in bounds)
@@ -76,9 +76,10 @@ class ScoreGrid:
         return self.source.metrics[metric]["label"]
 
     def _heading(self, dataset: str, metric: str) -> Heading:
-        own = self.source.metrics[metric]
-        text = own["label"] + _ARROWS[own["direction"]] + f" ({own['unit']})" * bool(own["unit"])
-        return Heading(text, True, self.source.dataset_label(dataset), own["description"])
+        row = self.source.metrics[metric]
+        unit = f" ({row['unit']})" if row["unit"] else ""
+        text = row["label"] + _ARROWS[row["direction"]] + unit
+        return Heading(text, True, self.source.dataset_label(dataset), row["description"])
 
     def _cells(self, dataset: str, metric: str) -> list[Cell]:
         declared, rows = self.source.metrics[metric], self.columns[dataset, metric]

@@ -72,7 +72,7 @@ def page_bands(table: Table) -> list[Band]:
     above = [heading.over for heading in table.header]
     for columns in in_bands(lambda band: sum(widths[i] for i in band), above, n_names, _PAGE_WIDTH):
         overs = [above[index] for index in columns]
-        spans = [(over, len(list(own))) for over, own in groupby(overs)] * any(overs)
+        spans = [(over, len(list(run))) for over, run in groupby(overs)] if any(overs) else []
         bands.append(Band(columns, n_names, round(sum(widths[i] for i in columns)), spans))
     return bands
 

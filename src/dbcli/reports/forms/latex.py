@@ -55,7 +55,8 @@ def _float(table: Table, caveat: str, layout: Layout, number: int) -> Iterator[s
         skip = f"0pt plus 1fil minus {(PAGE_PT - LINE_PT + 1) // 2}pt"
         yield rf"\ifdim\linewidth<{PAGE_PT}pt \leftskip={skip} \rightskip=\leftskip \fi"
     for index, piece in enumerate(layout.floats[number]):
-        yield from [r"\par\medskip"] * bool(index)
+        if index:
+            yield r"\par\medskip"
         yield from _tabular(piece, style)
     if table.footnotes and number == len(layout.floats) - 1:
         yield rf"\par\smallskip\raggedright {escape(' '.join(table.footnotes))}\par"
@@ -72,7 +73,7 @@ def _tabular(piece: Piece, style: Style) -> Iterator[str]:
     yield r"\midrule"
     for row in piece.rows:
         cells = (_stack(map(_line, c.cells[row]), side, "t") for c, side in placed)
-        yield " & ".join(cells) + r" \\" + r" \addlinespace" * piece.spaced
+        yield " & ".join(cells) + (r" \\ \addlinespace" if piece.spaced else r" \\")
     yield r"\bottomrule"
     yield r"\end{tabular}"
 
@@ -81,12 +82,13 @@ def _spans(piece: Piece, style: Style) -> Iterator[str]:
     cells, rules, first = [], [], 1
     for lines, width, _ in spans(piece.columns, style):
         last = first + width - 1
-        side = "@{}" * (first == 1) + "c" + "@{}" * (last == len(piece.columns))
+        side = ("@{}c" if first == 1 else "c") + ("@{}" if last == len(piece.columns) else "")
         cells.append(
             rf"\multicolumn{{{width}}}{{{side}}}{{{_stack(map(escape, lines), 'c', 'b')}}}"
         )
         trim = "l" if last == len(piece.columns) else "lr"
-        rules += [rf"\cmidrule({trim}){{{first}-{last}}}"] * any(lines)
+        if any(lines):
+            rules.append(rf"\cmidrule({trim}){{{first}-{last}}}")
         first += width
     if rules:
         yield " & ".join(cells) + r" \\"

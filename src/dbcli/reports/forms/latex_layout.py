@@ -48,7 +48,7 @@ class Line(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Column:
+class TypesetColumn:
     over: str
     numeric: bool
     heading: list[str]
@@ -60,7 +60,7 @@ class Column:
 class Piece:
     """One tabular: some of the columns, and some of the rows."""
 
-    columns: Sequence[Column]
+    columns: Sequence[TypesetColumn]
     rows: range
     #: Whether its rows have several lines, and so need space between them.
     spaced: bool
@@ -87,7 +87,7 @@ def lay_out(table: Table, caveat: str) -> Layout:
     return Layout(style, wide, _floats(bands, style, room, caption_pt * per_pt))
 
 
-def spans(columns: Sequence[Column], style: Style) -> Iterator[tuple[list[str], int, float]]:
+def spans(columns: Sequence[TypesetColumn], style: Style) -> Iterator[tuple[list[str], int, float]]:
     """For each run of columns under one heading: its lines, the columns' number and their width."""
     for over, run in groupby(columns, lambda column: column.over):
         widths = [column.width_pt + GAP_PT for column in run]
@@ -95,10 +95,10 @@ def spans(columns: Sequence[Column], style: Style) -> Iterator[tuple[list[str], 
         yield wrapped(over, room, style.size_pt), len(widths), room
 
 
-def _fit(table: Table) -> tuple[Style, list[list[Column]]]:
+def _fit(table: Table) -> tuple[Style, list[list[TypesetColumn]]]:
     """The first style in which it fits the least room. Failing that, bands of its columns."""
-    styles = [each._replace(stacked=each.stacked or table.stacked) for each in (*_PLAIN, *_TIGHT)]
-    made: dict[Style, list[Column]] = {}
+    styles = [s._replace(stacked=s.stacked or table.stacked) for s in (*_PLAIN, *_TIGHT)]
+    made: dict[Style, list[TypesetColumn]] = {}
     for room in (COLUMN_PT, LINE_PT, PAGE_PT):
         for style in styles if room == PAGE_PT else styles[: len(_PLAIN)]:
             if style not in made:
@@ -115,7 +115,7 @@ def _fit(table: Table) -> tuple[Style, list[list[Column]]]:
     return style, [[columns[index] for index in band] for band in bands]
 
 
-def _column(table: Table, index: int, style: Style) -> Column:
+def _column(table: Table, index: int, style: Style) -> TypesetColumn:
     heading, size = table.header[index], style.size_pt
     cells = [_lines(row[index], style) for row in table.rows]
     widths = [
@@ -127,7 +127,7 @@ def _column(table: Table, index: int, style: Style) -> Column:
     least = _longest_word(heading.text, style) if style.wrap_headings else style.cell_pt
     lines = wrapped(heading.text, max([least, *widths]), size)
     width = max([*widths, *(width_pt(line, size) for line in lines)])
-    return Column(heading.over, heading.numeric, lines, cells, width)
+    return TypesetColumn(heading.over, heading.numeric, lines, cells, width)
 
 
 def _lines(cell: Cell, style: Style) -> list[Line]:
@@ -148,11 +148,13 @@ def _longest_word(text: str, style: Style) -> float:
     return min(style.cell_pt, max(width_pt(word, style.size_pt) for word in words(text)))
 
 
-def _width(columns: Sequence[Column], style: Style) -> float:
+def _width(columns: Sequence[TypesetColumn], style: Style) -> float:
     return sum(room + GAP_PT for _, _, room in spans(columns, style)) - GAP_PT
 
 
-def _floats(bands: list[list[Column]], style: Style, room: float, used: float) -> list[list[Piece]]:
+def _floats(
+    bands: list[list[TypesetColumn]], style: Style, room: float, used: float
+) -> list[list[Piece]]:
     """A float cannot break across pages, so what is too long goes on in further floats.
 
     `room` is each one's height, of which the caption has `used` some in the first.
@@ -161,8 +163,8 @@ def _floats(bands: list[list[Column]], style: Style, room: float, used: float) -
     for band in bands:
         lines = [max(map(len, row)) for row in zip(*(c.cells for c in band), strict=True)]
         spaced = max(lines, default=1) > 1
-        heights = [each * style.line_pt + _ROW_GAP_PT * spaced for each in lines]
-        above = max(len(own) for own, _, _ in spans(band, style))
+        heights = [n_lines * style.line_pt + (_ROW_GAP_PT if spaced else 0) for n_lines in lines]
+        above = max(len(heading) for heading, _, _ in spans(band, style))
         head = _RULES_PT + style.line_pt * (above + max(len(column.heading) for column in band))
         if floats[-1] and used + head + sum(heights) > room:
             floats, used = [*floats, []], 0

@@ -34,17 +34,19 @@ where study = $study and dataset = $dataset and baseline = $baseline and questio
 
 
 def section(source: Source) -> Section:
-    found = all_answers(source)
-    said = list(findings(source, found))
-    blocks: list[Block] = [Findings(said)] if said else []
+    by_dataset = all_answers(source)
+    sentences = list(findings(source, by_dataset))
+    blocks: list[Block] = [Findings(sentences)] if sentences else []
     further: list[Block] = []
-    for answers in (each for each in found if each.answered):
+    for answers in (answers for answers in by_dataset if answers.answered):
         card = Beside([_table(source, answers), *_plot(source, answers)])
         (further if answers.further else blocks).append(card)
     if further:
         blocks.append(Fold("The answers at the shorter exposures", further))
-    blocks.append(Remarks([*unanswered(found), *series_notes(source), *rule(source, found)]))
-    if protocols := [line for each in found for line in _protocols(source, each)]:
+    blocks.append(
+        Remarks([*unanswered(by_dataset), *series_notes(source), *rule(source, by_dataset)])
+    )
+    if protocols := [line for answers in by_dataset for line in _protocols(source, answers)]:
         blocks.append(Fold("What was measured", [Remarks(protocols)]))
     return Section("answers", "Answers", blocks)
 
@@ -54,9 +56,9 @@ def _table(source: Source, answers: Answers) -> Table:
     rows = [
         [
             Cell("sharp", ("without blur",)) if method == "sharp" else Cell(source.label(method)),
-            *(_cell(own.get(key), letters) for key in answers.columns),
+            *(_cell(cells.get(key), letters) for key in answers.columns),
         ]
-        for method, own in answers.rows.items()
+        for method, cells in answers.rows.items()
     ]
     reasons = " ".join(
         f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()

@@ -15,16 +15,16 @@ _TONES = {"failed": "hurts", "error": "hurts"}
 
 
 def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
-    data: dict[str, set[str]] = {}
+    caveats: dict[str, set[str]] = {}
     for dataset, text in [*_simulated(source), *_unofficial_sizes(source), *_audit_notes(source)]:
         named_as = source.datasets.get(dataset, {}).get("named_as", dataset)
-        data.setdefault(text, set()).update([dataset, named_as])
+        caveats.setdefault(text, set()).update([dataset, named_as])
     unfinished = source.query(
         "from progress where study = $study and not finished order by stage, dataset"
     ).rows
     if sound(results) and not unfinished:
         headline = "Every check passed, and every stage that was asked for is complete."
-        return Standing(True, headline, list(data), data)
+        return Standing(True, headline, list(caveats), caveats)
     bad = [result.name for result in results if not sound([result])]
     failed = f"{count(len(bad), 'check')} did not pass"
     details = [f"{failed}: {listing(bad, 8)}. Run dbcli check to see why."] if bad else []
@@ -35,11 +35,11 @@ def standing(source: Source, results: Sequence[CheckResult]) -> Standing:
     for stale in (r for r in results if (r.name, r.status) == (FILES_UNCHANGED, "failed")):
         state, details = "are stale", [stale.detail, *details]
     headline = f"These results {state}. Do not rely on them yet."
-    return Standing(False, headline, [*details, *data], {headline: set(), **data})
+    return Standing(False, headline, [*details, *caveats], {headline: set(), **caveats})
 
 
 def section(source: Source, results: Sequence[CheckResult]) -> Section:
-    results = [each.shared() for each in results]
+    results = [result.shared() for result in results]
     rows = [{"check": r.name, "status": r.status, "detail": r.detail} for r in results]
     table = Table(
         "checks",

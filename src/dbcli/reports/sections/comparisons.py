@@ -46,7 +46,7 @@ def comparisons(source: Source, answers: Answers, method: str) -> Iterator[Block
             list(filter(None, strips)),
         )
     if lacking:
-        option = f" --contrast {method} {source.baseline}" * (source.baseline != "blur")
+        option = "" if source.baseline == "blur" else f" --contrast {method} {source.baseline}"
         line = (
             f"No pictures are stored for {', '.join(lacking)}. The command dbcli compute{option} "
             "makes them while the images and the methods are at hand."
@@ -60,9 +60,9 @@ def _strip(source: Source, row: Row, metric: Row) -> Strip | None:
     frame, method, baseline = (row["item_id"], row["part"]), row["method"], row["baseline"]
     names = {baseline: f"{source.label(baseline)} (baseline)", method: source.label(method)}
     names = {"blur": "Input"} | {m: name for m, name in names.items() if m != "blur"}
-    if any((*frame, each, row["zoom"]) not in stored for each in names):
+    if any((*frame, side, row["zoom"]) not in stored for side in names):
         return None
-    pictures = {each: stored[*frame, each, row["zoom"]] for each in names}
+    pictures = {side: stored[*frame, side, row["zoom"]] for side in names}
     if (first := pictures["blur"])["reference"]:
         names["sharp"] = "Sharp reference"
         pictures["sharp"] = first | {
@@ -71,10 +71,8 @@ def _strip(source: Source, row: Row, metric: Row) -> Strip | None:
         }
     panels: list[Panel]
     if row["question"] == "matches":
-        matches = {each: stored.get((*frame, each, "primary")) for each in names}
-        most = max(
-            (own["n_correct"] + own["n_wrong"] for own in matches.values() if own), default=0
-        )
+        matches = {side: stored.get((*frame, side, "primary")) for side in names}
+        most = max((m["n_correct"] + m["n_wrong"] for m in matches.values() if m), default=0)
         panels = [
             matched(pictures[m], matches[m], most, names[m], _counts(matches[m])) for m in names
         ]

@@ -42,10 +42,8 @@ def _tables(source: Source) -> Iterator[Table]:
     results = {
         stage: result for stage in stages if (result := source.query(_SQL, stage=stage)).rows
     }
-    own = {
-        stage: any(map(source.is_own, each.distinct("method"))) for stage, each in results.items()
-    }
-    for place, stage in enumerate(sorted(results, key=lambda stage: not own[stage])):
+    with_users = [s for s in results if any(map(source.is_own, results[s].distinct("method")))]
+    for place, stage in enumerate(sorted(results, key=lambda stage: stage not in with_users)):
         result = results[stage]
         columns: Columns = defaultdict(list)
         for row in (row for name in source.datasets for row in result.by("dataset").get(name, ())):
@@ -61,7 +59,9 @@ def _tables(source: Source) -> Iterator[Table]:
 def _customary(source: Source, columns: Columns) -> tuple[Columns, list[str]]:
     """Of all PSNRs and SSIMs, each data set keeps one. The remarks say whose they are."""
     conventions = {
-        dataset: convention(source, dataset, [metric for own, metric in columns if own == dataset])
+        dataset: convention(
+            source, dataset, [metric for name, metric in columns if name == dataset]
+        )
         for dataset in dict.fromkeys(dataset for dataset, _ in columns)
     }
     shown = {
@@ -69,7 +69,7 @@ def _customary(source: Source, columns: Columns) -> tuple[Columns, list[str]]:
         for (dataset, metric), rows in columns.items()
         if metric not in VARIANTS or metric in conventions[dataset].metrics
     }
-    return shown, [each.remark for each in conventions.values()]
+    return shown, [chosen.remark for chosen in conventions.values()]
 
 
 def _table(
@@ -90,10 +90,10 @@ def _table(
         f"Means over {source.protocol(stage, only, grid.methods)}.",
         grid.sizes(),
         source.exposure(datasets),
-        f"Matching: {source.matching}." * (stage == "features"),
+        f"Matching: {source.matching}." if stage == "features" else "",
         *remarks,
         defined(source, (metric for _, metric in columns)),
-        "Seeds are averaged within each item." * seeded,
+        "Seeds are averaged within each item." if seeded else "",
     ]
     return Table(
         name,

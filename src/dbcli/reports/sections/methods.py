@@ -21,15 +21,15 @@ order by question_order(question), gain desc, group_id"""
 
 
 def method_sections(source: Source) -> Iterator[Section]:
-    found = all_answers(source)
-    for finding in findings(source, found):
+    by_dataset = all_answers(source)
+    for finding in findings(source, by_dataset):
         method, blocks = finding.method, list[Block]()
         answered = [
-            each
-            for each in found
-            if any(row["verdict"] for row in each.rows.get(method, {}).values())
+            answers
+            for answers in by_dataset
+            if any(row["verdict"] for row in answers.rows.get(method, {}).values())
         ]
-        answered.sort(key=lambda each: each.further)
+        answered.sort(key=lambda answers: answers.further)
         for answers in answered:
             scenes = list(_scenes(source, answers, method))
             pictures = list(comparisons(source, answers, method))
@@ -40,9 +40,8 @@ def method_sections(source: Source) -> Iterator[Section]:
                 blocks.append(Fold(f"On {answers.place}", [*scenes, *pictures]))
             else:
                 blocks += scenes
-                blocks += [Fold(f"Worst and best frames on {answers.place}", pictures)] * bool(
-                    pictures
-                )
+                if pictures:
+                    blocks.append(Fold(f"Worst and best frames on {answers.place}", pictures))
         yield Section(finding.section, method, blocks or [Remarks([])], str(finding))
 
 
@@ -69,9 +68,9 @@ def _panel(source: Source, answers: Answers, row: Row, scenes: list[Row]) -> Pan
     column = answers.columns[row["question"], None]
     figures = "; ".join(filter(None, [change(row), median(row)]))
     reason = row["reason"][0].upper() + row["reason"][1:]
-    against = f", against {source.baseline_name}" * (source.baseline != "blur")
+    against = "" if source.baseline == "blur" else f", against {source.baseline_name}"
     note = f"{column.metric}{against}: {figures}. {reason}."
     if row["verdict"] == "helps" and row["recovered"] is not None:
         note += f" That is {number(row['recovered'], '.0%')} of what the sharp frames gain."
-    spec = f"+.{decimals(row['decimals'], max(abs(each['mean']) for each in scenes))}f"
+    spec = f"+.{decimals(row['decimals'], max(abs(scene['mean']) for scene in scenes))}f"
     return scene_bars(scenes, spec, f"{column.title}: {stated(row)}", note)

@@ -18,21 +18,18 @@ def section(source: Source) -> Section:
     return Section("supplement", "Supplement", blocks)
 
 
-def _columns(source: Source, view: Relation) -> list[str]:
-    return source.column(f"describe from {view.name}")
-
-
 def _table(source: Source, view: Relation) -> Table:
     # A problem's message names a file by its path, and a report is passed on.
-    private = " exclude (problem)" * ("problem" in view.sql and "problem" in _columns(source, view))
+    has_problem = "problem" in view.sql and "problem" in source.column(f"describe from {view.name}")
+    private = " exclude (problem)" if has_problem else ""
     result = source.query(f"select *{private} from {view.name} where study = $study order by all")
     names, total = result.data.column_names, len(result.data)
     columns = plain_columns(names, {name: view.describe(name) for name in names})
     header, rows = laid_out(columns, result.data.slice(0, _MOST_ROWS).to_pylist())
     cut = [f"The first {_MOST_ROWS} of {total:,} rows. The CSV file has them all."]
-    # Where a column's own name has one, it is the paper's, of grey intensities.
+    # A column named after PSNR or SSIM holds the paper's, which is of grey intensities.
     pixel = {kind for kind in ("psnr", "ssim") for name in names if kind in name.split("_")}
     pixel.update(result.distinct("metric") if "metric" in names else ())
     caption = f"{view.comment.replace('`', '')} {defined(source, pixel, by_name=True)}".strip()
-    footnotes = cut * (total > _MOST_ROWS)
+    footnotes = cut if total > _MOST_ROWS else []
     return Table(view.name, view.name, caption, result.sql, result.data, header, rows, footnotes)

@@ -25,10 +25,10 @@ order by item_id, part"""
 def section(source: Source) -> Section:
     blocks: list[Block] = []
     for dataset in diagnosis.diagnosed(source):
-        said = list(diagnosis.sentences(source, dataset))
+        sentences = list(diagnosis.sentences(source, dataset))
         plots = list(_timelines(source, dataset))
-        if said:
-            blocks.append(Remarks(said))
+        if sentences:
+            blocks.append(Remarks(sentences))
         if plots:
             blocks += [plots[0], *_worst(source, dataset)]
             blocks += [Fold(plot.title, [plot]) for plot in plots[1:]]

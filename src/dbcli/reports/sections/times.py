@@ -34,14 +34,14 @@ _AGAINST_THE_INTERVAL = (
 def section(source: Source) -> Section:
     result = source.query(_SQL)
     rows = [row | _printed(source, row) for row in result.rows]
-    columns = _COLUMNS + _AGAINST_THE_INTERVAL * any(row["frame_interval_ms"] for row in rows)
+    has_interval = any(row["frame_interval_ms"] for row in rows)
+    columns = _COLUMNS + _AGAINST_THE_INTERVAL if has_interval else _COLUMNS
     caption = (
         "One whole colour frame, after a warm-up and while nothing else of the run was at work. "
         "Reading and decoding the frame are left out."
     )
-    notes = ["To time a method, name it again with --method."] * any(
-        not r["n_frames"] for r in rows
-    )
+    all_timed = all(row["n_frames"] for row in rows)
+    notes = [] if all_timed else ["To time a method, name it again with --method."]
     laid = laid_out(columns, rows)
     table = Table("times", "Time for a frame", caption, result.sql, result.data, *laid, notes)
     return Section("times", "Is it fast enough?", [table] if rows else [])

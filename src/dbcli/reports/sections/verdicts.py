@@ -47,7 +47,7 @@ class Grid:
 
 
 def grids(source: Source) -> list[Grid]:
-    found = []
+    with_verdicts = []
     for dataset in source.datasets:
         sql = _SQL.format(only="") if source.baseline == "blur" else _SQL_AGAINST
         result = source.query(sql, dataset=dataset)
@@ -57,13 +57,13 @@ def grids(source: Source) -> list[Grid]:
         ordered = sorted(result.rows, key=lambda row: row["endpoint_order"])
         if ordered:
             endpoints = {row["metric"]: _heading(row) for row in ordered}
-            found.append(Grid(dataset, result, cells, endpoints, source.twins(methods)))
-    return found
+            with_verdicts.append(Grid(dataset, result, cells, endpoints, source.twins(methods)))
+    return with_verdicts
 
 
 def section(source: Source) -> Section:
     blocks: list[Block] = []
-    made, answered = grids(source), any(each.answered for each in all_answers(source))
+    made, answered = grids(source), any(answers.answered for answers in all_answers(source))
     for grid in made:
         twins = grid.twins
         table = _table(source, grid, [m for m in grid.cells if m not in twins], "verdicts")
@@ -92,7 +92,7 @@ def timing(cells: dict[str, Row]) -> Cell:
     if row is None or row["restore_ms"] is None:
         return Cell("not timed", tone="missing") if row else Cell()
     spec = ",.0f" if row["restore_ms"] >= 10 else ".1f"
-    cropped = ("on a crop",) * row["timed_on"].endswith("crop")
+    cropped = ["on a crop"] if row["timed_on"].endswith("crop") else []
     return Cell(f"{number(row['restore_ms'], spec)} ms", (row["device"], *cropped))
 
 
@@ -111,23 +111,26 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
         )
         for row in scored
     }
-    by_metric = grid.result.by("metric").items()
-    rows, sizes = [], {metric: max(row["n_items"] for row in own) for metric, own in by_metric}
+    by_metric, rows = grid.result.by("metric"), []
+    sizes = {metric: max(row["n_items"] for row in by_metric[metric]) for metric in by_metric}
     for method in methods:
-        own = grid.cells[method]
-        blank = MISSING if own else Cell("absent", tone="missing")
+        verdicts = grid.cells[method]
+        blank = MISSING if verdicts else Cell("absent", tone="missing")
         cells = [
-            _cell(own[m], letters, sizes[m]) if m in own else elsewhere.get((method, m), blank)
+            _cell(verdicts[m], letters, sizes[m])
+            if m in verdicts
+            else elsewhere.get((method, m), blank)
             for m in grid.endpoints
         ]
         name, *settings = source.label_parts(method)
-        rows.append([Cell(name, tuple(settings)), timing(own), *cells])
+        rows.append([Cell(name, tuple(settings)), timing(verdicts), *cells])
     label, names = source.dataset_label(grid.dataset), ", ".join(map(literal, grid.twins))
     only = f"\n    and method {'in' if methods == grid.twins else 'not in'} ({names})"
     result = source.query(_SQL.format(only=only), dataset=grid.dataset) if names else grid.result
     return Table(
         file_stem(prefix, grid.dataset),
-        f"Verdicts on {label}" + ", with the estimators as printed" * (methods == grid.twins),
+        f"Verdicts on {label}"
+        + (", with the estimators as printed" if methods == grid.twins else ""),
         _caption(source, grid.dataset, shown),
         result.sql,
         result.data,
@@ -145,7 +148,8 @@ def _fewer_items(source: Source, grid: Grid) -> str:
         if (size := max(row["n_items"] for row in rows)) < total:
             by_size.setdefault(size, []).append(rows[0]["endpoint"])
     return " ".join(
-        f"On {size:,} of the {total:,} items: {', '.join(own)}." for size, own in by_size.items()
+        f"On {size:,} of the {total:,} items: {', '.join(names)}."
+        for size, names in by_size.items()
     )
 
 
@@ -158,7 +162,7 @@ def _cell(row: Row, letters: dict[str, str], most_items: int) -> Cell:
         limits.append("MDE " + number(row["mde"], f".{decimals(row['decimals'], row['mde'])}f"))
     if row["groups_needed"] is not None and not row.get("significant"):
         limits.append(f"n ≈ {number(row['groups_needed'], ',.0f')}")
-    fewer = f"on {row['n_items']:,} of {most_items:,} items" * (row["n_items"] < most_items)
+    fewer = f"on {row['n_items']:,} of {most_items:,} items" if row["n_items"] < most_items else ""
     notes = (mean, *ends, *filter(None, [surprise(row), ", ".join(limits), fewer]))
     return Cell(stated(row), notes, row["verdict"])
 
@@ -167,9 +171,11 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
     stages = [stage for stage in source.stages_run if any(r["stage"] == stage for r in shown)]
     protocols, methods = "", {row["method"] for row in shown}
     for stage in stages:
-        own = ", ".join(dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage))
-        matching = f" ({source.matching})" * (stage == "features")
-        protocols += f" {own}{matching}: {source.protocol(stage, dataset, methods)}."
+        endpoints = ", ".join(
+            dict.fromkeys(row["endpoint"] for row in shown if row["stage"] == stage)
+        )
+        matching = f" ({source.matching})" if stage == "features" else ""
+        protocols += f" {endpoints}{matching}: {source.protocol(stage, dataset, methods)}."
     figure = f"The mean change from {source.baseline_name}"
     if any(row["scope"] == "scenes" for row in shown):
         figure = f"The median group's change from {source.baseline_name}, with its interval"
@@ -187,7 +193,7 @@ def _footnotes(
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))
     reasons = "; ".join(f"({letter}) {reason}" for reason, letter in letters.items())
     fewer, metrics = _fewer_items(source, grid), [source.metrics[m] for m in grid.endpoints]
-    lower = ", ".join(each["label"] for each in metrics if each["direction"] == -1)
+    lower = ", ".join(metric["label"] for metric in metrics if metric["direction"] == -1)
     notes = {
         f"Inconclusive because: {reasons}.": letters,
         fewer: fewer,
@@ -197,7 +203,7 @@ def _footnotes(
         f"n: the groups that would find the observed share with {power} power.": any(
             row["groups_needed"] for row in shown
         ),
-        DISTINCT_INLIERS: any(each["quantity"] == "q_distinct" for each in metrics),
+        DISTINCT_INLIERS: any(metric["quantity"] == "q_distinct" for metric in metrics),
         f"Lower is better for {lower}.": lower,
         "n/a: not measured for that method.": MISSING.text in texts,
         f"{_NO_VERDICT}: measured, but only in another stage than its column's. The view scores "
@@ -208,4 +214,4 @@ def _footnotes(
     }
     lines = [note for note, applies in notes.items() if applies]
     paragraphs = [lines[:1], lines[1:]] if letters else [lines]
-    return [" ".join(each) for each in paragraphs if each]
+    return [" ".join(paragraph) for paragraph in paragraphs if paragraph]

@@ -38,8 +38,8 @@ class Published:
         """Without the tiny numbers that stand for the paper's ±0.000."""
         return {k: round(v, 8) if isinstance(v, float) else v for k, v in self.row.items()}
 
-    def answers_to(self, ours: Row) -> bool:
-        """Whether it is the same branch, in either form, on any data. `NAFNet` has any case."""
+    def is_counterpart_of(self, ours: Row) -> bool:
+        """Whether it is the same branch, in either form, on any data. Case is ignored."""
         method = ours.get("method", "").lower().replace("_printed", "")
         wanted = self.where | {"method": self.where.get("method", "").replace("_printed", "")}
         return method == wanted.pop("method") and all(
@@ -53,17 +53,18 @@ def interleaved(source: Source, table: str, ours: Result) -> list[Row | Publishe
     Where the paper has one data set, as in Table 14, ours stands for it under any name.
     """
     waiting = list(_published(source, table, ours.data.column_names))
-    theirs = {each.where["dataset"] for each in waiting}
+    theirs = {published.where["dataset"] for published in waiting}
     by_name = len(theirs) > 1 or not theirs.isdisjoint(ours.distinct("dataset"))
     rows: list[Row | Published] = []
     for row in ours.rows:
         twins = [
-            each
-            for each in waiting
-            if each.answers_to(row) and (not by_name or each.where["dataset"] == row["dataset"])
+            published
+            for published in waiting
+            if published.is_counterpart_of(row)
+            and (not by_name or published.where["dataset"] == row["dataset"])
         ]
         rows += [row, *twins]
-        waiting = [each for each in waiting if each not in twins]
+        waiting = [published for published in waiting if published not in twins]
     return [*rows, *waiting]
 
 
@@ -82,7 +83,9 @@ def footnotes(table: str, rows: Sequence[Row | Published]) -> Iterator[str]:
     yield f"Published rows are quoted from {table} of {CITATION}, and are no result of this study."
     if None in obstacles:
         yield "Comparable: the complete official test set, with the paper's settings."
-    if reasons := dict.fromkeys(_REASONS.get(each, each) for each in obstacles if each):
+    if reasons := dict.fromkeys(
+        _REASONS.get(obstacle, obstacle) for obstacle in obstacles if obstacle
+    ):
         yield f"Not comparable: {'; or '.join(reasons)}."
 
 
@@ -91,14 +94,14 @@ def _published(source: Source, table: str, names: Sequence[str]) -> Iterator[Pub
     for row in source.query(_SQL, table=table).rows:
         judged[row["dataset"], row["row_label"]].append(row["reason"])
     by_row: dict[tuple[str, str], list[Figure]] = defaultdict(list)
-    for figure in (each for each in published_figures() if each.source == table):
+    for figure in (figure for figure in published_figures() if figure.source == table):
         by_row[figure.where["dataset"], figure.row_label].append(figure)
     for (dataset, label), figures in by_row.items():
         row = dict.fromkeys(names) | figures[0].where | {"label": label.rpartition("; ")[2]}
         for figure in figures:
             row |= zip(figure.columns, map(_as_rounded, figure.numbers), strict=False)
         # A cell that we lack does not make the row's other cells any less comparable.
-        reasons = [each for each in judged[dataset, label] if each != _UNMEASURED] or [_UNMEASURED]
+        reasons = [why for why in judged[dataset, label] if why != _UNMEASURED] or [_UNMEASURED]
         yield Published(row, figures[0].where, next(filter(None, reasons), None))
 
 

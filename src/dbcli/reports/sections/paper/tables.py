@@ -54,8 +54,8 @@ def _needs(source: Source, spec: dict[str, Any]) -> str:
 def _stages_not_run(source: Source, waiting: dict[str, list[str]]) -> Iterator[str]:
     """`waiting` gives the empty tables that wait for each stage."""
     named = {
-        stage: f"{stage} (Table{'s' * (len(own) > 1)} {', '.join(own)})"
-        for stage, own in waiting.items()
+        stage: f"{stage} ({'Tables' if len(numbers) > 1 else 'Table'} {', '.join(numbers)})"
+        for stage, numbers in waiting.items()
     }
     unrun = [stage for stage in source.settings.stages if stage not in source.stages_run]
     kinds = {row["kind"] for row in source.datasets.values()}
@@ -106,7 +106,7 @@ def _with_source(
     if isinstance(row, beside.Published):
         # The paper prints three decimals, and a fourth would be ours.
         columns = [
-            replace(column, templates=[each.replace(".4f", ".3f") for each in column.templates])
+            replace(column, templates=[text.replace(".4f", ".3f") for text in column.templates])
             for column in columns
         ]
         # Its exposure is the paper's, whichever ours is.
@@ -119,13 +119,13 @@ def _phrases(
     source: Source, stages: Sequence[str] | None, rows: Sequence[Sequence[Cell]]
 ) -> dict[str, object]:
     settings, texts = source.settings, " ".join(cell.text for row in rows for cell in row)
+    seeds = f"Random directions are means of {len(settings.seeds.random)} seeds."
     phrases = {
         "s": settings,
         "matching": source.matching,
         "level": f"{100 - settings.statistics.alpha * 100:g}%",
-        "estimators": _ESTIMATORS * ("as printed" in texts),
-        "seeds": f"Random directions are means of {len(settings.seeds.random)} seeds."
-        * ("andom" in texts or "corrected" in texts),
+        "estimators": _ESTIMATORS if "as printed" in texts else "",
+        "seeds": seeds if "andom" in texts or "corrected" in texts else "",
         "exposure": source.exposure(),
     }
     if stages and stages[0] in settings.stages:
