@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from string import ascii_letters
 from typing import NamedTuple
 
-from dbcli.reports.source import Result, Source
+from dbcli.reports.source import QueryResult, Source
 from dbcli.warehouse.reader import Row
 
 QUESTIONS = ("pixels", "matches", "trajectory")
@@ -50,7 +50,7 @@ class Answers:
     #: Whether the data set has answers at a longer exposure, which then stands for it.
     further: bool
     level: str
-    result: Result
+    result: QueryResult
     columns: dict[Key, Column]
     #: The user's methods, or else the built-in ones, and then the sharp frames.
     rows: dict[str, dict[Key, Row]]

@@ -39,7 +39,7 @@ _PARAMETER = re.compile(r"\$(\w+)")
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     #: As it was run, so that it pastes into `dbcli sql`.
     sql: str
     data: pa.Table
@@ -89,17 +89,17 @@ class Source(Snapshot):
         source.study = study or known[0]
         return source
 
-    def query(self, sql: str, **parameters: str | list[str]) -> Result:
+    def query(self, sql: str, **parameters: str | list[str]) -> QueryResult:
         """Run a query in which `$study` stands for the report's, and `$name` for a parameter."""
         values = {"baseline": self.baseline} | parameters | {"study": self.study}
         spelt = _PARAMETER.sub(lambda match: _spelt(values[match[1]]), sql)
         if spelt not in self._results:
             data = public(plain_table(self._prepared(sql).sql(spelt)))
-            self._results[spelt] = Result(spelt, data)
+            self._results[spelt] = QueryResult(spelt, data)
         return self._results[spelt]
 
     @cached_property
-    def _results(self) -> dict[str, Result]:
+    def _results(self) -> dict[str, QueryResult]:
         return {}
 
     def set_baseline(self, baseline: str) -> None:
@@ -124,7 +124,7 @@ class Source(Snapshot):
             )
         return chosen
 
-    def caveat(self, result: Result) -> str:
+    def caveat(self, result: QueryResult) -> str:
         """What a figure of these rows has to say of itself."""
         return self.standing.caveat(result.data)
 

@@ -9,7 +9,7 @@ from dbcli.reports.drawing.plates import plate
 from dbcli.reports.drawing.plots import Axis
 from dbcli.reports.drawing.sweeps import Point, Sweep, curves
 from dbcli.reports.marks import Strip
-from dbcli.reports.source import Result, Source
+from dbcli.reports.source import QueryResult, Source
 from dbcli.warehouse.reader import Row
 
 _SETS = "from exposure_lists where study = $study order by all"
@@ -153,7 +153,7 @@ def _by_blur(source: Source, dataset: str, axis: str) -> Iterator[Block]:
 
 def _figure(
     source: Source,
-    result: Result,
+    result: QueryResult,
     stem: str,
     title: str,
     caption: str,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dbcli.reports.content import Block, Fold, Section, Table
 from dbcli.reports.conventions import VARIANTS, convention, defined
 from dbcli.reports.score_grid import ScoreGrid
-from dbcli.reports.source import Result, Source
+from dbcli.reports.source import QueryResult, Source
 from dbcli.warehouse.reader import Row
 
 _SQL = """from leaderboard
@@ -75,7 +75,7 @@ def _customary(source: Source, columns: Columns) -> tuple[Columns, list[str]]:
 def _table(
     source: Source,
     stage: str,
-    result: Result,
+    result: QueryResult,
     columns: Columns,
     name: str,
     subject: str,

@@ -9,7 +9,7 @@ from dbcli.reports.changes import effect, surprise
 from dbcli.reports.content import Block, Cell, Fold, Heading, Remarks, Section, Table, file_stem
 from dbcli.reports.conventions import defined
 from dbcli.reports.questions import all_answers, stated
-from dbcli.reports.source import Result, Source
+from dbcli.reports.source import QueryResult, Source
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
 
@@ -37,7 +37,7 @@ class Grid:
     """One data set's verdicts."""
 
     dataset: str
-    result: Result
+    result: QueryResult
     #: Each method's rows by metric, in the report's order. An absent method has none.
     cells: dict[str, dict[str, Row]]
     #: Each endpoint's heading by metric, in order.

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from dbcli.manifests.paper.published import CITATION, Figure, published_figures
 from dbcli.reports.content import Cell
-from dbcli.reports.source import Result, Source
+from dbcli.reports.source import QueryResult, Source
 from dbcli.warehouse.reader import Row
 
 _SQL = "from published_comparison where study = $study and paper_table = $table"
@@ -47,7 +47,7 @@ class Published:
         )
 
 
-def interleaved(source: Source, table: str, ours: Result) -> list[Row | Published]:
+def interleaved(source: Source, table: str, ours: QueryResult) -> list[Row | Published]:
     """Each published row follows ours for the same thing. Those that we lack come last.
 
     Where the paper has one data set, as in Table 14, ours stands for it under any name.

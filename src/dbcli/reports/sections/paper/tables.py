@@ -12,7 +12,7 @@ from dbcli.reports.content import Block, Cell, Heading, Remarks, Section, Table
 from dbcli.reports.conventions import defined
 from dbcli.reports.sections.paper import beside
 from dbcli.reports.sections.verdicts import NO_LPIPS
-from dbcli.reports.source import Result, Source
+from dbcli.reports.source import QueryResult, Source
 from dbcli.warehouse.reader import Row
 
 _ESTIMATORS = (
@@ -72,7 +72,7 @@ def _stages_not_run(source: Source, waiting: dict[str, list[str]]) -> Iterator[s
         yield f"Stages not run: {', '.join(others)}. dbcli compute --stage NAME runs one."
 
 
-def _table(source: Source, number: int, spec: dict[str, Any], result: Result) -> Table:
+def _table(source: Source, number: int, spec: dict[str, Any], result: QueryResult) -> Table:
     columns = [Column(heading, templates) for heading, *templates in spec["columns"]]
     if "note" in result.data.column_names and any(result.distinct("note")):
         columns.append(Column("Note", ["{note}"], otherwise=Cell()))
@@ -140,7 +140,7 @@ def _phrases(
 
 
 def _footnotes(
-    source: Source, number: int, result: Result, rows: Sequence[Sequence[Cell]]
+    source: Source, number: int, result: QueryResult, rows: Sequence[Sequence[Cell]]
 ) -> Iterator[str]:
     if number == 1 and (stand_ins := result.rows[0]["stand_ins"]):
         yield f"Bundled photographs stand in for the textures of {stand_ins}."
