@@ -165,17 +165,23 @@ def test_the_poses_of_a_body_are_read_as_such_in_every_run(
     assert values["camera"] < 0.5
 
 
-def test_further_keyframes_are_no_gain(tmp_path, recording, poses, unanalysed):
+def test_further_keyframes_are_no_gain_and_a_long_gap_is_a_loss(
+    tmp_path, recording, poses, unanalysed
+):
     data = write_tum(tmp_path / "data", recording, depth=False, truth=False)
-    slow = np.column_stack([np.arange(len(poses)) * 0.3, poses[:, 1:]])
+    times = [0, 0.1, 0.6, 0.7, 1.2, 1.8, 2.4, 3, 4, 5, 6, 7, 8, 12]
+    slow = np.column_stack([times, poses[:, 1:]])
     lines = (f"{time} rgb/{n:06d}.png\n" for n, time in enumerate(slow[:, 0]))
     (data / "rgb.txt").write_text("".join(lines))
     _, firsts = np.unique(slow[:, 0] // 0.5, return_index=True)
     methods = {"blur": lambda rows, _: rows[firsts], "more": lambda rows, _: rows}
+    methods["gap"] = lambda rows, _: np.delete(rows, np.s_[9:-1], axis=0)
     runs = write_runs(tmp_path / "runs" / NAME, slow, methods, runs=1)
     judge(tmp_path, data, runs, tracker_options={"slam": {"keyframes": True}})
     values = scores(tmp_path)
     assert values["more"] == values["blur"] > 0.85
+    assert values["gap"] == pytest.approx(values["blur"] * 11 / 14, abs=0.1)
+    assert values["gap"] < 0.8
 
 
 def test_it_stands_beside_the_ate_and_needs_intrinsics(
@@ -210,3 +216,21 @@ def test_real_rotation_without_its_ground_truth(samples, tmp_path, unpublished):
     # An independent prototype of the measure gave these.
     expected = {"measured": 0.67, "moved": 0.67, "blur": 0.53, "again": 0.53, "halfway": 0.29}
     assert scores(tmp_path) == pytest.approx(expected | {"glide": 0, "frozen": 0}, abs=0.03)
+
+
+def test_a_short_recording_is_left_out_and_a_ruined_one_fails_the_gate(
+    tmp_path, recording, poses, unpublished
+):
+    data, runs = tmp_path / "data", tmp_path / "runs"
+    for name in ("a", "b", "short"):
+        source = take(frames=6) if name == "short" else recording
+        write_tum(data, source, depth=False, truth=False).rename(data / name)
+        methods = {"blur": lambda rows, run: jittered(rows, 1, run)}
+        methods["ours"] = RUNS["glide"] if name == "b" else methods["blur"]
+        write_runs(runs / name, poses[: len(source.times)], methods, runs=2)
+    assert judge(tmp_path, data, runs, confirm=["walk.same_frames"])["ours"]["n_groups"] == 2
+    assert 0.2 < scores(tmp_path)["blur"] < 0.66  # So 1 minus it cannot triple.
+    [row] = query(tmp_path / "w", "from regressions where tracker = 'slam'")
+    assert row["outcome"] == "regression"
+    [basis] = query(tmp_path / "w", "from tracker_triples")
+    assert (basis["n_triples"], basis["n_unjudged"]) == (20, 1)

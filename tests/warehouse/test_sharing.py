@@ -40,6 +40,7 @@ def brighten(frames, token):
     yield from (image**0.9 for image in frames)
 """
 WITHHELD = {
+    "corner_triples": "pixels",
     "datasets": "root options",
     "failures": "dataset unit message in_input",
     "file_digests": "path stamp digest width height problem lossy floats revised listing",
@@ -50,7 +51,8 @@ WITHHELD = {
     "pictures": " ".join(table_columns()["pictures"]),
     "recording_files": "path",
     "resources": "path problem",
-    "rigs": " ".join(table_columns()["rigs"]),
+    "rigs": "files source_paths source_digests lacks second_timestamps second_paths "
+    "second_digests second_locators second_readings",
     "sequence_frames": "rgb_path depth_path rgb_locator depth_locator reference_path "
     "reference_locator",
     "sequences": "folder truth_source",

@@ -51,14 +51,25 @@ def flow_notes(source: Source, found: Sequence[Answers]) -> Iterator[str]:
         by_flow = (row for row in answers.cells if row["quantity"] == "flow_agreement")
         for tracker in sorted({row["tracker"] for row in by_flow if row["verdict"]}):
             [basis] = source.query(_TRIPLES, dataset=answers.dataset, tracker=tracker).rows
-            dropped = ""
-            if basis["n_dropped"]:
-                dropped = f"; in {basis['n_dropped']:,} more, too few corners could be followed"
+            rests_on = " ".join(_basis(basis))
             yield (
                 f"{answers.place} has no ground truth, so {visible(tracker)} is judged by flow "
-                "agreement, which cannot see slow drift or a missed loop. It rests on "
-                f"{count(basis['n_triples'], 'triple')} of frames{dropped}."
+                f"agreement, which cannot see slow drift or a missed loop. {rests_on}"
             )
+
+
+def _basis(row: Row) -> Iterator[str]:
+    """`row` is of the view `tracker_triples`."""
+    yield f"It rests on {count(row['n_triples'] or 0, 'triple')} of frames."
+    if row["n_dropped"]:
+        yield f"In {row['n_dropped']:,} more, too few corners could be followed."
+    if row["n_unjudged"]:
+        yield f"Left out, with under six triples: {count(row['n_unjudged'], 'recording')}."
+    if row["n_found"]:
+        yield f"COLMAP found the camera of {count(row['n_found'], 'recording')} on the input."
+    if row["n_guessed"]:
+        guessed = count(row["n_guessed"], "recording")
+        yield f"The camera of {guessed} is only a guess; give the data option calibration."
 
 
 def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:

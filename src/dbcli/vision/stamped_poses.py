@@ -15,6 +15,8 @@ from dbcli.vision.trajectory_errors import align, motion_errors, relative_errors
 _MOVED_M, _MOVED_DEG = 0.02, 2.0
 #: A tracker that repeats a pose for less is merely slow, and is scored as evo scores it.
 _LEAST_FREEZE_S = 0.5
+#: Further from any keyframe than this, a tracker that writes only keyframes counts as lost.
+_KEYFRAME_REACH_S = 1.5
 
 
 class Errors(NamedTuple):
@@ -40,6 +42,11 @@ def nearest(times: Array, others: Array, max_gap_s: float) -> tuple[Array, Array
     closest = np.where(abs(others[later] - times) < abs(times - others[earlier]), later, earlier)
     near = np.flatnonzero(abs(others[closest] - times) <= max_gap_s)
     return near, closest[near]
+
+
+def near_keyframes(frame_times: Array, keyframe_times: Array) -> Array:
+    """The times of the frames that a tracker with these keyframes is taken to have followed."""
+    return frame_times[nearest(frame_times, keyframe_times, _KEYFRAME_REACH_S)[0]]
 
 
 def best_scale(positions: Array, truth: Array) -> float | None:

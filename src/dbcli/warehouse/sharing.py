@@ -15,6 +15,7 @@ from dbcli.warehouse.relations import table_columns
 
 _TYPES_WITHOUT_TEXT = {"BOOLEAN", "INTEGER", "BIGINT", "FLOAT", "DOUBLE", "TIMESTAMP", "UUID"}
 _UNUSABLE = "if(problem is null, null, 'It could not be used.')"
+_POSE_OPTIONS = ("pose_direction", "quaternion_order", "pose_axes", "position_scale", "layout")
 #: Views need to know whether these columns are filled, so they get words of ours.
 _STAND_INS = {
     ("audits", "cause"): "'the audit found ' || replace(finding, '_', ' ')",
@@ -23,10 +24,7 @@ _STAND_INS = {
     ("sequences", "problem"): _UNUSABLE,
     # The stored poses cannot be read without these, and none of them is free text.
     ("trackers", "options"): "json_object({})".format(
-        ", ".join(
-            f"'{key}', options -> '{key}'"
-            for key in ("pose_direction", "quaternion_order", "position_scale")
-        )
+        ", ".join(f"'{key}', options -> '{key}'" for key in _POSE_OPTIONS)
     ),
 }
 #: These tables' `details` are cut down, and gain what views work out from withheld columns.

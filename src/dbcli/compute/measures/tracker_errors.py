@@ -84,13 +84,11 @@ class TrackerErrors(Measure):
             else:
                 places, true_places = stamped.associate(self.poses[:, 0], true_times, gap_s)
                 row |= self._compared(self.poses[places], to_matrices(self.truth[true_places, 1:]))
-        if self.options.keyframes and len(row["seconds"]):
-            row["seconds"] = np.arange(row["seconds"][0], row["seconds"][-1] + 1)
         return Rows("tracker_errors", [row])
 
     def _without_truth(self, rows: Array) -> Row:
         """Of the poses that lie at frames: only whether the run is lost, and what it covers."""
-        row = {"n_matched": len(rows), "seconds": self._seconds(rows[:, 0])}
+        row = {"n_matched": len(rows), "seconds": self._covered(rows[:, 0])}
         if len(rows) < LEAST_POSES:
             gap_s = self.options.max_gap_s
             return row | {"fault": f"under {LEAST_POSES} poses lie within {gap_s:g} s of a frame"}
@@ -102,7 +100,7 @@ class TrackerErrors(Measure):
         if (poses != poses[:1]).any():
             kept = ~stamped.frozen(rows[:, 0], poses, truth)
         rows, poses, truth, times = rows[kept], poses[kept], truth[kept], rows[kept, 0]
-        row = {"n_matched": len(times), "n_frozen": np.sum(~kept), "seconds": self._seconds(times)}
+        row = {"n_matched": len(times), "n_frozen": np.sum(~kept), "seconds": self._covered(times)}
         if len(times) < LEAST_POSES:
             gap_s = self.options.max_gap_s
             return row | {"fault": f"under {LEAST_POSES} poses lie within {gap_s:g} s of the truth"}
@@ -169,6 +167,11 @@ class TrackerErrors(Measure):
             near = off_by < _OTHER_SCALE
             return {"misfit": _SCALE_MISFIT, "scaled_ate_m": at_best if near else None}
         return {"misfit": None, "scaled_ate_m": at_best}
+
+    def _covered(self, pose_times: Array) -> Array:
+        if self.options.keyframes and len(pose_times):
+            return self._seconds(stamped.near_keyframes(self.frame_times, pose_times))
+        return self._seconds(pose_times)
 
     def _seconds(self, times: Array) -> Array:
         # A pose's time may be a frame's, rounded down.

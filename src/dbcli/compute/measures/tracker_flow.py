@@ -16,7 +16,7 @@ from dbcli.stats.stretches import spread
 from dbcli.vision.flow_agreement import LEAST_CORNERS, agreement
 from dbcli.vision.geometry import Camera, to_matrices
 from dbcli.vision.lenses import Lens, undistort
-from dbcli.vision.stamped_poses import nearest
+from dbcli.vision.stamped_poses import near_keyframes, nearest
 from dbcli.warehouse.reader import Row
 
 #: The view `tracker_recordings` has its values.
@@ -74,14 +74,22 @@ class TrackerFlow(Measure):
             convention = Convention.of(self.options, self.declared)
             # A triple that lacks a pose adds nothing to these sums.
             as_camera, *as_body = self._sums(posed, convention)
+            weight = self._followed_share() / len(usable)
             still = np.broadcast_to(np.eye(4), (3, 4, 4))
             row |= {
-                "as_camera": as_camera / len(usable),
-                "as_body": as_body[0] / len(usable) if as_body else None,
+                "as_camera": as_camera * weight,
+                "as_body": as_body[0] * weight if as_body else None,
                 "as_still": np.mean([agreement(t.pixels, still, self.camera) for t in usable]),
                 **(self._keyframes_misfit() or self._other_convention(posed, convention)),
             }
         return Rows("tracker_flows", [row])
+
+    def _followed_share(self) -> float:
+        """Triples of keyframes never lack a pose, so the time far from any keyframe scores 0."""
+        assert self.poses is not None
+        if not self.options.keyframes:
+            return 1
+        return len(near_keyframes(self.frame_times, self.poses[:, 0])) / len(self.frame_times)
 
     def _as_pinhole(self, triple: Triple) -> Triple:
         pixels = undistort(triple.pixels.reshape(-1, 2), self.camera, self.lens).reshape(3, -1, 2)

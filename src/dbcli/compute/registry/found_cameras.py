@@ -27,15 +27,13 @@ _WITHOUT_CAMERA = """from sequences semi join (from study_datasets where study =
 using (dataset) where fx is null and n_frames > 0 and problem is null order by dataset, item_id"""
 
 
-def find_cameras(registry: Registry, study: str, dry_run: bool) -> None:
+def find_cameras(registry: Registry, dry_run: bool) -> None:
+    """For every study, since one study's run can change a data set that another one shares."""
     store = registry.store
-    trackers = store.rows("from trackers where study = $study order by tracker", study=study)
-    for tracker in filter(is_colmap, trackers):
-        where = {"study": study, "tracker": tracker["tracker"]}
-        stored = store.rows("from found_cameras where study = $study", study=study)
-        known = {row["digest"]: row for row in stored}
-        cameras = []
-        for recording in store.rows(_WITHOUT_CAMERA, study=study):
+    stored = store.rows("from found_cameras")
+    known, cameras = {row["digest"]: row for row in stored}, []
+    for tracker in filter(is_colmap, store.rows("from trackers order by study, tracker")):
+        for recording in store.rows(_WITHOUT_CAMERA, study=tracker["study"]):
             dataset, item = recording["dataset"], recording["item_id"]
             [clip] = (clip for clip in registry.clips(dataset) if clip.group_id == item)
             frames = thinned(unbroken(clip), options_of(tracker).max_frames)
@@ -43,8 +41,11 @@ def find_cameras(registry: Registry, study: str, dry_run: bool) -> None:
             if identity not in known:
                 figures = {} if dry_run else _calibrate(tracker, item, frames)
                 known[identity] = _camera(recording, figures) | {"digest": identity}
-            cameras.append(known[identity] | where | {"dataset": dataset, "item_id": item})
-        if store.replace("found_cameras", cameras, **where):
+            owner = {"study": tracker["study"], "tracker": tracker["tracker"]}
+            cameras.append(known[identity] | owner | {"dataset": dataset, "item_id": item})
+    for study in {row["study"] for row in (*stored, *cameras)}:
+        of_study = [row for row in cameras if row["study"] == study]
+        if store.replace("found_cameras", of_study, study=study):
             registry.changed_studies.add(study)
 
 
@@ -76,8 +77,8 @@ def _calibrate(tracker: Row, name: str, frames: Sequence[Frame]) -> Row:
         limit_s = options_of(tracker).limit_s(len(frames))
         ending = run_program(filled(command, values), home, home / "log", limit_s)
         if ending.status != 0:
-            last_line = ending.log.strip().rpartition("\n")[2]
-            cause = "passed its time limit" if ending.status is None else f"failed ({last_line})"
+            timed_out = ending.status is None
+            cause = "passed its time limit" if timed_out else f"failed ({ending.last_line})"
             raise UserError(
                 f"COLMAP {cause} while finding the camera of {name}; try again, or give the "
                 "data option calibration."

@@ -20,6 +20,7 @@ from dbcli.compute.registry.datasets import (
 from dbcli.compute.registry.demo_methods import register_demo_methods
 from dbcli.compute.registry.exposures import user_names
 from dbcli.compute.registry.fingerprints import FunctionSpec
+from dbcli.compute.registry.found_cameras import find_cameras
 from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
 from dbcli.compute.registry.methods import extend_models, register_methods
@@ -71,7 +72,7 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
         study, asked = _named(registry, request, models)
         adding = not request.data and _code(registry) != before
     else:
-        (study, asked), adding = _resumed(registry, request), False
+        (study, asked), adding = _resumed(registry, request, models), False
     for method, baseline in request.contrasts:
         register_contrast(registry, study, method, baseline)
     if not asked:
@@ -96,13 +97,19 @@ def _code(registry: Registry) -> set[tuple]:
     }
 
 
-def _resumed(registry: Registry, request: Request) -> tuple[Study, set[Scope]]:
+def _resumed(
+    registry: Registry, request: Request, models: Models | None
+) -> tuple[Study, set[Scope]]:
     names = sorted({scope.study for scope in registry.scopes})
     latest = registry.store.column("select study from runs order by run_id desc")
     study = registry.study(next(name for name in [*latest, *names] if name in names))
     for name in names:
         extend_models(registry, name)
     store_truths(registry)
+    find_cameras(registry, dry_run=models is None)
+    for name in {scope.study for scope in registry.scopes if scope.stage == "tracking"}:
+        if registry.store.rows("from trackers where study = $study", study=name):
+            registry.add_scopes(name, registry.store.column(TRACKED_IN, study=name), ["tracking"])
     if not request.stages:
         return study, set(registry.scopes)
     asked = set()

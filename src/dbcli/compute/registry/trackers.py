@@ -72,7 +72,7 @@ def register_trackers(
     """
     labels = [*stated.mentioned, *given.mentioned]
     if not labels:
-        find_cameras(registry, study.name, dry_run)  # Recordings may have been added.
+        find_cameras(registry, dry_run)  # Recordings may have been added or changed.
         return False
     if "tracking" not in study.stages:
         raise UserError(f"The study {study.name} has no stage tracking, which trackers are for.")
@@ -91,7 +91,7 @@ def register_trackers(
         earlier = json.loads(old["options"]) if old and label not in stated.labels else {}
         values = {**earlier, **stated.options.get(label, {}), **given.options.get(label, {})}
         _register(registry, study.name, label, named, old, values, replace)
-        find_cameras(registry, study.name, dry_run)
+        find_cameras(registry, dry_run)
     _refuse_unless_judged(registry, study.name)
     return True
 

@@ -68,15 +68,17 @@ class _Planner:
             return
         if self.options.keyframes:
             poses = self.poses()
-            corners = [self._of_keyframes(run, poses[run["digest"]][:, 0]) for run in runs]
+            corners = [self._of_keyframes(poses[run["digest"]][:, 0]) for run in runs]
         else:
             corners = [list(self._of_all_frames())] * len(runs)
         distinct = {cell.key: cell for cells in corners for cell in cells}
         stored = stored_keys(self.context, list(distinct))
         # Beside an ATE it is no result that anyone asked for, and so must hold nothing up.
         wanted = not self.recording.truth or self.context.can_restore("blur")
-        for cell in (cell for key, cell in distinct.items() if wanted or key in stored):
-            yield self._task(f"corners {cell.key}", [cell], self.frames[0].pixels)
+        for part, (key, cell) in enumerate(distinct.items()):
+            if wanted or key in stored:
+                numbered = cell._replace(part=part)
+                yield self._task(f"corners {key}", [numbered], self.frames[0].pixels)
         scores = [
             self._score(run, [cell.key for cell in cells])
             for run, cells in zip(runs, corners, strict=True)
@@ -96,23 +98,21 @@ class _Planner:
             piece = list(grouped)
             for first in range(0, len(piece) - 2 * gap, per_task):
                 frames = piece[first : first + per_task - every + 2 * gap + 1]
-                yield self._corners(frames, CornerTriples(gap, every), "blur", frames[0].place)
+                yield self._corners(frames, CornerTriples(gap, every))
 
-    def _of_keyframes(self, run: Row, pose_times: Array) -> list[Cell]:
+    def _of_keyframes(self, pose_times: Array) -> list[Cell]:
         """Only the first keyframe of each slot counts, so that further ones are no gain."""
         posed, _ = nearest(self.times, pose_times, self.options.max_gap_s)
         _, firsts = np.unique((self.times[posed] - self.times[0]) // _SLOT_S, return_index=True)
         frames = [self.frames[place] for place in posed[firsts]]
         if len(frames) < 3:
             return []
-        return [self._corners(frames, CornerTriples(1, 1), run["method"], run["run"])]
+        return [self._corners(frames, CornerTriples(1, 1))]
 
-    def _corners(
-        self, frames: Sequence[Frame], scorer: CornerTriples, method: str, part: int
-    ) -> Cell:
+    def _corners(self, frames: Sequence[Frame], scorer: CornerTriples) -> Cell:
         shown = digest([(frame.input.digest, frame.time_s) for frame in frames])
         key = result_key(shown, self.context.digest(scorer))
-        labels = method, None, setting(tracker=self.label), "tracker_corners", part
+        labels = "blur", None, setting(tracker=self.label), "tracker_corners", None
         cost_ms = _FLOW_MS * sum(frame.pixels for frame in frames) / 1e6
         return Cell(key, *labels, cost_ms, View(), scorer, [(f, Unchanged()) for f in frames])
 

@@ -8,6 +8,7 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.compute.engine.context import Context
 from dbcli.compute.trackers.colmap import is_colmap, options_of
+from dbcli.compute.trackers.layouts import EurocLayout
 from dbcli.compute.trackers.sequence_files import thinned, unbroken
 from dbcli.ingest.clips import Clip, Frame
 from dbcli.vision.geometry import Camera
@@ -40,7 +41,10 @@ class Tracked:
         """Those that the tracker got. Only COLMAP is told the camera that it has found."""
         if tracker["kind"] == "files":
             return self.clip.frames
-        frames = thinned(unbroken(self.clip), options_of(tracker).max_frames)
+        options, frames, rig = options_of(tracker), unbroken(self.clip), self.clip.rig
+        if options.layout == "euroc" and rig:
+            frames = EurocLayout(rig).paired(frames)
+        frames = thinned(frames, options.max_frames)
         if is_colmap(tracker) and tracker["tracker"] in self.found:
             camera, lens = self.optics(tracker)
             return [replace(frame, camera=camera, lens=lens) for frame in frames]
@@ -54,7 +58,7 @@ class Tracked:
         return self.camera_in_body
 
     def optics(self, tracker: Row) -> tuple[Camera | None, Lens | None]:
-        """The recording's own, or else those that COLMAP has found."""
+        """Those that COLMAP has found for a recording without any, or else the recording's own."""
         if found := self.found.get(tracker["tracker"]) or next(iter(self.found.values()), None):
             camera = Camera(found["focal_px"], found["focal_px"], found["cx"], found["cy"])
             return camera, Lens("radtan", (found["radial"], 0, 0, 0))

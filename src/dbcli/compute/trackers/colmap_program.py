@@ -34,7 +34,11 @@ def camera_options(sequence: Path) -> dict[str, str]:
 
 def reconstruct(sequence: Path, seed: int) -> list[Any]:
     """The models that the frames fall into, the one with the most frames first."""
-    import pycolmap
+    try:
+        import pycolmap
+    except ImportError as error:
+        print(f"pycolmap cannot be imported: {error}")
+        sys.exit(127)  # dbcli takes this status for an error, and stores no lost run.
 
     database, images, camera = Path("colmap.db"), sequence / "rgb", camera_options(sequence)
     pycolmap.set_random_seed(seed)

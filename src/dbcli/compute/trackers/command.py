@@ -34,6 +34,8 @@ _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
 #: SIGHUP, SIGINT, SIGKILL and SIGTERM come from a user, a scheduler or a lack of memory. A shell
 #: or a container reports them as 128 more.
 _ENDED_FROM_OUTSIDE = {status for number in (1, 2, 9, 15) for status in (-number, 128 + number)}
+#: As a shell and the loader of libraries report it.
+_CANNOT_LOAD = 127
 _NO_ROOM = re.compile("(?i)no space left on|not enough space on|disk quota exceeded|disk is full")
 
 
@@ -143,7 +145,12 @@ class CommandRun(Measure):
     def _refuse_outside_causes(self, ending: Ending) -> None:
         """The command may have filled another disk, or freed this one as it ended."""
         if ending.status in _ENDED_FROM_OUTSIDE:
-            cause = "was ended from outside, as by a scheduler or when memory runs out"
+            cause = (
+                f"was ended from outside (status {ending.status}), as by a scheduler, a lack of "
+                "memory or a script that passes on the status of a process that it has stopped"
+            )
+        elif ending.status == _CANNOT_LOAD:
+            cause = f"could not load a program or a library ({ending.last_line})"
         elif _NO_ROOM.search(ending.log):
             cause = "found a disk full"
         else:

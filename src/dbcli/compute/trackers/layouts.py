@@ -55,11 +55,17 @@ class EurocLayout(Layout):
         self.identity = "euroc", self.rig.digest
 
     def frames(self, tracked: Sequence[Frame]) -> Sequence[Frame]:
-        if not self.rig.second:
-            return tracked
-        partners = {frame.time_s: frame for frame in self.rig.second.frames if not frame.trimmed}
-        paired = [frame for frame in tracked if frame.time_s in partners]
-        return [*paired, *(partners[frame.time_s] for frame in paired)]
+        paired, partners = self.paired(tracked), self._partners()
+        return [*paired, *(partners[frame.time_s] for frame in paired if partners)]
+
+    def paired(self, tracked: Sequence[Frame]) -> Sequence[Frame]:
+        """Those of the first camera's frames that are written."""
+        partners = self._partners()
+        return [frame for frame in tracked if not self.rig.second or frame.time_s in partners]
+
+    def _partners(self) -> dict[float | None, Frame]:
+        frames = self.rig.second.frames if self.rig.second else ()
+        return {frame.time_s: frame for frame in frames if not frame.trimmed}
 
     def image_name(self, frame: Frame) -> str:
         return f"mav0/{self._camera(frame)}/data/{self._stamp(frame)}.png"

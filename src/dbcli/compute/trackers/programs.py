@@ -28,6 +28,10 @@ class Ending(NamedTuple):
     elapsed_s: float
     log: str
 
+    @property
+    def last_line(self) -> str:
+        return self.log.strip().rpartition("\n")[2]
+
 
 def run_program(arguments: Sequence[str], folder: Path, log: Path, limit_s: float) -> Ending:
     """Runs it in `folder`, without a shell. Raises `OSError` where it cannot be started.

@@ -33,7 +33,11 @@ compared as (
         m.ranked[1] > b.ranked[-1] as is_apart,
         exp(lgamma(m.n_runs + 1) + lgamma(b.n_runs + 1) - lgamma(m.n_runs + b.n_runs + 1))
             as chance,
-        (m.error + 1e-9) / (b.error + 1e-9) as ratio
+        greatest(
+            (m.error + 1e-9) / (b.error + 1e-9),
+            -- This error is at most 1, so it may not triple even where all agreement is gone.
+            if(m.judged_by = 'flow_agreement', (b.score + 0.02) / (m.score + 0.02), null)
+        ) as ratio
     from tracker_recordings as m
     inner join tracker_recordings as b using (study, dataset, tracker, item_id)
     where m.n_runs > 0 and b.n_runs > 0

@@ -75,3 +75,11 @@ select
         )))))
     ) as side
 from sides
+-- Where flow agreement cannot judge a recording for either side, the others give the answer.
+qualify
+    coalesce(
+        coalesce(own.judged_by, other.judged_by) = 'ate_rmse_m'
+        or greatest(own.n_triples, other.n_triples) >= least_units(), true
+    )
+    or max(greatest(own.n_triples, other.n_triples))
+    over (partition by study, dataset, tracker, method, baseline) < least_units()

@@ -19,9 +19,10 @@ with noticed as (
             else 'the reconstruction falls into pieces, and only the largest is scored'
         end as notice
     from tracker_metrics as t
+    inner join trackers as k using (study, tracker)
     left join metrics as m
         on t.tracker = m.detector and t.quantity = m.quantity and m.measure = 'tracker_run'
-    where m.metric is null or (t.quantity = 'pieces' and t.value > 1)
+    where m.metric is null or (k.source = 'colmap' and t.quantity = 'pieces' and t.value > 1)
 )
 
 select
