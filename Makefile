@@ -19,7 +19,7 @@ lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint src/dbcli/sql
+	$(BIN)/sqlfluff lint src/dbcli
 	$(BIN)/lint-imports
 
 tools: $(TOOLS)

@@ -3,6 +3,7 @@
 import json
 import uuid
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 
 import cv2
@@ -26,6 +27,7 @@ methods = ["blur", "fixed_l5", "random_l5"]
 measures = ["psnr", "ssim", "estimates"]
 contrasts = [["fixed_l5", "random_l5"]]
 """
+_FIRST_METRICS = files("dbcli.warehouse.migrations") / "1_to_2/add_metric_declarations.sql"
 
 
 def cli(*args):
@@ -99,7 +101,8 @@ def key(number):
 def with_inputs(view, *other_views, **inputs):
     """A connection in which `view` reads the given rows in place of the tables or views so named.
 
-    Columns that the rows leave out are null, and other stored tables are empty.
+    Columns that the rows leave out are null, and other stored tables are empty. Without given
+    declarations, the metrics are those of the first release.
     """
     with duckdb.connect() as db:
         for relation in in_creation_order([view, *other_views, *inputs]):
@@ -114,6 +117,8 @@ def with_inputs(view, *other_views, **inputs):
                 names = ", ".join(f'"{column}"' for column in row)
                 marks = ", ".join("?" * len(row))
                 db.execute(f"insert into {name} ({names}) values ({marks})", list(row.values()))
+            if name == "metric_declarations":
+                db.execute(f"insert into {name} by name\n{_FIRST_METRICS.read_text('utf-8')}")
         yield db
 
 

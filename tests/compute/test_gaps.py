@@ -10,6 +10,7 @@ from dbcli.warehouse.store import open_store
 from tests.recordings import take, write_tum
 from tests.sequences import compute
 from tests.support import cli, query, write_study
+from tests.warehouse.format_sample import label_as_format
 
 STUDY = """
 only_stages = ["odometry", "two_view", "tracking"]
@@ -93,6 +94,7 @@ def as_released(warehouse):
         }.items():
             store.replace(table, [row | change for row in store.rows(f"from {table}")])
         store.commit()
+    label_as_format(warehouse, 1)
 
 
 def test_the_next_run_mends_a_step_across_a_gap_and_keeps_restored_frames(folder, tmp_path):
@@ -120,3 +122,4 @@ def test_the_next_run_mends_a_step_across_a_gap_and_keeps_restored_frames(folder
     again = run(tmp_path, "--data", f"own={data}")
     assert "is split there" in again
     assert "earlier release" not in again
+    assert not query(tmp_path / "w", "from repairs")

@@ -18,6 +18,7 @@ from dbcli.warehouse.store import open_store
 from tests.ingest.audit.runs import mean_psnr, plain_psnr, score, write_set, write_side
 from tests.ingest.recorded import read_trajectory
 from tests.support import compute, make_pair
+from tests.warehouse.format_sample import label_as_format
 
 RGB = make_pair(0, (40, 56))[1]
 DEEP = RGB.astype(np.uint16) * 257
@@ -126,6 +127,7 @@ def test_only_the_results_of_misread_files_are_computed_again(unanalysed, tmp_pa
     with open_store(tmp_path / "w") as store:
         store.delete("audits", {})
         store.commit()
+    label_as_format(tmp_path / "w", 1)
     done = compute(tmp_path / "w")
     assert "misread 6 files" in done.stderr
     assert "Computed 6 results" in done.stdout  # All but the input's on the two pairs of g1.

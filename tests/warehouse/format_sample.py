@@ -6,6 +6,7 @@ each new format version. The file of a released version is never written again.
 
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -72,6 +73,7 @@ _ADDED = {
     "ground_truths": {"dataset": "retired", "item_id": "arc", "poses": _POSE},
     "timings": {"model": "0" * 64, "pixels": 1, "device": "cpu", "sample": 0, "restore_ms": 1.0},
     "recording_files": {"dataset": "retired", "item_id": "arc", "path": "arc.mp4"},
+    "repairs": {"dataset": "retired", "repair": "sample"},
     "resources": {"resource": "sample", "path": "/sample/weights", "digest": "0" * 64},
 }
 
@@ -85,6 +87,12 @@ def unpack(folder, version=commits.FORMAT_VERSION):
     with zipfile.ZipFile(FORMATS / f"{version}.zip") as archive:
         archive.extractall(folder)
     return folder / "warehouse"
+
+
+def label_as_format(warehouse, version):
+    """Have the latest commit taken for one of that format, so that it is migrated."""
+    commit = commits.latest_commit(warehouse)
+    commits.write_commit(warehouse, replace(commit, format_version=version))
 
 
 def study_text(version=commits.FORMAT_VERSION):

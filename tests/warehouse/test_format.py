@@ -9,7 +9,6 @@ import pytest
 import dbcli
 from dbcli.compute.planning import plan, replan_without_computing, settle
 from dbcli.compute.registry.declarations import declarations
-from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, latest_commit
 from dbcli.warehouse.relations import relations, table_columns
@@ -75,7 +74,6 @@ def test_planning_it_again_gives_its_own_keys_with_the_images_gone(version, tmp_
     before = query(warehouse, sql), query(warehouse, "from odometry_protocol")
     with open_store(warehouse) as store:
         registry = Registry(store)
-        note_sampled_methods(store, store.parts)
         store.delete("plan", {})
         for state in registry.scopes.values():
             state.plan_digest = state.follow_up_digest = None
@@ -128,12 +126,12 @@ def test_the_built_in_screen_takes_up_the_three_questions_without_replace(tmp_pa
 
 def test_parts_from_before_a_column_are_read_and_rewritten_beside_later_ones(tmp_path):
     with open_store(unpack(tmp_path, 1)) as store:
-        store.append("enrolments", [{"stage": "new", "algorithm_version": 5}])
-        sql = "select distinct algorithm_version from enrolments order by all"
+        store.append("plan", [{"stage": "new", "partner": 5}])
+        sql = "select distinct partner from plan order by all"
         assert store.column(sql) == [5, None]
-        store.delete("enrolments", {"algorithm_version": 5}, {"stage": "oracle"})
+        store.delete("plan", {"partner": 5}, {"stage": "oracle"})
         assert store.column(sql) == [None]
-        assert "oracle" not in store.column("select stage from enrolments")
+        assert "oracle" not in store.column("select stage from plan")
 
 
 def test_the_metrics_of_format_1_mean_what_the_code_declares(tmp_path):

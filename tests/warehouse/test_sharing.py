@@ -49,6 +49,7 @@ WITHHELD = {
     "pairs": "blur_path sharp_path",
     "pictures": " ".join(table_columns()["pictures"]),
     "recording_files": "path",
+    "repairs": "dataset repair",
     "resources": "path problem",
     "sequence_frames": "rgb_path depth_path rgb_locator depth_locator reference_path "
     "reference_locator",

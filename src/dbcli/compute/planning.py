@@ -12,7 +12,6 @@ from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import without_probes
 from dbcli.compute.registry.declarations import declare_metrics
 from dbcli.compute.registry.missing_files import all_gone, any_gone, images_differ
-from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.stretches import store_stretches
 from dbcli.compute.stages import planners
@@ -58,7 +57,6 @@ def plan(
 
     contexts = {scope: context(scope) for scope in active}
     declare_metrics(store)
-    note_sampled_methods(store, store.parts)
     store_stretches(
         registry, active, lambda name: shared(("clips", name), partial(registry.clips, name))
     )

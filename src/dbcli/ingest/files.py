@@ -29,7 +29,7 @@ class FileInfo:
     width: int | None
     height: int | None
     problem: str | None
-    #: These are as in `Header`, and None for a PNG that release 0.1.0 read.
+    #: These are as in `Header`. `revised` is None while the header has not been read.
     lossy: bool | None = False
     floats: bool | None = False
     revised: bool | None = False
@@ -43,8 +43,7 @@ class FileInfo:
         return floats if self.floats else self.problem
 
     def holds_for(self, stamp: str) -> bool:
-        whole = self.revised is not None or self.path.lower().endswith(".png")
-        return self.stamp == stamp and whole and not self.problem
+        return self.stamp == stamp and self.revised is not None and not self.problem
 
 
 class FileIndex:

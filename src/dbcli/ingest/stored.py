@@ -130,12 +130,10 @@ def _image(row: Row, side: str, folder: Path) -> ImageFile | Contained | None:
 def _pose_rows(
     sequence: Row, frames: list[Frame], folder: Path, options: DataOptions
 ) -> PoseRows | None:
-    posed = [frame for frame in frames if frame.pose is not None]
-    if not (posed or sequence["truth_source"]):
+    if not sequence["truth_source"]:
         return None
-    if not sequence["truth_source"]:  # Format 1 knew only TUM's layout.
-        return PoseRows(Truth((folder / "groundtruth.txt",), "tum"), options)
     truth = Truth.of_stored(sequence["truth_source"], folder)
     if truth.form != "kitti":
         return PoseRows(truth, options)
+    posed = [frame for frame in frames if frame.pose is not None]
     return PoseRows(truth, options, np.array([np.r_[f.time_s, f.pose] for f in posed]))

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import time
+import uuid
 import zlib
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -37,6 +38,7 @@ class Commit:
     #: Each part's CRC-32. Parquet itself would read many a damaged byte as another value.
     checksums: dict[str, int] = field(default_factory=dict)
     undo: "Undo | None" = None
+    format_version: int = FORMAT_VERSION
 
     def parts(self, root: Path) -> dict[str, list[Path]]:
         return {table: [root / PARTS / name for name in own] for table, own in self.tables.items()}
@@ -71,15 +73,16 @@ def latest_commit(root: Path) -> Commit:
     path = numbered[-1]
     try:
         stored = json.loads(path.read_text(encoding="utf-8"))
-        if stored["format_version"] > FORMAT_VERSION:
+        if (version := stored["format_version"]) > FORMAT_VERSION:
             raise UserError(
-                f"{root} was written by a newer release (format {stored['format_version']}; "
+                f"{root} was written by a newer release (format {version}; "
                 f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
             )
         if undo := stored.get("undo"):
-            undo = Undo(undo["what"], undo["until"], _state(undo["before"]), _state(undo["after"]))
+            before, after = _state(undo["before"], version), _state(undo["after"], version)
+            undo = Undo(undo["what"], undo["until"], before, after)
         undo = undo if undo and undo.until > time.time() else None
-        return replace(_state(stored), number=int(path.stem), undo=undo)
+        return replace(_state(stored, version), number=int(path.stem), undo=undo)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is damaged; delete it to return to the commit before.") from None
 
@@ -128,6 +131,10 @@ def _fault(part: Path, table: str, commit: Commit) -> str | None:
     return None if whole and commit.checksums.get(part.name) in (None, crc(part)) else "damaged"
 
 
+def new_part(folder: Path, table: str) -> Path:
+    return folder / f"{table}-{uuid.uuid4().hex}.parquet"
+
+
 def crc(path: Path) -> int:
     value = 0
     with path.open("rb") as file:
@@ -139,7 +146,7 @@ def crc(path: Path) -> int:
 def write_commit(root: Path, commit: Commit) -> None:
     content = {name: value for name, value in asdict(commit).items() if name != "number"}
     path = root / COMMITS / f"{commit.number:010d}.json"
-    write_json(path, {"format_version": FORMAT_VERSION} | content)
+    write_json(path, content)
     # Commit 0 only marks a new warehouse, so that a first run's parts are not taken for lost ones.
     mark = [path.with_stem("0" * 10)] if commit.number else []
     for old in [*mark, *_commit_files(root)[:-_KEPT_COMMITS]]:
@@ -160,9 +167,10 @@ def flush_to_disk(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _state(stored: dict) -> Commit:
+def _state(stored: dict, version: int) -> Commit:
+    """A state that names no format has its commit's `version`."""
     tables = {table: dict(parts.items()) for table, parts in stored["tables"].items()}
-    return Commit(0, tables, dict(stored["checksums"]))
+    return Commit(0, tables, dict(stored["checksums"]), None, stored.get("format_version", version))
 
 
 def _commit_files(root: Path) -> list[Path]:

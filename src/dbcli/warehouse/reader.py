@@ -11,9 +11,10 @@ import duckdb
 import pyarrow as pa
 
 from dbcli.memory import memory_limit
-from dbcli.warehouse import catalog
+from dbcli.warehouse import catalog, commits
 from dbcli.warehouse.commits import existing_commit, readable_parts, warehouse_path, whole_parts
-from dbcli.warehouse.received import received_parts
+from dbcli.warehouse.migrations import migrate
+from dbcli.warehouse.received import folder_until_exit, received_parts
 from dbcli.warehouse.relations import in_creation_order, relations, used_by
 
 Row = dict[str, Any]
@@ -37,7 +38,13 @@ def latest_parts(root: Path, allow_damage: bool = False) -> dict[str, list[Path]
     if root.is_file():
         with new_connection() as db:
             return received_parts(root, db)
-    return (readable_parts if allow_damage else whole_parts)(root, existing_commit(root))
+    commit = existing_commit(root)
+    parts = (readable_parts if allow_damage else whole_parts)(root, commit)
+    is_current = commit.format_version == commits.FORMAT_VERSION
+    if is_current or (allow_damage and commits.damaged_parts(root, commit)):
+        return parts
+    with new_connection() as db:
+        return migrate(db, parts, commit.format_version, folder_until_exit())
 
 
 def most_query_memory() -> int:

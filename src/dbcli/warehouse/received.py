@@ -21,10 +21,15 @@ from dbcli.warehouse.sharing import WITH_DETAILS, shared_columns
 MARK = "dbcli_format"
 
 
-def received_parts(file: Path, db: duckdb.DuckDBPyConnection) -> dict[str, list[Path]]:
-    """Each table's part, which lasts until Python exits. It locks `db` down for good."""
+def folder_until_exit() -> Path:
     folder = Path(tempfile.mkdtemp(prefix="dbcli-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def received_parts(file: Path, db: duckdb.DuckDBPyConnection) -> dict[str, list[Path]]:
+    """Each table's part, which lasts until Python exits. It locks `db` down for good."""
+    folder = folder_until_exit()
     # In a copy, DuckDB finds no log to replay beside the file, and no lock on it.
     copy = shutil.copyfile(file, folder / "received.duckdb")
     db.execute(

@@ -2,7 +2,6 @@
 
 import os
 import time
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,6 +19,7 @@ from dbcli.memory import memory_limit
 from dbcli.warehouse import commits
 from dbcli.warehouse.catalog import literal, read_parts, table_query
 from dbcli.warehouse.commits import Commit, Undo
+from dbcli.warehouse.migrations import migrate
 from dbcli.warehouse.reader import Row, Snapshot, most_query_memory
 from dbcli.warehouse.relations import table_columns
 
@@ -62,17 +62,25 @@ class Store(Snapshot):
         self.undo = self.committed.undo
         self._remembering: str | None = None
         self.workspace = workspace
-        # An older format may hold a table of statistics that views now work out.
-        self.parts = {name: own for name, own in self.parts.items() if name in table_columns()}
         #: Parts that were written here and that no commit has named.
         self._unseen: set[Path] = set()
         self._db.execute("set enable_external_file_cache = false; set threads = 2")
         self._limit_memory(min(_MEMORY_BYTES, memory_limit() // 4))
         (workspace / commits.PARTS).mkdir(exist_ok=True)
+        self.parts = self.migrated(self.parts, self.committed.format_version)
 
     @property
     def changed(self) -> bool:
-        return self._state() != self.committed.tables or self.undo != self.committed.undo
+        now = self._state(), self.undo, commits.FORMAT_VERSION
+        return now != (self.committed.tables, self.committed.undo, self.committed.format_version)
+
+    def migrated(self, parts: dict[str, list[Path]], version: int) -> dict[str, list[Path]]:
+        """These parts in the current format. New ones are kept only if a commit names them."""
+        current = migrate(self._db, parts, version, self.workspace / commits.PARTS)
+        for part in _paths(current) - _paths(parts):
+            self._unseen.add(part)
+            commits.flush_to_disk(part)
+        return current
 
     def append(self, table: str, rows: Iterable[Row] | pa.Table) -> None:
         """Columns that a row leaves out are null."""
@@ -200,7 +208,7 @@ class Store(Snapshot):
 
     def _swap(self, table: str, old: Sequence[Path], query: str) -> None:
         """Put one new part, holding the query's rows, in the place of the `old` ones."""
-        part = self.workspace / commits.PARTS / f"{table}-{uuid.uuid4().hex}.parquet"
+        part = commits.new_part(self.workspace / commits.PARTS, table)
         copy = f"copy ({query}) to {literal(part)} (format parquet, compression zstd)"
         self._unseen.add(part)
         [(written,)] = self._attempt(lambda: self._db.execute(copy).fetchall())

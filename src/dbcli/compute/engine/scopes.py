@@ -47,7 +47,7 @@ States = dict[Scope, ScopeState]
 def read_states(store: Store) -> States:
     return {
         Scope(*map(row.pop, Scope._fields)): ScopeState(
-            Versions(row.pop("algorithm_version") or 1, row.pop("opencv_version")), **row
+            Versions(row.pop("algorithm_version"), row.pop("opencv_version")), **row
         )
         for row in store.rows("from enrolments")
     }

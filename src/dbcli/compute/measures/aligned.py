@@ -67,10 +67,9 @@ def _measures_of_screen() -> set[str]:
 def _wanted(context: Context) -> bool:
     """It is slow, and changes little on aligned pairs. So `screen` itself does not ask for it."""
     asked = {*context.stage.measures, "estimates"} != _measures_of_screen()
-    sql = "select options, since_format from datasets where dataset = $dataset and kind = 'pairs'"
-    for row in context.rows(sql):
+    for row in context.rows("from datasets where dataset = $dataset and kind = 'pairs'"):
         usual = context.scope.dataset not in context.study.pixels.aligned_except and (
-            asked or row["since_format"] is None or is_unaligned(context) or _is_rsblur(context)
+            asked or row["aligned_in_screen"] or is_unaligned(context) or _is_rsblur(context)
         )
         return bool(json.loads(row["options"]).get("aligned_metrics", usual))
     return False

@@ -46,7 +46,7 @@ class FrameMotion(PairMeasure):
 
 
 def motion_measures(context: Context, sampled: bool) -> Iterator[Measure]:
-    """Those of a set of recordings. `sampled` is for an input that keeps its frames of format 2."""
+    """Those of a set of recordings. `sampled` is for an input that is among `sampled_methods`."""
     stage = context.scope.stage
     exposed = any(isinstance(f.input, Exposed) for c in context.clips() for f in c.frames[:1])
     if exposed and stage != "pixels":

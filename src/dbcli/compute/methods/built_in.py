@@ -43,7 +43,7 @@ def built_in_variants(
 def _placebo_seeds(context: Context) -> Sequence[int]:
     """Scenes or stretches give the yardstick enough values with one seed."""
     seeds = context.study.seeds.placebo
-    sql = "from one_seed_sets where dataset = $dataset"
+    sql = "from datasets where dataset = $dataset and all_placebo_seeds is null"
     return seeds[:1] if context.stage.repeat and context.rows(sql) else seeds
 
 

@@ -21,7 +21,7 @@ from dbcli.manifests.data import data_options, exposure_list
 from dbcli.manifests.loading import BUILT_IN
 from dbcli.manifests.study import PAPER
 from dbcli.messages import count, listing, say
-from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, PARTS
+from dbcli.warehouse.commits import COMMITS, PARTS
 from dbcli.warehouse.reader import Row
 
 
@@ -154,7 +154,8 @@ def _register(
         "derived_from": None if named_as == name else named_as,
     }
     old = registry.datasets().get(name)
-    row["since_format"] = old["since_format"] if old else FORMAT_VERSION
+    if old:
+        row |= {option: old[option] for option in ("all_placebo_seeds", "aligned_in_screen")}
     # Recordings may gain depth or poses. To lose them would take whole stages' results away.
     if old and old["kind"] != scan.kind and (old["kind"], scan.kind) != (VIDEO, RGBD):
         raise UserError(
@@ -162,7 +163,6 @@ def _register(
             f"run `dbcli forget --data {name}`."
         )
     say(_summary(name, row, scan, old, _stored_items(registry, name)))
-    _say_what_is_mended(name, scan, {row["item_id"] for row in interrupted if row["unmended"]})
     for problem in scan.problems:
         say(f"Left out: {problem}")
     store.replace("datasets", [row], dataset=name)
@@ -176,15 +176,6 @@ def _register(
 
 def _known_problems(registry: Registry, name: str) -> set[str]:
     return set(registry.store.column("select problem from sequences where dataset = $n", n=name))
-
-
-def _say_what_is_mended(name: str, scan: Scan, doubtful: set[str]) -> None:
-    rows = scan.tables.get("sequences", ())
-    if mended := doubtful & {row["item_id"] for row in rows if row.get("n_gaps")}:
-        say(
-            f"An earlier release stepped across gaps in the ground truth of {listing(mended, 8)} "
-            f"in {name}, which counted as errors, so those sequences are scored again."
-        )
 
 
 def _stored_items(registry: Registry, name: str) -> dict[str, tuple[str, str]]:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from dbcli.compute.engine.scopes import Scope, ScopeState, Versions
 from dbcli.compute.registry.removal import drop_scopes, result_tables
-from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
 from dbcli.errors import UserError
 from dbcli.messages import count, say
 from dbcli.warehouse.catalog import table_query
 from dbcli.warehouse.commits import Commit, Undo, damaged_parts
+from dbcli.warehouse.migrations import SUPERSEDED_CELLS
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.store import Store
 
@@ -37,11 +37,6 @@ _OWNERS = (
 _DIGESTED = ("studies", "datasets", "methods", "matchers", "user_measures", "trackers", "resources")
 #: Code or weights that were named without `@`, and so are one model on every data set.
 _GENERAL_MODELS = "(from methods where kind != 'folder' and pinned is not true)"
-#: The runs with added noise, and a recording's sampled pairs. An upgrade is no replacement.
-_OF_FORMAT_2 = (
-    "starts_with(setting, 'run=') or (measure in ('net_matches', 'relative_pose', 'motion') "
-    "and (ends_with(unit, '/two_view') or ends_with(unit, '/sample')))"
-)
 _PART_OF = {"method_files": "methods", "stage_contrasts": "studies", "tracker_files": "trackers"}
 
 
@@ -63,7 +58,7 @@ def note_replacement(registry: Registry) -> None:
     }
     [gone] = store.column(
         f"with old as (from {_at(before, 'plan')} semi join results using (key) "
-        f"where not ({_OF_FORMAT_2})), "
+        f"where not ({SUPERSEDED_CELLS})), "
         "dropped as (from old anti join plan using (key)) "
         # Later rounds are planned afresh, so they count only where their first round goes.
         "select count(distinct key) from dropped semi join (from dropped where not follow_up) "
@@ -97,10 +92,16 @@ def take_back(registry: Registry, undo: Undo) -> None:
         store.insert(table, f"from {old} semi join ({changed}) using ({owners})")
     for table in sorted(result_tables(), key=lambda table: table == "results"):
         store.insert(table, f"from {_at(before, table)} anti join results using (key)")
-    note_sampled_methods(store, before)
+    # A method whose earlier results return has them for the frames that it had then.
+    returning = f"from {_at(before, 'plan')} anti join {_at(after, 'plan')} using (key)"
+    store.insert(
+        "sampled_methods",
+        f"from {_at(before, 'sampled_methods')} semi join ({returning}) "
+        "using (study, stage, dataset, method) except from sampled_methods",
+    )
     store.insert("runs", f"from {_at(before, 'runs')} anti join runs using (run_id)")
     for row in store.rows(f"from {_at(before, 'enrolments')}"):
-        versions = Versions(row["algorithm_version"] or 1, row["opencv_version"])
+        versions = Versions(row["algorithm_version"], row["opencv_version"])
         registry.scopes.setdefault(Scope(*(row[n] for n in Scope._fields)), ScopeState(versions))
     drop_scopes(
         registry, [s for s in registry.scopes if s.stage not in registry.study(s.study).stages]
@@ -188,7 +189,7 @@ def _registrations() -> list[str]:
 def _whole(store: Store, state: Commit) -> Parts:
     for part, fault in damaged_parts(store.root, state).items():
         raise UserError(f"{part} is {fault}, so nothing can be undone.")
-    return state.parts(store.root)
+    return store.migrated(state.parts(store.root), state.format_version)
 
 
 def _owners(table: str) -> list[str]:

@@ -233,7 +233,7 @@ def _compare_studies(registry: Registry, theirs: Snapshot, arrival: Arrival) -> 
 def _versions(warehouse: Snapshot, study: str, dataset: str) -> dict[str, Row]:
     """The software in each stage's keys."""
     rows = warehouse.rows(
-        'select stage, opencv_version as "OpenCV", coalesce(algorithm_version, 1) as '
+        'select stage, opencv_version as "OpenCV", algorithm_version as '
         '"the version of dbcli\'s algorithms" from enrolments '
         "where study = $study and dataset = $dataset",
         study=study,

@@ -1,7 +1,7 @@
-"""The sample of a recording's frames that was scored before format 3.
+"""The sample of a recording's frames on which the table `sampled_methods` has its methods.
 
 A method that cannot be run again has results for these frames only. So it stays planned on them,
-and is compared on the frames and pairs that both sides have. `sampled_methods` lists such methods.
+and is compared on the frames and pairs that both sides have.
 """
 
 from collections.abc import Sequence

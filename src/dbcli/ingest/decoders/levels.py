@@ -21,7 +21,7 @@ class Header(NamedTuple):
     #: Whether its compression discards detail.
     lossy: bool = False
     floats: bool = False
-    #: Whether release 0.1.0 misread such files, so that their results need new keys.
+    #: Whether OpenCV alone would misread the file. How it is read is then part of its keys.
     revised: bool = False
 
 

@@ -1,6 +1,6 @@
 -- One row per sequence that has lost frames for want of ground truth, and whose kept frames are
 -- somewhere further apart than a gap in that may be.
---   unmended: Whether release 0.1.0 read it, so that a step may span such a gap.
+--   n_gaps: The gaps in the ground truth that hold frames. Null where they were not counted.
 with intervals_s as (
     select
         dataset,
@@ -14,7 +14,7 @@ select
     s.dataset,
     s.item_id,
     s.exposure_ms,
-    s.n_gaps is null as unmended
+    s.n_gaps
 from sequences as s
 inner join intervals_s as i using (dataset, item_id)
 where s.dropped_without_truth > 0 and s.n_gaps is distinct from 0

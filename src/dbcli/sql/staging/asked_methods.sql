@@ -10,6 +10,11 @@ with trackers as (
     group by study
 ),
 
+one_seed as (
+    select dataset from datasets
+    where all_placebo_seeds is null
+),
+
 scopes as (
     select
         e.study,
@@ -59,7 +64,7 @@ select
                 list_slice(
                     (config -> '$.seeds.placebo')::bigint[], 1, if(
                         (definition ->> 'repeat')::boolean
-                        and dataset in (select o.dataset from one_seed_sets as o), 1, -1
+                        and dataset in (select o.dataset from one_seed as o), 1, -1
                     )
                 )
         when built_in and starts_with(method, 'random') then (config -> '$.seeds.random')::bigint[]

@@ -3,7 +3,7 @@
 --   follow_up_digest: Identifies the planned cells that results have called for.
 --   analysed_digest: Identifies the results that the stored statistics come from, else null.
 --   finished: Whether every round has been planned and computed.
---   algorithm_version: The version of dbcli's algorithms in its keys. Null stands for 1.
+--   algorithm_version: The version of dbcli's algorithms in its keys.
 create table enrolments (
     study varchar,
     stage varchar,

@@ -2,7 +2,7 @@
 --   path: The file's absolute path.
 --   stamp: Its size, and its times of modification and status change.
 --   floats: Whether it holds floating-point values.
---   revised: Whether release 0.1.0 misread such files, so that their results have new keys.
+--   revised: Whether OpenCV alone would misread it. How it is read is then part of its keys.
 --   listing: What a video or a bag holds, as JSON.
 create table file_digests (
     path varchar,

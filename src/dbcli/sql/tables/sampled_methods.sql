@@ -1,5 +1,5 @@
--- One row per stage, data set and method that was scored before format 3 and has not been run
--- since. It has values for a sample of a recording's frames, and no check for broken frames.
+-- One row per stage, data set and method that has values for only a sample of a recording's frames,
+-- and no check for broken frames. The first run that can restore all of its frames removes the row.
 create table sampled_methods (
     study varchar,
     stage varchar,

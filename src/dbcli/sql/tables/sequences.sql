@@ -12,8 +12,8 @@
 --   distortion: Its coefficients, in OpenCV's order.
 --   has_reference: True where a sharp reference was recorded, else null.
 --   truth_source: Where the ground truth lies and how it becomes the camera's, as JSON.
---   n_posed: The kept frames that have a true pose. Null, for all, where release 0.1.0 read it.
---   n_gaps: The gaps in the ground truth that hold frames. Null where release 0.1.0 read it.
+--   n_posed: The kept frames that have a true pose. Null, for all, where they were not counted.
+--   n_gaps: The gaps in the ground truth that hold frames. Null where they were not counted.
 --   rendering: `dense`. Null for the paper's rendering, and where nothing is rendered.
 create table sequences (
     dataset varchar,

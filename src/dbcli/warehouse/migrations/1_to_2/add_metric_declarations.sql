@@ -1,6 +1,4 @@
--- One row per metric of a warehouse of format 1, which stored no declarations. `metrics` reads it
--- until a run stores them. It records that format, so a new metric never goes here.
---   unit: Its unit, else null.
+-- Format 1 stored no declarations. These are its metrics, so a new one never goes here.
 with described (quantity, direction, description) as (
     values
         ('psnr', 1, 'PSNR of grey intensities, in dB. An exact copy counts as 100.'),
@@ -118,3 +116,4 @@ select
 from described as d
 inner join bounded on list_contains(quantities, d.quantity)
 left join shown as s using (quantity)
+where not exists (select 1 from metric_declarations)
