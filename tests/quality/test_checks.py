@@ -242,24 +242,31 @@ def test_a_harmed_part_fails_the_check_and_stops_every_command_that_cannot_mend_
 
 
 @pytest.mark.parametrize(
-    "rule",
+    ("rule", "is_broken"),
     [
-        *expectations.filled("a"),
-        expectations.between("a", 0),
-        expectations.between("a", 0, 1),
-        expectations.at_most("a", "b"),
-        expectations.one_of("c", "x", "y"),
+        (*expectations.filled("a"), lambda a, b, c: np.isnan(a)),
+        (expectations.between("a", 0), lambda a, b, c: a < 0),
+        (expectations.between("a", 0, 1), lambda a, b, c: a < 0 or a > 1),
+        (expectations.at_most("a", "b"), lambda a, b, c: a > b),
+        (expectations.one_of("c", "x", "y"), lambda a, b, c: c == "z"),
     ],
-    ids=lambda rule: rule.text,
+    ids=lambda value: getattr(value, "text", ""),
 )
-def test_the_quick_look_doubts_every_row_that_the_engine_rejects(rule, monkeypatch):
+def test_the_engine_rejects_the_rows_that_break_a_rule_and_the_quick_look_doubts_them(
+    rule, is_broken, monkeypatch
+):
     monkeypatch.setattr(expectations, "MOST_EXAMPLES", 1000)
     values = [None, np.nan, -np.nan, -np.inf, -1e-9, 0.0, 0.5, 1.0, 1 + 1e-9, np.inf]
-    every = enumerate(product(values, values, ["x", "z", None]))
+    every = list(enumerate(product(values, values, ["x", "z", None])))
+    broken = {n for n, (*numbers, c) in every if is_broken(*np.array(numbers, float), c)}
     rows = pa.Table.from_pylist([dict(zip("nabc", (n, *row), strict=True)) for n, row in every])
-    [(_, _, rejected)] = expectations.validate(rows, [rule])
-    doubted = {n for (n,) in duckdb.from_arrow(rows).filter(rule.suspect).select("n").fetchall()}
-    assert {row["n"] for row in rejected} <= doubted
+    with duckdb.connect() as db:
+        db.register("given", rows)
+        batch = db.sql(expectations.with_quantities("from given", [rule])).to_arrow_table()
+        suspects = db.sql(expectations.out_of_range("from given", [rule])).fetchall()
+    doubted = {n for n, *_ in suspects}
+    [(_, _, rejected)] = expectations.validate(batch, [rule])
+    assert {row["n"] for row in rejected} == broken <= doubted
     assert len(doubted) < len(rows)
 
 

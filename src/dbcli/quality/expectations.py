@@ -3,22 +3,23 @@
 import os
 from collections.abc import Iterator, Sequence
 from functools import cache
+from math import inf
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from dbcli.quality.result import MOST_EXAMPLES
+from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.reader import Row
 
 
 class Rule(NamedTuple):
-    """An expectation by its class name, since the package takes seconds to import."""
+    """A quantity of each row, as SQL, and the range that it must lie in. Null passes."""
 
     text: str
-    expectation: str
-    arguments: dict[str, Any]
-    #: A SQL condition that is true of every row that breaks it.
-    suspect: str
+    quantity: str
+    low: float
+    high: float = inf
 
 
 class EngineError(Exception):
@@ -26,58 +27,62 @@ class EngineError(Exception):
 
 
 def filled(*columns: str) -> list[Rule]:
-    """NaN passes every range expectation, but pandas counts it as null, so this catches it."""
-    return [
-        Rule(
-            f"{column} is neither null nor NaN",
-            "ExpectColumnValuesToNotBeNull",
-            {"column": column},
-            f"{column} is null or {column}::varchar in ('nan', '-nan')",
-        )
-        for column in columns
-    ]
+    """NaN passes every range expectation, since pandas counts it as null, so this catches it."""
+    is_missing = "{0} is null or {0}::varchar in ('nan', '-nan')".format
+    return [Rule(f"{name} is neither null nor NaN", is_missing(name), 0, 0) for name in columns]
 
 
-def between(column: str, low: float, high: float | None = None) -> Rule:
-    text = f"{low:g} <= {column}" + ("" if high is None else f" <= {high:g}")
-    arguments = {"column": column, "min_value": low, "max_value": high}
-    suspect = f"{column} < {low!r}" + ("" if high is None else f" or {column} > {high!r}")
-    return Rule(text, "ExpectColumnValuesToBeBetween", arguments, suspect)
+def between(column: str, low: float, high: float = inf) -> Rule:
+    text = f"{low:g} <= {column}" + ("" if high == inf else f" <= {high:g}")
+    return Rule(text, column, low, high)
 
 
 def one_of(column: str, *values: str) -> Rule:
-    arguments = {"column": column, "value_set": list(values)}
-    text, suspect = f"{column} is {' or '.join(values)}", f"{column} not in {list(values)}"
-    return Rule(text, "ExpectColumnValuesToBeInSet", arguments, suspect)
+    return Rule(f"{column} is {' or '.join(values)}", f"{column} in {list(values)}", 1)
 
 
 def at_most(smaller: str, larger: str) -> Rule:
-    sides = {"column_A": larger, "column_B": smaller}
-    arguments = sides | {"or_equal": True, "ignore_row_if": "either_value_is_missing"}
-    expectation = "ExpectColumnPairValuesAToBeGreaterThanB"
-    return Rule(f"{smaller} <= {larger}", expectation, arguments, f"{smaller} > {larger}")
+    return Rule(f"{smaller} <= {larger}", f"{larger}::double - {smaller}::double", 0)
+
+
+def with_quantities(sql: str, rules: Sequence[Rule]) -> str:
+    """The query's rows, with each rule's quantity in a column that is named by the rule's text."""
+    columns = (f'({rule.quantity})::double as "{rule.text}"' for rule in rules)
+    return f"select {', '.join(['*', *columns])} from ({sql})"
+
+
+def out_of_range(sql: str, rules: Sequence[Rule]) -> str:
+    """A query for the rows that may break a rule. In DuckDB, those with NaN are among them."""
+    in_range = (f'"{rule.text}" between {rule.low} and {literal(rule.high)}' for rule in rules)
+    return f"from ({with_quantities(sql, rules)}) where not ({' and '.join(in_range)})"
 
 
 def validate(batch: pa.Table, rules: Sequence[Rule]) -> Iterator[tuple[Rule, int, list[Row]]]:
-    """Each broken rule, the number of rows that break it, and the first of them."""
+    """Each broken rule, the number of rows that break it, and the first of them.
+
+    `batch` holds rows of `with_quantities`.
+    """
     gx, definition = _engine()
+    texts = [rule.text for rule in rules]
     expectations = [
-        getattr(gx.expectations, rule.expectation)(**rule.arguments, meta={"index": index})
-        for index, rule in enumerate(rules)
+        gx.expectations.ExpectColumnValuesToBeBetween(
+            column=rule.text, min_value=rule.low, max_value=rule.high
+        )
+        for rule in rules
     ]
-    outcome = definition.get_batch({"dataframe": batch.to_pandas()}).validate(
+    outcome = definition.get_batch({"dataframe": batch.select(texts).to_pandas()}).validate(
         gx.ExpectationSuite("dbcli", expectations),
         result_format={"result_format": "SUMMARY", "partial_unexpected_count": MOST_EXAMPLES},
     )
-    by_rule = {each.expectation_config.meta["index"]: each for each in outcome.results}
-    for index, rule in enumerate(rules):
-        own = by_rule[index]
-        if own.success:
+    by_text = {result.expectation_config.kwargs["column"]: result for result in outcome.results}
+    for rule in rules:
+        answer = by_text[rule.text]
+        if answer.success:
             continue
-        if not own.result.get("unexpected_count"):
-            raise EngineError(f"'{rule.text}' gave no answer: {_reason(own.exception_info)}")
-        rows = batch.take(own.result["partial_unexpected_index_list"]).to_pylist()
-        yield rule, own.result["unexpected_count"], rows
+        if not answer.result.get("unexpected_count"):
+            raise EngineError(f"'{rule.text}' gave no answer: {_reason(answer.exception_info)}")
+        rows = batch.drop_columns(texts).take(answer.result["partial_unexpected_index_list"])
+        yield rule, answer.result["unexpected_count"], rows.to_pylist()
 
 
 def _reason(info: dict[str, Any]) -> str:
@@ -89,6 +94,7 @@ def _reason(info: dict[str, Any]) -> str:
 
 @cache
 def _engine() -> tuple[Any, Any]:
+    """The package takes seconds to import, so it is loaded only here."""
     os.environ["GX_ANALYTICS_ENABLED"] = "false"  # Read at import.
     import great_expectations as gx
     from great_expectations.data_context.types import base

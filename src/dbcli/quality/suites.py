@@ -6,7 +6,16 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from dbcli.messages import count
-from dbcli.quality.expectations import Rule, at_most, between, filled, one_of, validate
+from dbcli.quality.expectations import (
+    Rule,
+    at_most,
+    between,
+    filled,
+    one_of,
+    out_of_range,
+    validate,
+    with_quantities,
+)
 from dbcli.quality.result import MOST_EXAMPLES, CheckResult
 from dbcli.warehouse.reader import Row, Snapshot
 
@@ -22,22 +31,21 @@ class Suite:
 
     def run(self, snapshot: Snapshot, quickly: bool = False) -> CheckResult:
         """`quickly` spares the engine's seconds of start-up where SQL finds no row to doubt."""
-        doubts = " or ".join(f"({rule.suspect})" for rule in self.rules)
-        if quickly and not snapshot.rows(f"select 1 from ({self.sql}) where {doubts} limit 1"):
+        if quickly and not snapshot.rows(f"{out_of_range(self.sql, self.rules)} limit 1"):
             detail = f"{count(len(self.rules), 'expectation')} hold on every row."
             return CheckResult(self.name, "passed", detail)
         broken: dict[str, int] = {}
         examples: list[Row] = []
         n_rows = 0
-        for batch in _full_batches(snapshot, self.sql):
+        for batch in _full_batches(snapshot, with_quantities(self.sql, self.rules)):
             n_rows += batch.num_rows
-            for rule, found, rows in validate(batch, self.rules):
-                broken[rule.text] = broken.get(rule.text, 0) + found
+            for rule, n_broken, rows in validate(batch, self.rules):
+                broken[rule.text] = broken.get(rule.text, 0) + n_broken
                 examples = [*examples, *({"rule": rule.text} | row for row in rows)][:MOST_EXAMPLES]
         if not broken:
             detail = f"{count(len(self.rules), 'expectation')} hold on {count(n_rows, 'row')}."
             return CheckResult(self.name, "passed", detail)
-        faults = "; ".join(f"'{text}' in {count(found, 'row')}" for text, found in broken.items())
+        faults = "; ".join(f"'{text}' in {count(n, 'row')}" for text, n in broken.items())
         located = [_place(snapshot, row) | row for row in examples]
         return CheckResult(self.name, "failed", f"Broken: {faults}.", located)
 
@@ -46,7 +54,7 @@ def _full_batches(snapshot: Snapshot, sql: str) -> Iterator[pa.Table]:
     """DuckDB ends a batch with each part, and each batch costs the engine a fixed time."""
     held: list[pa.RecordBatch] = []
     for batch in snapshot.batches(sql, BATCH_ROWS):
-        if sum(each.num_rows for each in held) + batch.num_rows > BATCH_ROWS:
+        if sum(map(len, held)) + batch.num_rows > BATCH_ROWS:
             yield pa.Table.from_batches(held)
             held = []
         held.append(batch)
