@@ -49,7 +49,7 @@ def fail_at_flush(monkeypatch, error, chosen):
     monkeypatch.setattr(commits, "flush_to_disk", failing)
 
 
-@pytest.mark.parametrize("step", ["facts-", "results-", "next.tmp"])
+@pytest.mark.parametrize("step", ["facts-", "results-", "."], ids=["facts", "results", "commit"])
 def test_ctrl_c_inside_a_commit_never_commits_half_of_it(step, tmp_path, monkeypatch):
     outcome = Outcome()
     outcome.add(key(1), {"psnr": 30.0})

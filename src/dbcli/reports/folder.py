@@ -7,10 +7,10 @@ matches its digest there, so one that the user has made or edited is never repla
 import hashlib
 import json
 import re
-import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
+from dbcli.atomic import replacing
 from dbcli.errors import UserError
 from dbcli.messages import listing
 
@@ -92,9 +92,5 @@ def _write_manifest(out: Path, digests: Mapping[str, list[str]]) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    staged = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
+    with replacing(path) as staged:
         staged.write_bytes(content)
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)

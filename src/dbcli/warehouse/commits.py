@@ -14,6 +14,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from dbcli.atomic import replacing
 from dbcli.errors import UserError
 from dbcli.textfiles import refuse_unspellable
 
@@ -155,11 +156,9 @@ def write_commit(root: Path, commit: Commit) -> None:
 
 
 def write_json(path: Path, content: object) -> None:
-    """The file appears whole or not at all."""
-    staged = path.with_name("next.tmp")
-    staged.write_text(json.dumps(content), encoding="utf-8")
-    flush_to_disk(staged)
-    staged.replace(path)
+    with replacing(path) as staged:
+        staged.write_text(json.dumps(content), encoding="utf-8")
+        flush_to_disk(staged)
 
 
 def flush_to_disk(path: Path) -> None:

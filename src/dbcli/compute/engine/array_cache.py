@@ -7,7 +7,6 @@ damaged, works the arrays out again, so the folder may be deleted at any time.
 import io
 import re
 import shutil
-import uuid
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -19,12 +18,13 @@ import imagecodecs
 import numpy as np
 
 from dbcli.arrays import Array
+from dbcli.atomic import replacing
 from dbcli.compute.engine.scopes import Versions
 from dbcli.digests import digest
 
 #: Over 1,000 pairs of 720p. It also takes no more than a tenth of the free space.
 MOST_BYTES = 8 * 2**30
-_NAME = re.compile(r"[0-9a-f]{32}\.(arrays|tmp)")
+_NAME = re.compile(r"\.?[0-9a-f]{32}\.(arrays|tmp)")
 
 
 @dataclass
@@ -55,10 +55,9 @@ class ArrayCache:
     def _write(self, path: Path, arrays: Sequence[Array]) -> None:
         np.savez(content := io.BytesIO(), *arrays)
         packed = imagecodecs.blosc_encode(content.getvalue(), 1, compressor="lz4", typesize=8)
-        staged = path.with_name(f"{uuid.uuid4().hex}.tmp")
         path.parent.mkdir(exist_ok=True)
-        self.written += staged.write_bytes(packed)
-        staged.replace(path)
+        with replacing(path) as staged:
+            self.written += staged.write_bytes(packed)
 
 
 class CacheFolder:

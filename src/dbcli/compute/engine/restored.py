@@ -5,17 +5,17 @@ Each file ends with a checksum. One that does not match it counts as absent.
 
 import re
 import shutil
-import uuid
 import zlib
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dbcli.atomic import replacing
 from dbcli.compute.engine.outcomes import FailedError, Failure
 from dbcli.errors import UserError
 
-_NAME = re.compile(r"[0-9a-f]{32}\.(npz|tmp)")
+_NAME = re.compile(r"\.?[0-9a-f]{32}\.(npz|tmp)")
 #: About 750 frames of 720p. Later rounds want only a few frames again, so the oldest may go.
 MOST_BYTES = 4 * 2**30
 #: So many frames are kept whatever their size, since a stretch's are asked for out of order.
@@ -37,10 +37,8 @@ class Restored:
         """Returns the file's size."""
         if not self.folder.is_dir():
             raise self._out_of_reach()
-        staged = self.folder / f"{uuid.uuid4().hex}.tmp"
-        size = staged.write_bytes(packed + _checksum(key, packed))
-        staged.replace(self.file(key))
-        return size
+        with replacing(self.file(key)) as staged:
+            return staged.write_bytes(packed + _checksum(key, packed))
 
     def read(self, key: str) -> bytes:
         if key in self.failures:

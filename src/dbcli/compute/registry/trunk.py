@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Collection
 from http.client import HTTPException
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
+from dbcli.atomic import replacing
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.extras import how_to_install, lacks
@@ -99,11 +99,9 @@ def _download(path: Path) -> str:
     with urlopen(URL, timeout=_TIMEOUT_S) as response:
         say(f"Downloading AlexNet's weights for LPIPS (233 MB) to {path}.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=path.parent) as folder:
-            staged = Path(folder, path.name)
+        with replacing(path) as staged:
             with staged.open("wb") as file:
                 shutil.copyfileobj(response, file)
             if not _is_torchvisions(digest := file_digest(staged)):
                 raise OSError("another file came")
-            staged.replace(path)
     return digest
