@@ -103,6 +103,7 @@ def labs(tmp_path_factory):
 def own(labs, tmp_path, monkeypatch):
     """A copy of our warehouse, which is not published again."""
     monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.importing.publish", lambda root: None)
     return shutil.copytree(labs.ours / "w", tmp_path / "w")
 
 

@@ -16,10 +16,10 @@ def import_file(file: Path, prefix: str, warehouse: Path) -> None:
 
     They are frozen, and bring no code. `dbcli undo` takes the import back.
     """
-    from dbcli.compute import forgetting
+    from dbcli.compute.importing import import_methods
     from dbcli.warehouse.commits import warehouse_path
 
-    if added := forgetting.import_methods(warehouse_path(warehouse), file, prefix):
+    if added := import_methods(warehouse_path(warehouse), file, prefix):
         click.echo(f"Imported {added}; `dbcli undo` takes that back.")
     else:
         click.echo("Nothing is new: this warehouse already has all that fits.")

@@ -1,7 +1,7 @@
-"""`dbcli forget`, `undo`, `freeze` and `import`: changes to a warehouse that compute nothing."""
+"""`dbcli forget`, `undo` and `freeze`: changes to a warehouse that compute nothing."""
 
-from collections.abc import Collection, Sequence
-from contextlib import closing
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 from dbcli.compute.engine.array_cache import CacheFolder
@@ -9,10 +9,10 @@ from dbcli.compute.engine.restored import RestoredFolder
 from dbcli.compute.measures import setting
 from dbcli.compute.measures.function import PREFIX
 from dbcli.compute.planning import plan, replan_without_computing, settle
-from dbcli.compute.registry import freezing, imports
+from dbcli.compute.registry import freezing
 from dbcli.compute.registry.exposures import drop_unused_twins
 from dbcli.compute.registry.ground_truths import TRACKED
-from dbcli.compute.registry.history import IMPORT, take_back
+from dbcli.compute.registry.history import take_back
 from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
@@ -21,15 +21,19 @@ from dbcli.messages import listing, suggestion
 from dbcli.warehouse.catalog import literal, table_query
 from dbcli.warehouse.commits import existing_commit
 from dbcli.warehouse.publish import publish
-from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.store import Store, open_store
 
 #: A method may be known only from a tracker's runs that were made elsewhere.
 _METHODS = "(select study, method from study_methods union select study, method from tracker_files)"
-#: An import that adds anything changes one of these.
-_SIZES = " union all ".join(
-    f"select count(*) from {table}" for table in ("results", "methods", "study_methods")
-)
+#: By a column of names: what such a thing is called, and the rows that give its studies.
+_REGISTERED = {
+    "study": ("study", "studies"),
+    "dataset": ("data set", "datasets left join study_datasets using (dataset)"),
+    "method": ("method", _METHODS),
+    "matcher": ("added matcher", "matchers"),
+    "tracker": ("tracker", "trackers"),
+    "user_measure": ("measure", "user_measures"),
+}
 
 
 def forget(
@@ -47,29 +51,21 @@ def forget(
         registry = Registry(store)
         sets = registry.datasets().items()
         datasets = [*datasets, *(name for name, row in sets if row["derived_from"] in datasets)]
+        # The names that were given, by the column that holds such names.
         asked = {
-            "study": (studies, "study", "studies"),
-            "dataset": (datasets, "data set", "datasets"),
-            "method": (methods, "method", _METHODS),
-            "matcher": (matchers, "added matcher", "matchers"),
-            "tracker": (trackers, "tracker", "trackers"),
-            "user_measure": (measures, "measure", "user_measures"),
+            "study": studies,
+            "dataset": datasets,
+            "method": methods,
+            "matcher": matchers,
+            "tracker": trackers,
+            "user_measure": measures,
         }
-        for column, (names, noun, table) in asked.items():
-            known = store.column(f"select distinct {column} from {table}")
-            for name in set(names) - set(known):
-                raise UserError(f"No {noun} '{name}' is registered; {suggestion(name, known)}")
-        matched = {r["study"] for r in store.rows("from matchers") if r["matcher"] in matchers}
-        tracked = {r["study"] for r in store.rows("from trackers") if r["tracker"] in trackers}
-        theirs = _keys(registry, studies, datasets, methods, matched, trackers, measures)
-        measured = {
-            r["study"] for r in store.rows("from user_measures") if r["user_measure"] in measures
-        }
-        stored = _stored(registry)
-        for study in _affected(registry, datasets, methods) | matched | tracked | measured:
+        affected = {column: _studies_with(store, column, names) for column, names in asked.items()}
+        keys, stored = _keys(store, asked, affected["matcher"]), _stored(registry)
+        for study in set().union(*affected.values()):
             mark_changed(registry, study)
         for column in ("study", "dataset", "tracker", "user_measure"):
-            for name in asked[column][0]:
+            for name in asked[column]:
                 drop_rows(registry, **{column: name})
         for name in methods:
             store.delete("study_methods", {"method": name})
@@ -79,10 +75,10 @@ def forget(
         _drop_orphans(registry)
         schedule = plan(registry, set())
         replan_without_computing(schedule)
-        drop_results(registry, theirs)
+        drop_results(registry, keys)
         if not datasets:
             _drop_errors(store)
-        forgotten = listing([*studies, *datasets, *methods, *matchers, *trackers, *measures])
+        forgotten = listing(chain(*asked.values()))
         store.remember(f"the forgetting of {forgotten}")
         settle(registry, schedule)
         RestoredFolder(root).clear()
@@ -132,58 +128,32 @@ def freeze(root: Path, methods: Sequence[str]) -> None:
         publish(root)
 
 
-def import_methods(root: Path, file: Path, prefix: str = "") -> str:
-    """Add the methods of a `warehouse.duckdb`, and say which. That is empty if none is new."""
-    existing_commit(root)
-    with closing(Snapshot.of(file)) as theirs, open_store(root) as store:
-        registry = Registry(store)
-        arrived = imports.arrivals(registry, theirs, prefix)
-        before = store.column(_SIZES)
-        imports.add(registry, theirs, arrived)
-        schedule = plan(registry, set())
-        replan_without_computing(schedule)
-        imports.finish(registry, theirs, arrived)
-        if store.column(_SIZES) == before:
-            return ""
-        added = listing({f"{each.method} on {each.dataset}" for each in arrived})
-        store.remember(f"{IMPORT} {added}")
-        settle(registry, schedule)
-        publish(root)
-        return added
+def _studies_with(store: Store, column: str, names: Sequence[str]) -> set[str]:
+    """The studies that have any of these names. It refuses a name that is not registered."""
+    noun, table = _REGISTERED[column]
+    rows = store.rows(f"from {table}")
+    known = {row[column] for row in rows}
+    for name in set(names) - known:
+        raise UserError(f"No {noun} '{name}' is registered; {suggestion(name, known)}")
+    return {row["study"] for row in rows if row[column] in names and row["study"]}
 
 
-def _keys(
-    registry: Registry,
-    studies: Sequence[str],
-    datasets: Sequence[str],
-    methods: Sequence[str],
-    matched: Collection[str],
-    trackers: Sequence[str],
-    measures: Sequence[str],
-) -> str:
+def _keys(store: Store, asked: Mapping[str, Sequence[str]], matched: Collection[str]) -> str:
     """A query for the keys that these ask for now. Other results are never touched.
 
     A plan does not name its matchers, so the studies that lose one are `matched`.
     """
-    named = {"study": studies, "dataset": datasets, "method": methods}
-    tests = [f"{column} = {literal(name)}" for column, names in named.items() for name in names]
+    columns = ("study", "dataset", "method")
+    tests = [f"{column} = {literal(name)}" for column in columns for name in asked[column]]
     tests += [f"(study = {literal(name)} and stage = 'two_view')" for name in matched]
-    tests += [f"setting = {literal(setting(tracker=name))}" for name in trackers]
-    tests += [f"measure = {literal(PREFIX + name)}" for name in measures]
-    planned = table_query("plan", registry.store.parts.get("plan", ()))
+    tests += [f"setting = {literal(setting(tracker=name))}" for name in asked["tracker"]]
+    tests += [f"measure = {literal(PREFIX + name)}" for name in asked["user_measure"]]
+    planned = table_query("plan", store.parts.get("plan", ()))
     return f"select key from ({planned}) where {' or '.join(tests)}"
 
 
 def _stored(registry: Registry) -> int:
-    return registry.store.column("select count(*) from results")[0]
-
-
-def _affected(registry: Registry, datasets: Sequence[str], methods: Sequence[str]) -> set[str]:
-    store = registry.store
-    return {
-        *(row["study"] for row in store.rows("from study_datasets") if row["dataset"] in datasets),
-        *(row["study"] for row in store.rows(f"from {_METHODS}") if row["method"] in methods),
-    }
+    return registry.store.column("select n_results from warehouse_counts")[0]
 
 
 def _drop_errors(store: Store) -> None:

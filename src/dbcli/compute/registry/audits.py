@@ -117,7 +117,7 @@ class _Audit:
 
 def _sentence(place: str, subject: str, flag: str, name: str, finding: Finding) -> str:
     options = (f"{flag} {_word(f'{subject}.{k}={v}')}" for k, v in finding.options.items())
-    remedies = [f"add {' '.join(options)}" * bool(finding.options), finding.advice]
+    remedies = [f"add {' '.join(options)}" if finding.options else "", finding.advice]
     word = f"{subject}.{name}"
     return (
         f"In {place}, {finding.cause}; {', or '.join(filter(None, remedies))}, or, if that is "

@@ -52,7 +52,7 @@ class Family:
 
     @property
     def rendering(self) -> str | None:
-        """Its own. Forms in the paper's rendering beside dense ones are for the paper's study."""
+        """Dense if any form is. Forms in the paper's rendering are then for the paper's study."""
         found = {form.rendering for form in self.forms.values()}
         return next((each for each in (DENSE, PAPER) if each in found), None)
 
@@ -78,7 +78,7 @@ class Family:
         return len(self.members(study)) < len(self.exposures)
 
     def own_exposure(self, wanted: Sequence[float]) -> float:
-        """Which of these gets the user's name. None changes its name unless it has to."""
+        """Which of these gets the user's name. Existing exposures keep their stored names."""
         if self.name in self.forms and self.forms[self.name].exposure_ms in wanted:
             return self.forms[self.name].exposure_ms
         new = [each for each in wanted if each not in self.exposures] or wanted

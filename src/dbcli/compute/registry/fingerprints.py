@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +35,14 @@ def named_function(
     )
 
 
+def still_uses(earlier: Mapping[str, Sequence[str]], digests: Collection[str]) -> bool:
+    """Whether code uses all that it did. A further file, as in a folder of weights, is no change.
+
+    `earlier` has each path's digest and stamp.
+    """
+    return {stored[0] for stored in earlier.values()} <= set(digests)
+
+
 def function_row(
     code: UserCode, host: Host, trial: Trial, spec: object, old: Row, **more: Any
 ) -> Row:
@@ -61,7 +69,7 @@ def function_row(
     )
     if (
         same_call
-        and {stored[0] for stored in before["files"].values()} <= {*files.values()}
+        and still_uses(before["files"], files.values())
         and alike(behaviour[1:], before["behaviour"][1:])
     ):
         # The first trial stays, so that small changes cannot add up unseen.

@@ -15,6 +15,7 @@ from dbcli.compute.methods.records import (
     registered,
     usable_frames,
 )
+from dbcli.compute.registry.fingerprints import still_uses
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.usercode import trust
 from dbcli.compute.usercode.code import UserCode
@@ -137,12 +138,13 @@ def _same(stored: Row, model: Registered, row: Row, code_of: CodeOf, seen: Exami
 
 
 def _same_code(stored: Row, row: Row, code_of: CodeOf, seen: Examination) -> bool:
-    """Whether it uses all that it did. A further file, as in a folder of weights, is no change."""
+    old, new = model_source(stored), model_source(row)
     if stored["probes"] is not None:
-        known = {digest for digest, _ in model_source(stored).files.values()}
-        used = (digest for digest in seen.used.values() if digest in known or not known)
-        return json.loads(stored["details"])["code"] == code_of(used)
-    old, new = model_source(stored), model_source(row)  # The old one is of format 1.
+        used = seen.used.values()
+        # A model in memory has no files on record.
+        code = code_of([digest for digest, _ in old.files.values()] or used)
+        return still_uses(old.files, used) and code == json.loads(stored["details"])["code"]
+    # Without probes it is known by its address, and by one digest of its files.
     address = (stored["source"], old.function, old.options)
     return address == (row["source"], new.function, new.options) and not changed_model_files(stored)
 

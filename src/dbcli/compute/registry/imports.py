@@ -73,7 +73,7 @@ def arrivals(registry: Registry, theirs: Snapshot, prefix: str) -> list[Arrival]
 def add(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> None:
     """Register them with their results. The caller plans again, and then calls `finish`."""
     store = registry.store
-    [last_run] = store.column("select coalesce(max(run_id), 0) from runs")
+    [last_run] = store.column("select last_run_id from warehouse_counts")
     for row, study, dataset, method in arrived:
         here = {"method": method, "dataset": dataset}
         details = json.dumps(method_details(json.loads(row["details"])))
@@ -114,14 +114,11 @@ def finish(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> 
                 f"{listing(missing) or study} asks for here; give the data the same options, such "
                 "as share, in both warehouses."
             )
-        for row in store.rows(
-            f"select stage, list(distinct measure) as measures from left_out {where} "
-            "group by stage order by stage",
-            **names,
-        ):
+        left_out = store.rows(f"select distinct stage, measure from left_out {where}", **names)
+        for stage in sorted({row["stage"] for row in left_out}):
+            measures = listing(row["measure"] for row in left_out if row["stage"] == stage)
             say(
-                f"Left out of {row['stage']} on {dataset}, since the file lacks them: "
-                f"{listing(row['measures'])} of {method}."
+                f"Left out of {stage} on {dataset}, since the file lacks them: {measures} of {method}."
             )
     before = store.committed.parts(store.root)
     results, runs = (table_query(table, before.get(table, ())) for table in ("results", "runs"))

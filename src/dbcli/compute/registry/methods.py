@@ -35,7 +35,7 @@ def register_methods(
     """
     store, reached, before = registry.store, set(), _bound(registry)
     forms = {each.dataset: forms_named(registry, study, each.dataset) for each in bindings}
-    # The particular wins: a data set over none, and one exposure, with its longer name, over all.
+    # `ours@tum` overrides `ours`, and `ours@tum_40ms`, with its longer name, overrides both.
     for binding in sorted(bindings, key=lambda binding: len(binding.dataset or "")):
         pinned = {b.dataset for b in bindings if b.label == binding.label}
         later = [each for each in pinned if len(each or "") > len(binding.dataset or "")]

@@ -1,7 +1,7 @@
 """A user's own NAFNet runs as it was trained, and only the official one with TLC.
 
-Earlier releases gave every NAFNet TLC, so that is what a row of `methods` means unless it has the
-option `tlc=false`. The option is added here, and gives the method other keys.
+A NAFNet's row of `methods` means TLC unless it has the option `tlc=false`. The option is added
+here, and gives the method other keys.
 """
 
 import json

@@ -64,8 +64,9 @@ class Binding:
             companions = onnx_companions(self.path) if self.kind == "onnx" else []
             stamps = {file: file_stamp(file) for file in (self.path, *companions)}
             files = {str(file): [file_digest(file), stamp] for file, stamp in stamps.items()}
-            own = [each for each, _ in files.values()]
-            row |= {"digest": digest(*own) if companions else own[0], "files": json.dumps(files)}
+            digests = [sha256 for sha256, _ in files.values()]
+            row["digest"] = digest(*digests) if companions else digests[0]
+            row["files"] = json.dumps(files)
             details["companions"] = companions
         present = {key: value for key, value in details.items() if value}
         return row | {"details": json.dumps(present, default=str)}
@@ -134,7 +135,7 @@ def parse_binding(name: str, spec: Spec, folder: Path, datasets: Collection[str]
 
 
 def _address(live: Callable) -> tuple[Path, str]:
-    """A live model is never loaded from here. Format 1 knew a function by its file and name."""
+    """A live model is never loaded from here. Its file and name only describe it."""
     name = getattr(live, "__name__", type(live).__name__)
     file = getattr(inspect.getmodule(live), "__file__", None) if inspect.isfunction(live) else None
     return Path(file).absolute() if file else Path(f"<{name.strip('<>')} in memory>"), name
