@@ -39,7 +39,9 @@ def run_gate(
     every = warehouse.rows(f"from regressions where study = $study {order}", study=study)
     rows = _chosen(every, study, method, baseline, datasets)
     allowed = _tolerances(tolerances, rows)
-    changed = [each for each in stale(warehouse, study) if each.method in (None, method, baseline)]
+    changed = [
+        change for change in stale(warehouse, study) if change.method in (None, method, baseline)
+    ]
     sweeps = {row["dataset"] for row in rows if row["dataset"] != row["stored_dataset"]}
     results = [
         CheckResult(
@@ -48,15 +50,15 @@ def run_gate(
         for row in rows
     ]
     if all(result.status == "skipped" for result in results):
-        results = [CheckResult(each.name, "error", each.detail) for each in results]
+        results = [CheckResult(result.name, "error", result.detail) for result in results]
     judged = [row for row in rows if row["verdict"] and not row["tracker"] and method != "sharp"]
     unchecked = {row["stored_dataset"] for row in judged if row["n_broken"] is None}
     for row in {row["stored_dataset"]: row | {"tracker": None} for row in rows}.values():
-        if found := _broken_frames(warehouse, row, row["stored_dataset"] in unchecked):
-            results.append(CheckResult(_name("broken frames", row, sweeps), *found))
+        if outcome := _broken_frames(warehouse, row, row["stored_dataset"] in unchecked):
+            results.append(CheckResult(_name("broken frames", row, sweeps), *outcome))
         if max_ms is not None:
-            found = _outdated(row, changed) or _time(warehouse, row, max_ms)
-            results.append(CheckResult(_name("time", row, sweeps), *found))
+            outcome = _outdated(row, changed) or _time(warehouse, row, max_ms)
+            results.append(CheckResult(_name("time", row, sweeps), *outcome))
     return results
 
 
@@ -79,7 +81,7 @@ def _tolerances(given: Mapping[str, str], rows: Sequence[Row]) -> dict[str, floa
     """By metric. One that names a metric wins over its question's."""
     metrics = {row["metric"]: row for row in rows if row["metric"]}
     allowed: dict[str, float] = {}
-    for name, text in sorted(given.items(), key=lambda each: each[0] in metrics):
+    for name, text in sorted(given.items(), key=lambda item: item[0] in metrics):
         if name not in (known := [*QUESTIONS, *metrics]):
             raise UserError(f"--tolerance names no question '{name}'; {suggestion(name, known)}")
         try:
@@ -90,13 +92,22 @@ def _tolerances(given: Mapping[str, str], rows: Sequence[Row]) -> dict[str, floa
             raise UserError(
                 f"--tolerance {name} must be a number from 0 up, such as 0.1, not '{text}'."
             )
-        own = [each for each, row in metrics.items() if name in (each, row["question"])]
-        if len({metrics[each]["unit"] for each in own if each == name or each not in given}) > 1:
+        named = [metric for metric, row in metrics.items() if name in (metric, row["question"])]
+        if (
+            len(
+                {
+                    metrics[metric]["unit"]
+                    for metric in named
+                    if metric == name or metric not in given
+                }
+            )
+            > 1
+        ):
             raise UserError(
-                f"{name} has metrics in different units here, {listing(own)}; give --tolerance a "
+                f"{name} has metrics in different units here, {listing(named)}; give --tolerance a "
                 "metric's name in place of the question."
             )
-        allowed |= dict.fromkeys(own, value)
+        allowed |= dict.fromkeys(named, value)
     return allowed
 
 
@@ -125,11 +136,11 @@ def _judged(row: Row, tolerance: float | None, changed: Sequence[Stale]) -> tupl
 
 
 def _outdated(row: Row, changed: Sequence[Stale]) -> tuple[Status, str] | None:
-    for each in changed:
+    for change in changed:
         of_measure = row["question"] == row["metric"]
-        bears_on_it = (row["tracker"] or not each.tracker) and (of_measure or not each.measure)
-        if bears_on_it and each.dataset in (None, row["dataset"], row["stored_dataset"]):
-            return "error", each.without_folders
+        bears_on_it = (row["tracker"] or not change.tracker) and (of_measure or not change.measure)
+        if bears_on_it and change.dataset in (None, row["dataset"], row["stored_dataset"]):
+            return "error", change.without_folders
     return None
 
 

@@ -44,11 +44,11 @@ def write_junit(results: Sequence[CheckResult], path: Path, command: str) -> Non
         if tag := _TAGS.get(result.status):
             # XML cannot hold control characters, and JSON escapes those in the rows.
             detail = "".join(filter(str.isprintable, result.detail))
-            found = ElementTree.SubElement(case, tag)
+            element = ElementTree.SubElement(case, tag)
             rows = (json.dumps(row, default=str) for row in result.examples)
-            found.text = "\n".join([detail, *rows])
+            element.text = "\n".join([detail, *rows])
             if result.status != "note":
-                found.set("message", detail)
+                element.set("message", detail)
     ElementTree.indent(root)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(

@@ -63,9 +63,9 @@ def _files_unchanged(snapshot: Snapshot, study: str | None) -> CheckResult:
     if snapshot.received:
         detail = "A file that was passed on names no files, so none was looked at."
         return CheckResult(FILES_UNCHANGED, "note", detail)
-    if not (found := stale(snapshot, study)):
+    if not (changed := stale(snapshot, study)):
         return CheckResult(FILES_UNCHANGED, "passed", "No registered file has changed.")
-    return CheckResult(FILES_UNCHANGED, "failed", " ".join(s.without_folders for s in found))
+    return CheckResult(FILES_UNCHANGED, "failed", " ".join(s.without_folders for s in changed))
 
 
 def _view_is_empty(snapshot: Snapshot, view: Relation, study: str | None) -> CheckResult:
@@ -80,6 +80,6 @@ def _view_is_empty(snapshot: Snapshot, view: Relation, study: str | None) -> Che
     subject = view.comment.removeprefix("One row per ")
     if not examples:
         return CheckResult(view.name, "passed", f"No {subject.partition('. ')[0].rstrip('.')}.")
-    [found] = {row.pop("n_found") for row in examples}
+    [n_rows] = {row.pop("n_found") for row in examples}
     status: Status = "note" if view.name.startswith("note_") else "failed"
-    return CheckResult(view.name, status, f"{count(found, 'row')}, one per {subject}", examples)
+    return CheckResult(view.name, status, f"{count(n_rows, 'row')}, one per {subject}", examples)

@@ -97,7 +97,7 @@ def changed_model_files(row: Row) -> list[Path]:
     """`row` is a function's, checkpoint's or ONNX file's in the table `methods`."""
     if row["files"]:
         return changed_files(json.loads(row["files"]))
-    # Format 1 has one digest for all of a model's files.
+    # A model without a list of files has one digest for all of them.
     files = [*map(Path, [row["source"], *json.loads(row["details"]).get("companions", ())])]
     if all(map(Path.is_file, files)) and content_digest(files) != row["digest"]:
         return [max(files, key=lambda file: file.stat().st_mtime_ns)]

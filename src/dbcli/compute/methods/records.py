@@ -33,7 +33,7 @@ def model_source(row: Row) -> UserCode:
 
 
 def identity(row: Row) -> str:
-    """What stands for the method in keys. Format 1 knew a function by its files and address."""
+    """What stands for the method in keys. A function with none stored has its files and address."""
     details = json.loads(row["details"])
     if "function" in details and "identity" not in details:
         return f"{row['digest']}:{row['source']}:{details['function']}"
@@ -101,7 +101,7 @@ class _StoredPsnr:
 
 
 def _stored_scores(row: Row, warehouse: Snapshot, frames: Sequence[Frame]) -> Iterator[Probe]:
-    """Format 1 has no probes, so a function is held against the PSNRs that it scored."""
+    """A function without stored probes is held against the PSNRs that it scored."""
     by_place = {(frame.item_id, part): frame for frame in frames for part in (None, frame.place)}
     for stored in warehouse.rows(
         "select distinct on (item_id, part) item_id, part, stage, config, value "

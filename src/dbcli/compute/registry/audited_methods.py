@@ -36,10 +36,10 @@ def outputs_of(
     # A function has just been run on its probe frames, to identify it.
     known = models.outputs_so_far(model.source)
     by_input = {frame.input.digest: frame for frame in data.frames}
-    probes = [each for each in known if each in by_input] or probe_frames(
+    probes = [input_digest for input_digest in known if input_digest in by_input] or probe_frames(
         registry, [method["dataset"]]
     )
-    frames = [by_input[each] for each in probes]
+    frames = [by_input[input_digest] for input_digest in probes]
     return _of_model(models, model.source, data, frames, {})
 
 

@@ -78,12 +78,12 @@ class _Audit:
             outputs = outputs_of(self._registry, row, self._data, self._models)
             if not outputs:
                 return None
-            found = audit_outputs(outputs)
-            if not found and self._models and identity(row) in self._models.named:
+            findings = audit_outputs(outputs)
+            if not findings and self._models and identity(row) in self._models.named:
                 for seen in self._models.examinations(model_source(row)):
                     if seen.refusal:
                         raise UserError(seen.refusal)
-            return found or ({} if outputs.sample else None)
+            return findings or ({} if outputs.sample else None)
 
         return self._once(row["method"], identity(row), look)
 
@@ -97,21 +97,25 @@ class _Audit:
         rows = store.rows("from audits where dataset = $name", name=dataset)
         if any((row["method"], row["digest"]) == (method, key) for row in rows):
             return []
-        if (found := look()) is None:  # The next run tries again.
+        if (findings := look()) is None:  # The next run tries again.
             return []
         place = f"{method} on {dataset}" if method else dataset
         # What was confirmed under fewer checks still holds.
         earlier = {digest(n, self._row["digest"], content) for n in range(1, AUDIT_VERSION)}
         confirmed = {r["finding"] for r in rows if r["method"] == method and r["digest"] in earlier}
         confirmed |= {name for named, name in self._confirmed if named == subject}
-        if unconfirmed := [name for name in found if name not in confirmed]:
+        if unconfirmed := [name for name in findings if name not in confirmed]:
             flag = "--method-option" if method else "--data-option"
-            return [_sentence(place, subject, flag, name, found[name]) for name in unconfirmed]
-        for finding in found.values():
+            return [_sentence(place, subject, flag, name, findings[name]) for name in unconfirmed]
+        for finding in findings.values():
             say(f"Confirmed as meant: in {place}, {finding.cause}.")
-        own: list[Row] = [{"finding": name, "cause": each.cause} for name, each in found.items()]
-        own = [{"method": method, "digest": key} | each for each in own or [{}]]
-        store.replace("audits", [r for r in rows if r["method"] != method] + own, dataset=dataset)
+        outcome: list[Row] = [
+            {"finding": name, "cause": finding.cause} for name, finding in findings.items()
+        ]
+        outcome = [{"method": method, "digest": key} | row for row in outcome or [{}]]
+        store.replace(
+            "audits", [r for r in rows if r["method"] != method] + outcome, dataset=dataset
+        )
         return []
 
 

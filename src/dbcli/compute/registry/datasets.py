@@ -107,8 +107,10 @@ def register_dataset(
     folder = (path or Path(json.loads(known[name]["details"])["path"])).expanduser().absolute()
 
     def register(stored: str, exposure_ms: float | None, rendering: str | None) -> None:
-        own = options | ({} if exposure_ms is None else {"exposure_ms": exposure_ms})
-        _register(registry, stored, folder, own, False, unchanged, rendering or PAPER, name)
+        form_options = options | ({} if exposure_ms is None else {"exposure_ms": exposure_ms})
+        _register(
+            registry, stored, folder, form_options, False, unchanged, rendering or PAPER, name
+        )
 
     register_forms(registry, study, family, exposures, options.get("rendering"), register)
 

@@ -45,16 +45,16 @@ class Family:
     def __init__(self, registry: Registry, name: str):
         self._registry, self.name = registry, name
         self._all = registry.datasets()
-        own = {n: row for n, row in self._all.items() if name in (n, row["derived_from"])}
-        self.forms = {stored: Form.of(row) for stored, row in own.items()}
+        rows = {n: row for n, row in self._all.items() if name in (n, row["derived_from"])}
+        self.forms = {stored: Form.of(row) for stored, row in rows.items()}
         #: The rendering that the user has asked for, if any.
-        self._stated = json.loads(own[name]["options"]).get("rendering") if name in own else None
+        self._stated = json.loads(rows[name]["options"]).get("rendering") if name in rows else None
 
     @property
     def rendering(self) -> str | None:
         """Dense if any form is. Forms in the paper's rendering are then for the paper's study."""
-        found = {form.rendering for form in self.forms.values()}
-        return next((each for each in (DENSE, PAPER) if each in found), None)
+        present = {form.rendering for form in self.forms.values()}
+        return next((name for name in (DENSE, PAPER) if name in present), None)
 
     @property
     def exposures(self) -> list[float]:
@@ -77,17 +77,19 @@ class Family:
     def lacks_forms_for(self, study: str) -> bool:
         return len(self.members(study)) < len(self.exposures)
 
-    def own_exposure(self, wanted: Sequence[float]) -> float:
+    def named_exposure(self, wanted: Sequence[float]) -> float:
         """Which of these gets the user's name. Existing exposures keep their stored names."""
         if self.name in self.forms and self.forms[self.name].exposure_ms in wanted:
             return self.forms[self.name].exposure_ms
-        new = [each for each in wanted if each not in self.exposures] or wanted
+        new = [ms for ms in wanted if ms not in self.exposures] or wanted
         return _PAPERS_MS if _PAPERS_MS in new else new[0]
 
     def derived(self, wanted: Sequence[float], rendering: str, twins: bool) -> dict[str, Form]:
         """The forms beside the one with the user's name. `twins` adds the paper's of each."""
-        own = self.forms[self.name].exposure_ms
-        forms = {f"{self.name}_{ms:.15g}ms": Form.at(ms, rendering) for ms in wanted if ms != own}
+        named_ms = self.forms[self.name].exposure_ms
+        forms = {
+            f"{self.name}_{ms:.15g}ms": Form.at(ms, rendering) for ms in wanted if ms != named_ms
+        }
         if twins:
             forms |= {f"{self.name}_paper_{ms:.15g}ms": Form(ms, PAPER) for ms in wanted if ms}
         for name in (forms.keys() & self._all.keys()) - self.forms.keys():
@@ -146,18 +148,18 @@ def register_forms(
         for s in studies
     }
     rendering = stated or old.rendering or default_rendering(registry, study)
-    register(name, old.own_exposure(exposures) if exposures else None, rendering)
+    register(name, old.named_exposure(exposures) if exposures else None, rendering)
     family = Family(registry, name)
-    own = family.forms[name]
+    named_form = family.forms[name]
     twins = rendering == DENSE and not stated and _any_is_the_papers(registry, {study, *studies})
-    derived = family.derived(exposures or [own.exposure_ms], rendering, twins)
+    derived = family.derived(exposures or [named_form.exposure_ms], rendering, twins)
     for stored, form in derived.items():
         register(stored, *form)
-    _follow_forms(registry, old.forms, {name: own} | derived)
-    for each in sorted(studies):
-        join(registry, each, name, sorted(stages[each]))
+    _follow_forms(registry, old.forms, {name: named_form} | derived)
+    for other_study in sorted(studies):
+        join(registry, other_study, name, sorted(stages[other_study]))
     if derived:
-        forms = sorted(({name: own} | derived).items(), key=lambda each: each[1].exposure_ms)
+        forms = sorted(({name: named_form} | derived).items(), key=lambda item: item[1].exposure_ms)
         say(f"{name} is stored as {', '.join(f'{stored} ({form})' for stored, form in forms)}.")
 
 

@@ -41,7 +41,7 @@ def bind_folder(
     if folder.is_file():
         return {_bind_video(registry, binding, wanted)}
     files = find_images(folder, arrays=True)
-    fits = {dataset: found for dataset in wanted if (found := _match(registry, dataset, files))}
+    fits = {dataset: matches for dataset in wanted if (matches := _match(registry, dataset, files))}
     if not fits:
         example = next((f.frame_id for d in wanted for f in _frames(registry, d)), "group/frame")
         raise UserError(
@@ -56,16 +56,16 @@ def bind_folder(
     others = set() if binding.dataset else {*registry.datasets_of(study), *old} - set(wanted)
     for dataset in sorted(others - set(pinned_elsewhere)):
         if dataset not in old or old[dataset]["source"] == str(folder):
-            found = _match(registry, dataset, files)
-            if found and not _shared(found, fits.values()):
-                fits[dataset] = found
+            matches = _match(registry, dataset, files)
+            if matches and not _shared(matches, fits.values()):
+                fits[dataset] = matches
     for dataset in sorted(set(wanted) - fits.keys()):
         state = f"stays {old[dataset]['source']}" if dataset in old else "absent"
         say(f"{label} on {dataset}: {state}, since {folder} has none of its frames.")
-    for dataset, found in fits.items():
+    for dataset, matches in fits.items():
         stays_pinned = dataset not in wanted and dataset in old and old[dataset]["pinned"]
         pinned = bool(binding.dataset or stays_pinned)
-        _store(registry, label, dataset, folder, found, pinned, binding.options)
+        _store(registry, label, dataset, folder, matches, pinned, binding.options)
     if spare := surplus(files, [*fits.values(), *taken.values()]):
         say(
             f"{label}: passed over {count(len(spare), 'file')} in {folder} for which there is no "
@@ -110,7 +110,9 @@ def follow_datasets(
     joined = registry.store.column("select method from study_methods where study = $s", s=study)
     changed = stale(registry.store, data=False) if rows and registry.changed_datasets else ()
     # Such a folder may hold another model's outputs by now.
-    closed = {each.method for each in changed} | {row["method"] for row in rows if row["frozen"]}
+    closed = {change.method for change in changed} | {
+        row["method"] for row in rows if row["frozen"]
+    }
     for row in rows:
         label, folder = row["method"], Path(row["source"] or "")
         options = json.loads(row["details"]).get("options", {})
@@ -132,9 +134,9 @@ def _follow_frames(
     stored = store.rows("from method_files where method = $method and dataset = $dataset", **where)
     rows = [row for row in stored if row["frame_id"] in frames]
     if (new := frames.keys() - {row["frame_id"] for row in rows}) and folder:
-        found = _match(registry, dataset, find_images(folder, arrays=True))
-        added = [frames[name] for name in sorted(new) if len(found.get(name, ())) == 1]
-        rows += _file_rows(registry, folder, added, found, options)
+        matches = _match(registry, dataset, find_images(folder, arrays=True))
+        added = [frames[name] for name in sorted(new) if len(matches.get(name, ())) == 1]
+        rows += _file_rows(registry, folder, added, matches, options)
     if any(row["input_digest"] == frames[row["frame_id"]].digest for row in rows):
         store.replace("method_files", rows, **where)
         return
@@ -147,13 +149,13 @@ def _follow_frames(
 
 
 def _offer(registry: Registry, label: str, dataset: str, folder: Path, options: Mapping) -> bool:
-    found = _match(registry, dataset, find_images(folder, arrays=True))
+    matches = _match(registry, dataset, find_images(folder, arrays=True))
     sql = "select path from method_files where method = $m and path is not null"
     taken = registry.store.column(sql, m=label)
-    if not found or _shared(found, [{"": list(map(PurePosixPath, taken))}]):
+    if not matches or _shared(matches, [{"": list(map(PurePosixPath, taken))}]):
         say(f"{label} on {dataset}: absent; add it with --method {label}@{dataset}=FOLDER.")
         return False
-    _store(registry, label, dataset, folder, found, False, options)
+    _store(registry, label, dataset, folder, matches, False, options)
     return True
 
 
@@ -172,15 +174,15 @@ def _match(registry: Registry, dataset: str, files: Sequence[PurePosixPath]) -> 
     return match_outputs(files, names[dataset], _frames(registry, dataset), others)
 
 
-def _shared(found: Matches, others: Collection[Matches]) -> bool:
+def _shared(matches: Matches, others: Collection[Matches]) -> bool:
     taken = {file for other in others for files in other.values() for file in files}
-    return any(file in taken for files in found.values() for file in files)
+    return any(file in taken for files in matches.values() for file in files)
 
 
 def _refuse_ambiguous(label: str, folder: Path, fits: dict[str, Matches]) -> None:
     claims = defaultdict(set)
-    for dataset, found in fits.items():
-        for files in found.values():
+    for dataset, matches in fits.items():
+        for files in matches.values():
             for file in files:
                 claims[file].add(dataset)
     if rivals := {dataset for sets in claims.values() if len(sets) > 1 for dataset in sets}:
@@ -195,27 +197,27 @@ def _store(
     label: str,
     dataset: str,
     folder: Path,
-    found: Matches,
+    matches: Matches,
     pinned: bool,
     options: Mapping,
 ) -> None:
     frames = _frames(registry, dataset)
-    if lacking := [frame.frame_id for frame in frames if frame.frame_id not in found]:
+    if lacking := [frame.frame_id for frame in frames if frame.frame_id not in matches]:
         _refuse_other_numbering(registry, dataset, folder, lacking[0])
         clips, prefix = registry.clips(dataset), f"{named_as(registry.store, dataset)}/"
         trimmed = {f.input_name.removeprefix(prefix) for c in clips for f in c.frames if f.trimmed}
-        frames = [f for f in frames if f.frame_id in found or f.frame_id not in trimmed]
-    if missing := [frame.frame_id for frame in frames if frame.frame_id not in found]:
+        frames = [f for f in frames if f.frame_id in matches or f.frame_id not in trimmed]
+    if missing := [frame.frame_id for frame in frames if frame.frame_id not in matches]:
         raise UserError(
             f"{folder} lacks the output of {label} for {count(len(missing), 'frame')} of "
             f"{dataset} ({listing(missing)}); add them.{_hint(registry, [dataset])}"
         )
-    if twins := [file for files in found.values() if len(files) > 1 for file in files]:
+    if twins := [file for files in matches.values() if len(files) > 1 for file in files]:
         raise UserError(
             f"In {folder}, two files stand for one frame ({listing(twins)}); keep one, or name "
             "a folder that holds only the outputs."
         )
-    rows = _file_rows(registry, folder, frames, found, options)
+    rows = _file_rows(registry, folder, frames, matches, options)
     _store_rows(registry, label, dataset, folder, rows, pinned, options)
 
 
@@ -256,9 +258,13 @@ def _store_rows(
 
 
 def _file_rows(
-    registry: Registry, folder: Path, frames: Sequence[InputFrame], found: Matches, options: Mapping
+    registry: Registry,
+    folder: Path,
+    frames: Sequence[InputFrame],
+    matches: Matches,
+    options: Mapping,
 ) -> list[Row]:
-    paths = [found[frame.frame_id][0] for frame in frames]
+    paths = [matches[frame.frame_id][0] for frame in frames]
     infos = registry.files.inspect([folder / path for path in paths])
     return [
         _file_row(frame, info, options) | {"path": str(path)}

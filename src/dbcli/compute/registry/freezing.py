@@ -23,7 +23,7 @@ def freeze_predecessors(registry: Registry, labels: Collection[str]) -> None:
     heirs = {(row["source"], row["dataset"]): row for row in rows if row["method"] in labels}
     others = [r for r in rows if r["method"] not in labels and r["source"] in dict(heirs.keys())]
     changed = stale(registry.store, data=False) if others else ()
-    outdated = {(each.method, each.dataset) for each in changed}
+    outdated = {(change.method, change.dataset) for change in changed}
     taken = [
         row
         for row in others

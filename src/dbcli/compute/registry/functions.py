@@ -47,12 +47,12 @@ def identify_function(
     """
     roots = registry.roots()
     earlier = {
-        each["dataset"]: (each, registered(each, registry.store, registry.clips, roots))
-        for each in old
-        if each["kind"] == "function"
+        stored["dataset"]: (stored, registered(stored, registry.store, registry.clips, roots))
+        for stored in old
+        if stored["kind"] == "function"
     }
     frames = probe_frames(registry, datasets, [model for _, model in earlier.values()])
-    if (seen := models.examine(source, [each for _, each in frames.values()])) is None:
+    if (seen := models.examine(source, [excerpt for _, excerpt in frames.values()])) is None:
         return None
     if seen.refusal:
         raise UserError(seen.refusal)
@@ -62,7 +62,7 @@ def identify_function(
         return digest(source.function, options, source.given_as, sorted(digests))
 
     code = code_of(seen.used.values())
-    marks = {each: Mark.of(pixels).text for each, pixels in seen.outputs.items()}
+    marks = {frame: Mark.of(pixels).text for frame, pixels in seen.outputs.items()}
     # Outputs that vary, or that cannot be compared later, are those of this run alone.
     new = digest(code, marks if marks and not seen.varies else uuid.uuid5(models.run, code).hex)
     if seen.varies:
@@ -78,9 +78,9 @@ def identify_function(
     def as_row(name: str, shown: str, known: dict[str, str]) -> Row:
         details = json.loads(row["details"]) | seen.details | {"identity": name, "code": code}
         probes = [
-            [dataset, each, known.get(each, marks[each]), *(excerpt.digests if is_video else ())]
-            for each, (dataset, excerpt) in frames.items()
-            if each in marks
+            [dataset, frame, known.get(frame, marks[frame]), *(excerpt.digests if is_video else ())]
+            for frame, (dataset, excerpt) in frames.items()
+            if frame in marks
         ]
         return row | {
             "digest": shown,
@@ -113,15 +113,15 @@ def probe_frames(
     """A few real frames, with one at least of each data set. Those of earlier probes come first."""
     chosen = {
         p.excerpt.frame.input.digest: (p.dataset, p.excerpt)
-        for each in earlier
-        for p in each.probes
+        for model in earlier
+        for p in model.probes
     }
     roots = registry.roots()
     clips = {name: registry.clips(name) for name in sorted(datasets) if roots[name].is_dir()}
-    own = {name: usable_frames(each) for name, each in clips.items()}
+    usable = {name: usable_frames(clips[name]) for name in clips}
     for sixths in (3, 1, 5):
-        for dataset, frames in own.items():
-            covered = any(dataset == each for each, _ in chosen.values())
+        for dataset, frames in usable.items():
+            covered = any(dataset == name for name, _ in chosen.values())
             if frames and (len(chosen) < PROBE_FRAMES or not covered):
                 frame = frames[len(frames) * sixths // 6]
                 chosen.setdefault(
@@ -151,4 +151,4 @@ def _same_code(stored: Row, row: Row, code_of: CodeOf, seen: Examination) -> boo
 
 def _marks(model: Registered) -> dict[str, str]:
     marked = [(probe.excerpt.frame.input.digest, probe.expected) for probe in model.probes]
-    return {each: mark.text for each, mark in marked if isinstance(mark, Mark)}
+    return {input_digest: mark.text for input_digest, mark in marked if isinstance(mark, Mark)}

@@ -49,7 +49,7 @@ class _DiffersError(Exception):
 def arrivals(registry: Registry, theirs: Snapshot, prefix: str) -> list[Arrival]:
     """The methods that fit. It names what differs for the others, and refuses if none fits."""
     results = run_checks(theirs, only=_CHECKS, quickly=True)
-    if failed := [each.name for each in results if not sound([each])]:
+    if failed := [result.name for result in results if not sound([result])]:
         raise UserError(f"{theirs.root} is damaged, as {listing(failed)} shows; ask for it again.")
     if not (offered := theirs.rows(_METHODS)):
         raise UserError(f"{theirs.root} holds no user's method, so there is nothing to import.")
@@ -90,7 +90,7 @@ def add(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> Non
             ("sampled_methods", in_study, here | {"study": study}),
         ):
             rows = theirs.rows(f"from {table} where {condition}")
-            store.replace(table, [each | scope for each in rows], **scope)
+            store.replace(table, [copied | scope for copied in rows], **scope)
         keys = f"select key from {_of(theirs, 'plan')} where {in_study} and measure != 'pictures'"
         _copy_results(registry, theirs, keys, study, last_run)
         store.insert(
@@ -118,7 +118,8 @@ def finish(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> 
         for stage in sorted({row["stage"] for row in left_out}):
             measures = listing(row["measure"] for row in left_out if row["stage"] == stage)
             say(
-                f"Left out of {stage} on {dataset}, since the file lacks them: {measures} of {method}."
+                f"Left out of {stage} on {dataset}, since the file lacks them: "
+                f"{measures} of {method}."
             )
     before = store.committed.parts(store.root)
     results, runs = (table_query(table, before.get(table, ())) for table in ("results", "runs"))
@@ -166,20 +167,20 @@ def _places(registry: Registry, theirs: Snapshot, row: Row, label: str) -> list[
                 differences.append(error)
     if not places:
         raise differences[0] if differences else _DiffersError("no study here has that data")
-    return [each for each in places if _is_new(registry, theirs, each)]
+    return [place for place in places if _is_new(registry, theirs, place)]
 
 
 def _same_data(registry: Registry, theirs: Snapshot, name: str) -> list[str]:
     ours = registry.datasets()
     [dataset] = theirs.rows("from datasets where dataset = $name", name=name)
-    if same := [each for each, row in ours.items() if row["digest"] == dataset["digest"]]:
+    if same := [other for other, row in ours.items() if row["digest"] == dataset["digest"]]:
         return same
     if name not in ours:
         raise _DiffersError("no data set here has the same content")
     sql = "select item_id, digest from items where dataset = $name"
     there, here = (
-        {row["item_id"]: row["digest"] for row in each.rows(sql, name=name)}
-        for each in (theirs, registry.store)
+        {row["item_id"]: row["digest"] for row in other.rows(sql, name=name)}
+        for other in (theirs, registry.store)
     )
     items = {
         "other content in": [item for item in there if here.get(item, there[item]) != there[item]],
@@ -215,7 +216,9 @@ def _compare_studies(registry: Registry, theirs: Snapshot, arrival: Arrival) -> 
         for study in studies
     ]
     said = [*_differences(settings[0], settings[1])]
-    said += sorted({each for stage in stages for each in _differences(there[stage], here[stage])})
+    said += sorted(
+        {difference for stage in stages for difference in _differences(there[stage], here[stage])}
+    )
     if said:
         raise _DiffersError(f"the study {arrival.study} differs ({'; '.join(said)})")
     sql = (
@@ -245,7 +248,7 @@ def _differences(there: Any, here: Any, key: str = "") -> Iterator[str]:
         for name in there | here:
             yield from _differences(there.get(name), here.get(name), f"{key}.{name}".lstrip("."))
     elif there != here:
-        there, here = ("the default" if each is None else each for each in (there, here))
+        there, here = ("the default" if value is None else value for value in (there, here))
         yield f"{key} is {there} in the file and {here} here"
 
 

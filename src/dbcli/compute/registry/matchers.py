@@ -59,7 +59,7 @@ def _learned(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
 
 def _function(name: str, spec: MatcherSpec, folder: Path, old: Row) -> Row:
     built_in = matcher_labels() | LABELS
-    if name.casefold() in {each.casefold() for each in (*built_in, *built_in.values())}:
+    if name.casefold() in {label.casefold() for label in (*built_in, *built_in.values())}:
         raise UserError(
             f"'{name}' is a built-in matcher; list it in two_view.matchers, or give yours another "
             "label."

@@ -34,12 +34,12 @@ def register_methods(
     `named` are the data sets that the run names, or all of the study's. A dry run has no `models`.
     """
     store, reached, before = registry.store, set(), _bound(registry)
-    forms = {each.dataset: forms_named(registry, study, each.dataset) for each in bindings}
+    forms = {b.dataset: forms_named(registry, study, b.dataset) for b in bindings}
     # `ours@tum` overrides `ours`, and `ours@tum_40ms`, with its longer name, overrides both.
     for binding in sorted(bindings, key=lambda binding: len(binding.dataset or "")):
         pinned = {b.dataset for b in bindings if b.label == binding.label}
-        later = [each for each in pinned if len(each or "") > len(binding.dataset or "")]
-        pinned_now = {form for each in later for form in forms[each]}
+        later = [name for name in pinned if len(name or "") > len(binding.dataset or "")]
+        pinned_now = {form for name in later for form in forms[name]}
         if binding.kind == "folder":
             reached |= bind_folder(registry, study, binding, named, pinned_now)
             if not binding.dataset:
@@ -71,12 +71,12 @@ def extend_models(registry: Registry, study: str) -> None:
     rows = list(filter(_can_be_loaded, rows))
     general = {row["method"]: row for row in rows if not row["pinned"]}
     for dataset in registry.datasets_of(study):
-        own = {
+        of_source = {
             row["method"]: row
             for row in rows
             if row["dataset"] == datasets[dataset]["derived_from"]
         }
-        for label, row in (general | own).items():
+        for label, row in (general | of_source).items():
             if (label, dataset) not in bound and roots[dataset].is_dir():
                 store.append("methods", [row | {"dataset": dataset}])
                 registry.changed_datasets.add(dataset)
@@ -113,11 +113,11 @@ def _bind_model(
     everywhere = {*registry.datasets_of(study), *old} - kept - set(pinned_elsewhere)
     pinned = {*forms_named(registry, study, binding.dataset)} - set(pinned_elsewhere)
     targets = sorted(pinned if binding.dataset else everywhere)
-    own = [old[dataset] for dataset in targets if dataset in old]
-    binding = as_trained(binding, registry.study(study), own)
-    new = _identify(registry, binding, own, targets, models)
+    replaced = [old[dataset] for dataset in targets if dataset in old]
+    binding = as_trained(binding, registry.study(study), replaced)
+    new = _identify(registry, binding, replaced, targets, models)
     if new and (changed := as_trained(binding, registry.study(study), new.values())) is not binding:
-        new = _identify(registry, changed, own, targets, models)
+        new = _identify(registry, changed, replaced, targets, models)
     if new is None:
         return set()
     roots = registry.roots()
@@ -143,14 +143,16 @@ def _identify(
 ) -> dict[str, Row] | None:
     row = binding.model_row()
     if binding.kind != "function":
-        same = [json.loads(each["details"]) for each in old if identity(each) == identity(row)]
+        same = [
+            json.loads(stored["details"]) for stored in old if identity(stored) == identity(row)
+        ]
         if models and not same:
             if (seen := models.examine(model_source(row), [])) is None:
                 return None
             same = [seen.details]
         details = json.loads(row["details"])
-        for found in same[:1]:
-            details |= {k: v for k, v in found.items() if k not in ("companions", "options")}
+        for examined in same[:1]:
+            details |= {k: v for k, v in examined.items() if k not in ("companions", "options")}
         return dict.fromkeys(datasets, row | {"details": json.dumps(details, sort_keys=True)})
     if models is None:
         return _guess(row, old, datasets)
@@ -163,15 +165,17 @@ def _identify(
 def _guess(row: Row, old: Sequence[Row], datasets: Sequence[str]) -> dict[str, Row]:
     """A dry run calls no function, so it takes one with the same files for the same."""
 
-    def address(each: Row) -> tuple[object, ...]:
-        return each["source"], model_source(each).function, model_source(each).options
+    def address(stored: Row) -> tuple[object, ...]:
+        return stored["source"], model_source(stored).function, model_source(stored).options
 
     details = json.loads(row["details"]) | {"identity": uuid.uuid4().hex}
     rows = dict.fromkeys(datasets, row | {"details": json.dumps(details), "files": "{}"})
     return rows | {
-        each["dataset"]: each
-        for each in old
-        if _can_be_loaded(each) and address(each) == address(row) and not changed_model_files(each)
+        stored["dataset"]: stored
+        for stored in old
+        if _can_be_loaded(stored)
+        and address(stored) == address(row)
+        and not changed_model_files(stored)
     }
 
 

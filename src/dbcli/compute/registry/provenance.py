@@ -18,7 +18,7 @@ def record_run(store: Store, study: str, device: str, workers: int | None, news:
     if latest and not news and latest[0]["study"] == study:
         return int(latest[0]["run_id"])
     versions = {"python": platform.python_version(), "opencv": cv2.__version__}
-    versions |= {name: found for name in _PACKAGES if (found := _version(name))}
+    versions |= {name: version for name in _PACKAGES if (version := _version(name))}
     run_id = latest[0]["run_id"] + 1 if latest else 1
     row = {
         "run_id": run_id,

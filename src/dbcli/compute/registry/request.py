@@ -78,7 +78,7 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
             f"No data set of the study {study.name} fits the stage "
             f"{listing(request.stages or study.stages)}; add one with --data, or choose another."
         )
-    asked = {scope for each in asked for scope in registry.interdependent(each)}
+    asked = {scope for named in asked for scope in registry.interdependent(named)}
     asked = _with_files(registry, asked, adding)
     if request.retry_lost:
         retry_lost(registry, asked)
@@ -172,7 +172,7 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         bindings, _options(stated.method_options, request.method_options, request.methods)
     )
     if demo:
-        register_demo_methods(registry, study, [each.label for each in bindings], models)
+        register_demo_methods(registry, study, [binding.label for binding in bindings], models)
     register_measures(registry, study, measures, measure_options)
     reached = register_methods(registry, study.name, bindings, named, models)
     store_truths(registry, data)
@@ -181,8 +181,8 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
 
     stages = list(request.stages or study.stages)
     asked = registry.add_scopes(study.name, named, stages)
-    own = {s for s in registry.scopes if s.study == study.name and s.stage in stages}
-    return study, asked | {scope for scope in own if scope.dataset in reached}
+    of_study = {s for s in registry.scopes if s.study == study.name and s.stage in stages}
+    return study, asked | {scope for scope in of_study if scope.dataset in reached}
 
 
 def _options(stated: Options, given: Options, named: Collection[str]) -> dict[str, dict[str, Any]]:

@@ -76,7 +76,7 @@ def with_options(
     bindings: Sequence[Binding], options: Mapping[str, Mapping[str, Any]]
 ) -> list[Binding]:
     """`options` are by `LABEL` or `LABEL@DATASET`."""
-    names = [(each.label, f"{each.label}@{each.dataset}") for each in bindings]
+    names = [(binding.label, f"{binding.label}@{binding.dataset}") for binding in bindings]
     for name in options.keys() - {name for both in names for name in both}:
         raise UserError(
             f"An option is for the method '{name}', which this run does not name; add "

@@ -104,18 +104,18 @@ def _lengthened(
     digests = {row["item_id"]: row["digest"] for row in items}
     stored = store.rows("from frame_gaps where dataset = $dataset", dataset=dataset)
     seen = {(r["digest"], r["usual_gap"]): r for r in stored if r["digest"] in digests.values()}
-    found = []
+    chosen = []
     for clip, gap in zip(clips, gaps, strict=True):
         digest = digests[clip.group_id]
         try:
             if (digest, gap) not in seen:
                 row = {"digest": digest, "usual_gap": gap, "gap": _gap_with_motion(clip, gap)}
                 seen[digest, gap] = row
-            found.append(seen[digest, gap]["gap"])
+            chosen.append(seen[digest, gap]["gap"])
         except UserError:  # Its files have changed or gone, which the run reports.
-            found.append(gap)
+            chosen.append(gap)
     store.replace("frame_gaps", list(seen.values()), dataset=dataset)
-    return found
+    return chosen
 
 
 def _gap_with_motion(clip: Clip, usual: int) -> int:

@@ -112,9 +112,9 @@ def _refuse_unknown_parts(study: Study) -> None:
 
 def _changed_settings(stored: Study, study: Study) -> list[str]:
     """The keys that differ. Further stages, methods and measures change no result."""
-    old, new = (each.model_dump(mode="json") for each in (stored, study))
-    for each in (old, new):  # Data sets that are registered keep their rendering.
-        each.pop("rendering", None)
+    old, new = (settings.model_dump(mode="json") for settings in (stored, study))
+    for settings in (old, new):  # Data sets that are registered keep their rendering.
+        settings.pop("rendering", None)
     for name, stage in new["stages"].items():
         earlier = old["stages"].setdefault(name, stage)
         for part in ("methods", "measures"):

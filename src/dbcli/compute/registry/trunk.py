@@ -34,15 +34,15 @@ def register_trunk(
         return
     store = registry.store
     old = next(iter(store.rows("from resources where resource = $name", name=TRUNK)), {})
-    download = not dry_run and not all(each.get("simulated", True) for each in wanting)
-    found = find_trunk(str(choice or os.environ.get("DBCLI_LPIPS_WEIGHTS", "")), old, download)
-    if isinstance(found, str):
-        if found != _OFF:
-            say(f"LPIPS is left out, since {found}.")
+    download = not dry_run and not all(row.get("simulated", True) for row in wanting)
+    trunk = find_trunk(str(choice or os.environ.get("DBCLI_LPIPS_WEIGHTS", "")), old, download)
+    if isinstance(trunk, str):
+        if trunk != _OFF:
+            say(f"LPIPS is left out, since {trunk}.")
         if old:
-            store.replace("resources", [old | {"problem": found}], resource=TRUNK)
+            store.replace("resources", [old | {"problem": trunk}], resource=TRUNK)
         return
-    path, digest = found
+    path, digest = trunk
     if digest != old.get("digest"):
         from dbcli.compute.methods.models.trunk import load_network
 

@@ -37,13 +37,14 @@ def upgrade(registry: Registry, asked: Collection[Scope], models: Models | None)
     for scope in moving:
         registry.scopes[scope].versions = now
     for reason in sorted(set(held.values())):
-        own = [scope for scope in outdated if held.get(scope) == reason]
-        where = listing(f"{scope.stage} on {scope.dataset}" for scope in own)
+        held_back = [scope for scope in outdated if held.get(scope) == reason]
+        where = listing(f"{scope.stage} on {scope.dataset}" for scope in held_back)
+        change = _change(registry.scopes[held_back[0]].versions)
         text = (
-            f"{_change(registry.scopes[own[0]].versions)}, but {reason}. So the stored results of "
+            f"{change}, but {reason}. So the stored results of "
             f"{where} are kept and none can be added; {_REMEDY}."
         )
-        if registry.changed_datasets & {scope.dataset for scope in own}:
+        if registry.changed_datasets & {scope.dataset for scope in held_back}:
             raise UserError(text)
         say(text)
     return set(held)
@@ -80,7 +81,7 @@ def _obstacle(
         if reason := next(filter(None, map(matchers.obstacle, rows)), None):
             return reason
     for row in store.rows("from user_measures where study = $study", study=scope.study):
-        has_results = any(each["measure"] == PREFIX + row["user_measure"] for each in stored)
+        has_results = any(cell["measure"] == PREFIX + row["user_measure"] for cell in stored)
         if has_results and (reason := stored_measure(row).function.obstacle()):
             return reason
     if any(row["measure"] == "tracker_run" for row in stored):

@@ -136,8 +136,8 @@ def _try_on_frames(
     for _, excerpt in excerpts:
         images: dict[str, Image] = {}
         where = f"on {excerpt.frame.input_name}"
-        for prefix, each in {"": excerpt, "next_": excerpt.neighbour() or excerpt}.items():
-            frame, read = each.frame, Reader()
+        for prefix, shown in {"": excerpt, "next_": excerpt.neighbour() or excerpt}.items():
+            frame, read = shown.frame, Reader()
             sources = frame.input, frame.input, frame.reference or frame.input
             images |= {prefix + name: read(s) for name, s in zip(IMAGES, sources, strict=True)}
         try:
