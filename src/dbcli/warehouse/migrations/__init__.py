@@ -50,12 +50,12 @@ def _run_step(db: duckdb.DuckDBPyConnection, step: str, before: Parts, folder: P
         action, _, table = file.name.removesuffix(".sql").partition("_")
         query = file.read_text(encoding="utf-8")
         inputs = ", ".join(f"{name} as ({_as_stored(name, before)})" for name in used_by(query))
-        with db.cursor() as cursor:
-            cursor.execute(f"create temp table migrated as {table_query(table, ())}")
-            cursor.execute(f"insert into migrated by name with {inputs} from (\n{query})")
-            part = commits.new_part(folder, table)
-            copy = f"copy migrated to {literal(part)} (format parquet, compression zstd)"
-            [(n_rows,)] = cursor.execute(copy).fetchall()
+        db.execute(f"create temp table migrated as {table_query(table, ())}")
+        db.execute(f"insert into migrated by name with {inputs} from (\n{query})")
+        part = commits.new_part(folder, table)
+        copy = f"copy migrated to {literal(part)} (format parquet, compression zstd)"
+        [(n_rows,)] = db.execute(copy).fetchall()
+        db.execute("drop table migrated")
         after[table] = list(before.get(table, ())) if action == "add" else []
         if n_rows:
             after[table].append(part)
