@@ -1,3 +1,3 @@
 -- Format 1 noted less of an image's header. Only a PNG need not be read again to learn the rest.
-select * replace (coalesce(revised, if(lower(path) like '%.png', false, null)) as revised)
+select * replace (if(lower(path) like '%.png', revised is true, revised) as revised) -- noqa: AM04
 from file_digests

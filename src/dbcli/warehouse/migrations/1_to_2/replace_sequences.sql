@@ -8,6 +8,6 @@ with posed as (
     where true_pose is not null
 )
 
-select s.* replace (coalesce(s.truth_source, p.tum) as truth_source)
+select s.* replace (coalesce(s.truth_source, p.tum) as truth_source) -- noqa: AM04
 from sequences as s
 left join posed as p using (dataset, item_id)

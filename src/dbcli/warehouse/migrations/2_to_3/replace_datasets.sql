@@ -8,7 +8,7 @@ with aged as (
 )
 
 select
-    * exclude (since_format, all_placebo_seeds, aligned_in_screen),
+    * exclude (since_format, all_placebo_seeds, aligned_in_screen), -- noqa: AM04
     nullif(since_format is null or n_groups < 6, false) as all_placebo_seeds,
     nullif(since_format is null, false) as aligned_in_screen
 from aged
