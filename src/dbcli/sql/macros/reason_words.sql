@@ -15,8 +15,8 @@ case code
     when 'too_few_recordings' then 'it has one value for a recording, so it needs six recordings'
     when 'too_few_shared'
         then
-            'the two have too few frames in common, since one was scored on a sample and cannot '
-            || 'be run again; name it again with --method'
+            'the two have too few frames in common, since one was scored on a sample; run '
+            || 'dbcli compute, or name it again with --method if it cannot be run'
     when 'losses_outweigh' then 'the losses outweigh the gains'
     when 'gains_outweigh' then 'the gains outweigh the losses'
     -- Why a gain is withheld.
