@@ -64,7 +64,7 @@ def unanalysed(unpublished, monkeypatch):
 def small(tmp_path, monkeypatch, unanalysed):
     """Runs `compute` into `w`, in a folder that holds the study of `tests.small` and a set `a`."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     write_pairs(tmp_path / "a", groups=2, frames=3, size=(48, 64))
     write_study(tmp_path, STUDY)
     return lambda line="": compute("w", "--study", "quick.toml", *line.split())

@@ -173,7 +173,7 @@ def _size(batch: Array) -> str:
 
 @cache
 def _lpips(weights: str) -> Callable[[Image, Image], float]:
-    from dbcli.compute.registry.trunk import find_trunk
+    from dbcli.compute.registry.user_code.trunk import find_trunk
 
     if isinstance(found := find_trunk(weights, {}, download=True), str):
         reason = found.replace("--lpips-weights FILE", "lpips=FILE")

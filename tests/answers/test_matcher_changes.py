@@ -16,7 +16,7 @@ from tests.support import cli, compute, query, write_study
 @pytest.fixture
 def run(tmp_path, monkeypatch, unanalysed):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     write_set(tmp_path / "a", {f"g/{n}": panned("gravel", n) for n in range(2)})
     study = "--study", write_study(tmp_path, QUICK), "--data=a=a", "--stage=two_view"
     return lambda *more: compute("w", *study, *more)

@@ -59,7 +59,7 @@ def run_until_killed(line, rng, seconds, writes):
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_no_kill_loses_or_doubles_a_result(tmp_path, monkeypatch, lean):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     monkeypatch.setattr(writer, "COMMIT_EVERY_S", 0)
     written = []
     monkeypatch.setattr(commits, "flush_to_disk", written.append)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dbcli.compute.registry.datasets import register_dataset
+from dbcli.compute.registry.data.datasets import register_dataset
 from dbcli.compute.registry.state import Registry
 from dbcli.ingest.pose_files import FrameTimes
 from dbcli.ingest.recordings.truth import Poses, Truth

@@ -18,7 +18,7 @@ import psutil
 import pytest
 
 import dbcli
-from dbcli.compute.registry.commands import command_row
+from dbcli.compute.registry.user_code.commands import command_row
 from dbcli.compute.trackers.sequence_files import unbroken
 from dbcli.errors import UserError
 from dbcli.ingest.clips import Clip
@@ -149,7 +149,7 @@ def test_a_damaged_record_of_a_tracker_is_named(home, tmp_path, unanalysed):
 
 
 def test_a_trackers_life(data, tmp_path, unanalysed, monkeypatch):
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     warehouse, study = tmp_path / "w", tracking_study(tmp_path, runs=2)
     tracker = f"--tracker={LABEL}={scripted(tmp_path, 'track', 'flaky')} '{tmp_path / 'count.txt'}'"
 

@@ -210,7 +210,7 @@ def test_what_a_failed_tracker_leaves_is_a_lost_run(tmp_path, text):
 
 
 def test_a_folder_of_runs_from_its_files_to_the_answer(tmp_path, unpublished, monkeypatch):
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     data, runs = write_sequences(tmp_path / "data", frames=3), tmp_path / "runs" / "slide"
     truth, rng = np.loadtxt(data / "slide" / "groundtruth.txt"), np.random.default_rng(0)
     for method, noise_m in {"Blur": 0.02, "a%2Eb": 0.002}.items():

@@ -123,7 +123,7 @@ def test_rows_of_format_1_are_migrated_in_a_commit_of_format_2_too(tmp_path):
 
 
 def test_undo_takes_back_what_an_older_release_forgot(tmp_path, monkeypatch):
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     monkeypatch.setattr("dbcli.compute.planning.update_statistics", lambda registry: None)
     warehouse = unpack(tmp_path, 2)
     questions = ("from datasets order by all", "from sampled_methods order by all")

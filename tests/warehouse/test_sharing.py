@@ -102,8 +102,8 @@ def labs(tmp_path_factory):
 @pytest.fixture
 def own(labs, tmp_path, monkeypatch):
     """A copy of our warehouse, which is not published again."""
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
-    monkeypatch.setattr("dbcli.compute.importing.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.importing.publish", lambda root: None)
     return shutil.copytree(labs.ours / "w", tmp_path / "w")
 
 
@@ -204,7 +204,7 @@ def test_a_token_in_an_error_or_a_log_is_not_passed_on_and_is_forgotten(tmp_path
         assert TOKEN.encode() not in file.read_bytes(), file
         assert tmp_path.name.encode() not in file.read_bytes(), file
     assert TOKEN not in str(stored_rows(warehouse / "warehouse.duckdb"))
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     for kind, label in {"--method": "net", "--tracker": "slam"}.items():
         assert cli("forget", "--warehouse", warehouse, kind, label).exit_code == 0
         assert TOKEN not in str(query(warehouse, "from failures"))

@@ -45,7 +45,7 @@ def export() -> None:
 @warehouse_option
 def trajectory(study: str | None, out: Path, warehouse: Path, **wanted: tuple) -> None:
     """Write the built-in tracker's trajectories and their ground truth, in TUM format."""
-    from dbcli.compute.exporting import export_trajectories
+    from dbcli.compute.exports.exporting import export_trajectories
     from dbcli.warehouse.reader import Snapshot
 
     with closing(Snapshot.of(warehouse)) as snapshot:
@@ -70,7 +70,7 @@ def frames(
     With --runs, write complete sequences instead, to track elsewhere and bring back with
     --trajectories.
     """
-    from dbcli.compute.exporting import export_frames, export_runs
+    from dbcli.compute.exports.exporting import export_frames, export_runs
     from dbcli.warehouse.reader import Snapshot
 
     with closing(Snapshot.of(warehouse)) as snapshot:

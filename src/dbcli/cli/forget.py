@@ -29,7 +29,7 @@ def forget(
     warehouse: Path,
 ) -> None:
     """Remove what you name, with its results. Your files are not touched."""
-    from dbcli.compute import forgetting
+    from dbcli.compute.changes import forgetting
     from dbcli.warehouse.commits import warehouse_path
 
     if not (given := sum(map(bool, (study, data, method, matcher, measure, tracker, replaced)))):
@@ -58,7 +58,7 @@ def forget(
 @warehouse_option
 def undo(warehouse: Path) -> None:
     """Take back the last forget, import or replacement. What later runs added stays."""
-    from dbcli.compute import forgetting
+    from dbcli.compute.changes import forgetting
     from dbcli.warehouse.commits import warehouse_path
 
     click.echo(f"Took back {forgetting.undo(warehouse_path(warehouse))}.")
@@ -69,7 +69,7 @@ def undo(warehouse: Path) -> None:
 @warehouse_option
 def freeze(method: tuple[str, ...], warehouse: Path) -> None:
     """Keep a method's results whatever becomes of its files, until you name it again."""
-    from dbcli.compute import forgetting
+    from dbcli.compute.changes import forgetting
     from dbcli.warehouse.commits import warehouse_path
 
     forgetting.freeze(warehouse_path(warehouse), method)

@@ -16,7 +16,7 @@ def import_file(file: Path, prefix: str, warehouse: Path) -> None:
 
     They are frozen, and bring no code. `dbcli undo` takes the import back.
     """
-    from dbcli.compute.importing import import_methods
+    from dbcli.compute.changes.importing import import_methods
     from dbcli.warehouse.commits import warehouse_path
 
     if added := import_methods(warehouse_path(warehouse), file, prefix):

@@ -135,7 +135,7 @@ def _figure(
     box: str | None,
     **chosen: Any,
 ) -> Path:
-    from dbcli.compute.frame_images import frame_images
+    from dbcli.compute.exports.frame_images import frame_images
     from dbcli.reports.chosen_figure import write_figure
     from dbcli.reports.chosen_table import Choice
 

@@ -23,23 +23,23 @@ from dbcli.compute.matchers.registered import matcher_places
 from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.planning import plan, replan_without_computing, settle
-from dbcli.compute.registry.audits import audit
-from dbcli.compute.registry.commands import CommandSpec
-from dbcli.compute.registry.fingerprints import FunctionSpec
-from dbcli.compute.registry.gaps import mend_gaps
-from dbcli.compute.registry.history import note_replacement
-from dbcli.compute.registry.matchers import Matchers, matcher_specs
-from dbcli.compute.registry.mending import mend
-from dbcli.compute.registry.methods import renew_functions
-from dbcli.compute.registry.permission import require_permission
-from dbcli.compute.registry.provenance import record_run
-from dbcli.compute.registry.readings import revise_readings
+from dbcli.compute.registry.auditing.audits import audit
+from dbcli.compute.registry.lifecycle.history import note_replacement
+from dbcli.compute.registry.lifecycle.mending import mend
+from dbcli.compute.registry.lifecycle.provenance import record_run
+from dbcli.compute.registry.lifecycle.upgrades import upgrade
+from dbcli.compute.registry.migrations.gaps import mend_gaps
+from dbcli.compute.registry.migrations.readings import revise_readings
 from dbcli.compute.registry.request import Request, register
-from dbcli.compute.registry.specs import Spec
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.registry.trackers import Named, say_how_runs_went
-from dbcli.compute.registry.trunk import register_trunk
-from dbcli.compute.registry.upgrades import upgrade
+from dbcli.compute.registry.user_code.commands import CommandSpec
+from dbcli.compute.registry.user_code.fingerprints import FunctionSpec
+from dbcli.compute.registry.user_code.matchers import Matchers, matcher_specs
+from dbcli.compute.registry.user_code.methods import renew_functions
+from dbcli.compute.registry.user_code.permission import require_permission
+from dbcli.compute.registry.user_code.specs import Spec
+from dbcli.compute.registry.user_code.trackers import Named, say_how_runs_went
+from dbcli.compute.registry.user_code.trunk import register_trunk
 from dbcli.compute.rehearsal import rehearsed
 from dbcli.compute.timing import Timer
 from dbcli.compute.usercode.trust import naming_the_warehouse

@@ -10,10 +10,10 @@ from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import without_probes
+from dbcli.compute.registry.data.missing_files import all_gone, any_gone, images_differ
+from dbcli.compute.registry.data.stretches import store_stretches
 from dbcli.compute.registry.declarations import declare_metrics
-from dbcli.compute.registry.missing_files import all_gone, any_gone, images_differ
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.registry.stretches import store_stretches
 from dbcli.compute.stages import planners
 from dbcli.compute.usercode.code import barred_code
 from dbcli.warehouse.stale import Stale, stale

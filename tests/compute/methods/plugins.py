@@ -10,7 +10,7 @@ from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.methods.models.calling import as_model
 from dbcli.compute.methods.models.loaded import Loaded
 from dbcli.compute.methods.records import model_source
-from dbcli.compute.registry.specs import parse_binding
+from dbcli.compute.registry.user_code.specs import parse_binding
 from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from tests.support import make_pair

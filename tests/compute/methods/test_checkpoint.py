@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from dbcli import UserError
 from dbcli.compute.methods.models import checkpoint, extras
 from dbcli.compute.methods.records import identity
-from dbcli.compute.registry import own_nafnet
-from dbcli.compute.registry.specs import parse_binding, with_options
+from dbcli.compute.registry.user_code import own_nafnet
+from dbcli.compute.registry.user_code.specs import parse_binding, with_options
 from dbcli.manifests.loading import load_study
 from tests.compute.methods.plugins import (
     describe,

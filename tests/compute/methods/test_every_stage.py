@@ -42,7 +42,7 @@ def warehouse(tmp_path_factory):
         cli("export", "frames", "--warehouse", home / "w", "--out", home / "copy")
         methods = [f"--method={label}={spec}" for label, spec in write_methods(home).items()]
         if not lacks("torch", "lpips"):
-            from tests.compute.registry.test_trunk import write_trunk
+            from tests.compute.registry.user_code.test_trunk import write_trunk
 
             methods += ["--lpips-weights", write_trunk(home / "alexnet.pth", 0)]
         done = compute(home / "w", *named, *methods)

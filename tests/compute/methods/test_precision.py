@@ -8,7 +8,7 @@ import pytest
 import dbcli
 from dbcli.compute.methods.models.calling import as_model
 from dbcli.compute.methods.records import identity, model_source
-from dbcli.compute.registry.specs import parse_binding, with_options
+from dbcli.compute.registry.user_code.specs import parse_binding, with_options
 from tests.compute.methods.plugins import frame, restored, tiny_network, write_checkpoint
 from tests.support import query
 

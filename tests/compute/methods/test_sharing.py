@@ -19,7 +19,7 @@ from dbcli.compute.matchers.learned import Learned, weights_digest
 from dbcli.compute.matchers.registered import _function
 from dbcli.compute.methods.models import sharing
 from dbcli.compute.methods.models.sharing import Place
-from dbcli.compute.registry import matchers
+from dbcli.compute.registry.user_code import matchers
 from tests.compute.methods.plugins import frame
 from tests.compute.methods.shared_jobs import ask
 from tests.faults.runs import alive, wait_until

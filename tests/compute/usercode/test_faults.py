@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import dbcli
-from dbcli.compute.registry.commands import command_row
-from dbcli.compute.registry.matchers import _function
+from dbcli.compute.registry.user_code.commands import command_row
+from dbcli.compute.registry.user_code.matchers import _function
 from dbcli.compute.trackers.command import _other_stamps
 from dbcli.compute.usercode.code import UserCode
 from dbcli.filedigests import changed_files

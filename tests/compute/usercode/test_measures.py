@@ -93,7 +93,7 @@ def test_with_a_direction_it_gets_a_verdict_a_column_and_a_line_in_the_gate(home
 @pytest.fixture
 def run(tmp_path, monkeypatch, unanalysed):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     write_pairs(Path("a"), 2, 2, (48, 64))
     study = write_study(tmp_path, STUDY.replace(', "two_view"]', "]").replace(', "placebo"', ""))
     return lambda *more: compute("w", "--study", study, "--data=a=a", *more)

@@ -43,7 +43,7 @@ def test_a_copy_under_another_home_runs_nothing_until_it_is_trusted(
     tmp_path, monkeypatch, unanalysed
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     write("code.py", CODE)
     data = [f"--data=walk={write_sequences(tmp_path / 'walk', frames=4)}"]
     data += [f"--data-option=walk.{key}={value}" for key, value in OPTIONS.items()]

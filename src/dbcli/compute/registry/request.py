@@ -11,23 +11,33 @@ from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.registry.datasets import (
+from dbcli.compute.registry.data.datasets import (
     join_dataset,
     register_dataset,
     register_demo,
     retire_demo,
 )
-from dbcli.compute.registry.demo_methods import register_demo_methods
-from dbcli.compute.registry.exposures import user_names
-from dbcli.compute.registry.fingerprints import FunctionSpec
-from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
-from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
-from dbcli.compute.registry.methods import extend_models, register_methods
-from dbcli.compute.registry.specs import Spec, label_and_dataset, parse_binding, with_options
+from dbcli.compute.registry.data.exposures import user_names
+from dbcli.compute.registry.data.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study, with_the_papers_parts
-from dbcli.compute.registry.trackers import Named, check_trackers, register_trackers, retry_lost
-from dbcli.compute.registry.user_measures import check_measures, register_measures
+from dbcli.compute.registry.user_code.demo_methods import register_demo_methods
+from dbcli.compute.registry.user_code.fingerprints import FunctionSpec
+from dbcli.compute.registry.user_code.matchers import MatcherSpec, register_matcher
+from dbcli.compute.registry.user_code.methods import extend_models, register_methods
+from dbcli.compute.registry.user_code.specs import (
+    Spec,
+    label_and_dataset,
+    parse_binding,
+    with_options,
+)
+from dbcli.compute.registry.user_code.trackers import (
+    Named,
+    check_trackers,
+    register_trackers,
+    retry_lost,
+)
+from dbcli.compute.registry.user_code.user_measures import check_measures, register_measures
 from dbcli.compute.usercode.code import TABLES
 from dbcli.errors import UserError
 from dbcli.manifests.data import DataOptions, anchor_paths

@@ -4,8 +4,8 @@ from contextlib import closing
 from pathlib import Path
 
 from dbcli.compute.planning import plan, replan_without_computing, settle
-from dbcli.compute.registry import imports
-from dbcli.compute.registry.history import IMPORT
+from dbcli.compute.registry.lifecycle import imports
+from dbcli.compute.registry.lifecycle.history import IMPORT
 from dbcli.compute.registry.state import Registry
 from dbcli.messages import listing
 from dbcli.warehouse.commits import existing_commit

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.registry.methods import register_methods
-from dbcli.compute.registry.specs import Binding
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
+from dbcli.compute.registry.user_code.methods import register_methods
+from dbcli.compute.registry.user_code.specs import Binding
 from dbcli.ingest.demo import EXPOSURE_MS
 from dbcli.ingest.demo_methods import METHODS, write_outputs
 from dbcli.manifests.study import QUESTION_STAGES, Study

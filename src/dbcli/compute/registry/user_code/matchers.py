@@ -9,8 +9,8 @@ from pathlib import Path
 from dbcli.compute.matchers import matcher_labels
 from dbcli.compute.matchers.function import trial
 from dbcli.compute.matchers.learned import LABELS, weights_digest
-from dbcli.compute.registry.fingerprints import FunctionSpec, function_row, named_function
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.user_code.fingerprints import FunctionSpec, function_row, named_function
 from dbcli.compute.usercode.code import UserCode
 from dbcli.compute.usercode.functions import Served
 from dbcli.compute.usercode.hosts import Host

@@ -1,8 +1,8 @@
 """After damage to stored parts: drop what depended on them, so that it is computed again."""
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope, ScopeState, Versions
-from dbcli.compute.registry.datasets import register_dataset, register_demo
-from dbcli.compute.registry.exposures import user_names
+from dbcli.compute.registry.data.datasets import register_dataset, register_demo
+from dbcli.compute.registry.data.exposures import user_names
 from dbcli.compute.registry.removal import drop_rows, result_tables
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import contrast_rows, mark_changed

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dbcli
-from dbcli.compute.registry.datasets import join_dataset, register_dataset
-from dbcli.compute.registry.exposures import drop_unused_twins
+from dbcli.compute.registry.data.datasets import join_dataset, register_dataset
+from dbcli.compute.registry.data.exposures import drop_unused_twins
 from dbcli.compute.registry.removal import drop_rows
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_study
@@ -174,7 +174,7 @@ def swept(walk, tmp_path_factory):
 
 @pytest.fixture
 def copy(swept, tmp_path, unanalysed, monkeypatch):
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     return shutil.copytree(swept, tmp_path / "w")
 
 

@@ -25,7 +25,7 @@ each_upgrade = pytest.mark.parametrize("upgrade", UPGRADES.values(), ids=UPGRADE
 @pytest.fixture
 def home(tmp_path, unpublished, monkeypatch):
     """A warehouse `w` with a folder of outputs, a function, and a copy of the folder's method."""
-    monkeypatch.setattr("dbcli.compute.forgetting.publish", lambda root: None)
+    monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     monkeypatch.chdir(tmp_path)
     write_pairs(tmp_path / "a", frames=1)
     for name in ("ours", "junk"):

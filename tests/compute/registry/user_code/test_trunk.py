@@ -8,7 +8,7 @@ from urllib.error import URLError
 
 import pytest
 
-from dbcli.compute.registry import trunk as module
+from dbcli.compute.registry.user_code import trunk as module
 from dbcli.ingest.files import file_digest
 from tests.support import compute, query, values, write_pairs, write_study
 

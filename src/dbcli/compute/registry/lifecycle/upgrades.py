@@ -13,7 +13,7 @@ from dbcli.compute.measures.function import PREFIX, stored_measure
 from dbcli.compute.measures.lpips import TRUNK
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import registered
-from dbcli.compute.registry.missing_files import images_differ
+from dbcli.compute.registry.data.missing_files import images_differ
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError

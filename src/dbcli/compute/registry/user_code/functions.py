@@ -15,8 +15,8 @@ from dbcli.compute.methods.records import (
     registered,
     usable_frames,
 )
-from dbcli.compute.registry.fingerprints import still_uses
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.user_code.fingerprints import still_uses
 from dbcli.compute.usercode import trust
 from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import digest

@@ -1,9 +1,9 @@
 """Format 1 joined the frames on both sides of a gap in the ground truth by one step."""
 
-from dbcli.compute.registry.datasets import register_dataset
-from dbcli.compute.registry.folders import follow_datasets
-from dbcli.compute.registry.missing_files import images_differ
+from dbcli.compute.registry.data.datasets import register_dataset
+from dbcli.compute.registry.data.missing_files import images_differ
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.user_code.folders import follow_datasets
 from dbcli.errors import UserError
 from dbcli.messages import listing, say
 

@@ -17,10 +17,10 @@ from dbcli.compute.measures.function import (
     values,
 )
 from dbcli.compute.registry.declarations import declarations
-from dbcli.compute.registry.fingerprints import FunctionSpec, function_row, named_function
-from dbcli.compute.registry.functions import probe_frames
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
+from dbcli.compute.registry.user_code.fingerprints import FunctionSpec, function_row, named_function
+from dbcli.compute.registry.user_code.functions import probe_frames
 from dbcli.compute.usercode.code import UserCode
 from dbcli.compute.usercode.functions import FunctionError, Served, calls_in
 from dbcli.compute.usercode.hosts import LOADING, Host

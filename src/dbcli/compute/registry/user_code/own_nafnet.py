@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from dbcli.compute.registry.specs import Binding
+from dbcli.compute.registry.user_code.specs import Binding
 from dbcli.filedigests import file_digest
 from dbcli.manifests.study import Study
 from dbcli.warehouse.reader import Row

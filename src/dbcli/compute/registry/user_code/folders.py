@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from dbcli.compute.registry.exposures import forms_named
-from dbcli.compute.registry.specs import Binding
+from dbcli.compute.registry.data.exposures import forms_named
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.user_code.specs import Binding
 from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.ingest.containers.video import describe_frames

@@ -9,13 +9,13 @@ from dbcli.compute.engine.restored import RestoredFolder
 from dbcli.compute.measures import setting
 from dbcli.compute.measures.function import PREFIX
 from dbcli.compute.planning import plan, replan_without_computing, settle
-from dbcli.compute.registry import freezing
-from dbcli.compute.registry.exposures import drop_unused_twins
-from dbcli.compute.registry.ground_truths import TRACKED
-from dbcli.compute.registry.history import take_back
+from dbcli.compute.registry.data.exposures import drop_unused_twins
+from dbcli.compute.registry.data.ground_truths import TRACKED
+from dbcli.compute.registry.lifecycle.history import take_back
 from dbcli.compute.registry.removal import drop_everything, drop_results, drop_rows
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
+from dbcli.compute.registry.user_code import freezing
 from dbcli.errors import UserError
 from dbcli.messages import listing, suggestion
 from dbcli.warehouse.catalog import literal, table_query

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION
-from dbcli.compute.registry.exposures import Family, join, register_forms
+from dbcli.compute.registry.data.exposures import Family, join, register_forms
 from dbcli.compute.registry.removal import drop_everything
 from dbcli.compute.registry.state import DEMO_FOLDER, Registry
 from dbcli.compute.usercode.code import stored_code

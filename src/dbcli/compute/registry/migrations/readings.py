@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dbcli.compute.registry.datasets import register_dataset
+from dbcli.compute.registry.data.datasets import register_dataset
 from dbcli.compute.registry.state import Registry
 from dbcli.ingest.images import Reading
 from dbcli.messages import count, say

@@ -7,8 +7,8 @@ from functools import cached_property
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import identity, model_source
-from dbcli.compute.registry.audited_methods import outputs_of
-from dbcli.compute.registry.exposures import user_names
+from dbcli.compute.registry.auditing.audited_methods import outputs_of
+from dbcli.compute.registry.data.exposures import user_names
 from dbcli.compute.registry.state import Registry
 from dbcli.digests import digest
 from dbcli.errors import UserError

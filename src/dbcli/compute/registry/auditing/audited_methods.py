@@ -10,8 +10,8 @@ from dbcli.compute.methods.folder import output_image
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.models.probes import Excerpt
 from dbcli.compute.methods.records import without_probes
-from dbcli.compute.registry.functions import probe_frames
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.user_code.functions import probe_frames
 from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
 from dbcli.ingest.audit.evidence import Data, Outputs

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import identity, model_source, registered
-from dbcli.compute.registry.exposures import forms_named
-from dbcli.compute.registry.folders import bind_folder, follow_datasets
-from dbcli.compute.registry.freezing import freeze_predecessors
-from dbcli.compute.registry.functions import identify_function
-from dbcli.compute.registry.own_nafnet import as_trained
-from dbcli.compute.registry.specs import Binding
+from dbcli.compute.registry.data.exposures import forms_named
 from dbcli.compute.registry.state import Registry
+from dbcli.compute.registry.user_code.folders import bind_folder, follow_datasets
+from dbcli.compute.registry.user_code.freezing import freeze_predecessors
+from dbcli.compute.registry.user_code.functions import identify_function
+from dbcli.compute.registry.user_code.own_nafnet import as_trained
+from dbcli.compute.registry.user_code.specs import Binding
 from dbcli.messages import listing, say, telling_names
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import changed_model_files

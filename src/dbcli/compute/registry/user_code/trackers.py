@@ -9,11 +9,11 @@ from typing import Any
 
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.matchers import matcher_labels
-from dbcli.compute.registry.commands import CommandSpec, command_row, command_words
-from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
+from dbcli.compute.registry.data.ground_truths import TRACKED_IN, store_truths
 from dbcli.compute.registry.removal import result_tables
 from dbcli.compute.registry.state import Registry
-from dbcli.compute.registry.trajectory_folders import folder_rows
+from dbcli.compute.registry.user_code.commands import CommandSpec, command_row, command_words
+from dbcli.compute.registry.user_code.trajectory_folders import folder_rows
 from dbcli.compute.trackers import tracker_labels
 from dbcli.compute.usercode import trust
 from dbcli.compute.usercode.code import UserCode

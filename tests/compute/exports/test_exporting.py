@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbcli.compute.exporting import file_name
+from dbcli.compute.exports.exporting import file_name
 from tests.sequences import compute, compute_sequences, odometry_study, write_sequences
 from tests.support import cli, query
 

@@ -1,0 +1,1 @@
+"""The commands that change a warehouse and compute nothing."""

@@ -1,0 +1,1 @@
+"""Auditing the registered data sets and methods."""

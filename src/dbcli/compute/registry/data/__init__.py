@@ -1,0 +1,1 @@
+"""Registering data sets, with their exposures, stretches and ground truth."""

@@ -1,0 +1,1 @@
+"""Registering users' methods, matchers, measures, trackers and weights."""
