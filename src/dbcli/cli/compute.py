@@ -134,7 +134,7 @@ def compute(
 ) -> None:
     """Compute what is missing. On a new warehouse without --data, that is the demo."""
     from dbcli.compute.pipeline import run
-    from dbcli.compute.registry.trackers import tracker_commands
+    from dbcli.compute.registry.user_code.trackers import tracker_commands
 
     summary = run(
         warehouse=warehouse,

@@ -11,25 +11,35 @@ from typing import Any
 
 from dbcli.compute.engine.scopes import CALIBRATION, Scope
 from dbcli.compute.methods.models.pool import Models
-from dbcli.compute.registry.datasets import (
+from dbcli.compute.registry.data.datasets import (
     join_dataset,
     register_dataset,
     register_demo,
     retire_demo,
 )
-from dbcli.compute.registry.demo_methods import register_demo_methods
-from dbcli.compute.registry.exposures import user_names
-from dbcli.compute.registry.fingerprints import FunctionSpec
-from dbcli.compute.registry.found_cameras import find_cameras
-from dbcli.compute.registry.ground_truths import TRACKED_IN, store_truths
-from dbcli.compute.registry.matchers import MatcherSpec, register_matcher
-from dbcli.compute.registry.methods import extend_models, register_methods
-from dbcli.compute.registry.rigs import store_rigs
-from dbcli.compute.registry.specs import Spec, label_and_dataset, parse_binding, with_options
+from dbcli.compute.registry.data.exposures import user_names
+from dbcli.compute.registry.data.found_cameras import find_cameras
+from dbcli.compute.registry.data.ground_truths import TRACKED_IN, store_truths
+from dbcli.compute.registry.data.rigs import store_rigs
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import register_contrast, register_study, with_the_papers_parts
-from dbcli.compute.registry.trackers import Named, check_trackers, register_trackers, retry_lost
-from dbcli.compute.registry.user_measures import check_measures, register_measures
+from dbcli.compute.registry.user_code.demo_methods import register_demo_methods
+from dbcli.compute.registry.user_code.fingerprints import FunctionSpec
+from dbcli.compute.registry.user_code.matchers import MatcherSpec, register_matcher
+from dbcli.compute.registry.user_code.methods import extend_models, register_methods
+from dbcli.compute.registry.user_code.specs import (
+    Spec,
+    label_and_dataset,
+    parse_binding,
+    with_options,
+)
+from dbcli.compute.registry.user_code.trackers import (
+    Named,
+    check_trackers,
+    register_trackers,
+    retry_lost,
+)
+from dbcli.compute.registry.user_code.user_measures import check_measures, register_measures
 from dbcli.compute.usercode.code import TABLES
 from dbcli.errors import UserError
 from dbcli.manifests.data import DataOptions, anchor_paths
@@ -80,7 +90,7 @@ def register(registry: Registry, request: Request, models: Models | None) -> tup
             f"No data set of the study {study.name} fits the stage "
             f"{listing(request.stages or study.stages)}; add one with --data, or choose another."
         )
-    asked = {scope for each in asked for scope in registry.interdependent(each)}
+    asked = {scope for named in asked for scope in registry.interdependent(named)}
     asked = _with_files(registry, asked, adding)
     store_rigs(registry, study.name, request.data)
     if request.retry_lost:
@@ -181,7 +191,7 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
         bindings, _options(stated.method_options, request.method_options, request.methods)
     )
     if demo:
-        register_demo_methods(registry, study, [each.label for each in bindings], models)
+        register_demo_methods(registry, study, [binding.label for binding in bindings], models)
     register_measures(registry, study, measures, measure_options)
     reached = register_methods(registry, study.name, bindings, named, models)
     store_truths(registry, data)
@@ -191,8 +201,8 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
 
     stages = list(request.stages or study.stages)
     asked = registry.add_scopes(study.name, named, stages)
-    own = {s for s in registry.scopes if s.study == study.name and s.stage in stages}
-    return study, asked | {scope for scope in own if scope.dataset in reached}
+    of_study = {s for s in registry.scopes if s.study == study.name and s.stage in stages}
+    return study, asked | {scope for scope in of_study if scope.dataset in reached}
 
 
 def _options(stated: Options, given: Options, named: Collection[str]) -> dict[str, dict[str, Any]]:
