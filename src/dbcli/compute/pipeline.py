@@ -36,6 +36,7 @@ from dbcli.compute.registry.user_code.fingerprints import FunctionSpec
 from dbcli.compute.registry.user_code.matchers import Matchers, matcher_specs
 from dbcli.compute.registry.user_code.methods import renew_functions
 from dbcli.compute.registry.user_code.permission import require_permission
+from dbcli.compute.registry.user_code.specs import Spec
 from dbcli.compute.registry.user_code.trackers import (
     Named,
     Trackers,

@@ -137,8 +137,10 @@ class _Planner:
         def filled(cell: Cell) -> Cell:
             scorer = cell.scorer
             assert isinstance(scorer, TrackerFlow)
-            stored = {"poses": poses[scorer.digest], "triples": triples(tuple(scorer.keys))}
-            return cell._replace(scorer=replace(scorer, **stored))
+            scorer = replace(
+                scorer, poses=poses[scorer.digest], triples=triples(tuple(scorer.keys))
+            )
+            return cell._replace(scorer=scorer)
 
         return list(map(filled, cells))
 
