@@ -1,9 +1,11 @@
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
+from dbcli.warehouse import publish
 from tests.small import STUDY
 from tests.support import compute, write_pairs, write_study
 
@@ -28,6 +30,21 @@ def pytest_terminal_summary(terminalreporter, config):
 def trust_folder(tmp_path_factory):
     """The code that tests name is not recorded in the user's home."""
     os.environ["DBCLI_TRUST_FOLDER"] = str(tmp_path_factory.mktemp("trusted"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_empty_file():
+    """Every warehouse would make the same empty warehouse.duckdb, which takes over a second."""
+    write_empty, made = publish._write_empty, []
+
+    def write_once(path):
+        if not made:
+            write_empty(path)
+            made.append(path.read_bytes())
+        path.write_bytes(made[0])
+
+    with patch.object(publish, "_write_empty", write_once):
+        yield
 
 
 @pytest.fixture(scope="session")

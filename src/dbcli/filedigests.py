@@ -1,6 +1,7 @@
 """Knowing a file by its content, and knowing cheaply that it has not changed."""
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -29,6 +30,16 @@ def file_stamp(path: Path) -> str:
     except (OSError, ValueError):
         return ""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
+def package_stamps() -> list[str]:
+    """The stamps of dbcli's own code, which any edit or new installation changes."""
+    return sorted(
+        file_stamp(Path(folder, name))
+        for folder, _, names in os.walk(Path(__file__).parent)
+        for name in names
+        if name.endswith((".py", ".sql", ".toml"))
+    )
 
 
 def changed_files(known: Mapping[str, Sequence[str]]) -> list[Path]:

@@ -3,7 +3,7 @@
 import glob
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -99,23 +99,23 @@ def create_with_comments(
     db: duckdb.DuckDBPyConnection,
     names: Iterable[str],
     parts: Mapping[str, Sequence[Path]],
-    stored: Mapping[str, str] = {},
+    stored: Collection[str] = (),
 ) -> None:
-    """Each relation in `stored` becomes a table, with the rows of the query that is given there."""
+    """Each table or view in `stored` becomes an empty table."""
     ordered = {relation.name: relation for relation in in_creation_order(names)}
-    stand_ins = set(_MUCH_READ) - {each.name for each in in_creation_order(stored)}
+    stand_ins = set(_MUCH_READ) - set(stored)
     statements = []
     for name, relation in ordered.items():
-        if name in stored:
-            db.execute(f'create table "{name}" as\n{stored[name]}')
-        elif name in stand_ins:
-            view = db.sql(relation.sql)
-            stand_in = _no_rows(zip(view.columns, view.types, strict=True))
-            db.execute(f'create view "{name}" as {stand_in}')
-        else:
-            create(db, relation, parts)
         table_macro = "macro table" if "as table" in relation.sql else "macro"
         kind = table_macro if relation.folder == "macros" else "table" if name in stored else "view"
+        if name in stored and relation.folder == "tables":
+            db.execute(relation.sql)
+        elif name in stored or name in stand_ins:
+            view = db.sql(relation.sql)
+            empty = _no_rows(zip(view.columns, view.types, strict=True))
+            db.execute(f'create {kind} "{name}" as {empty}')
+        else:
+            create(db, relation, parts)
         statements.append(f'comment on {kind} "{name}" is {literal(relation.comment)};')
     for name in filter(stand_ins.__contains__, reversed(ordered)):
         create(db, ordered[name], parts)

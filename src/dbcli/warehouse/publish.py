@@ -9,12 +9,14 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from dbcli.digests import digest
+from dbcli.filedigests import package_stamps
 from dbcli.memory import memory_limit
 from dbcli.messages import say
 from dbcli.warehouse import catalog, commits
 from dbcli.warehouse.reader import Snapshot, hide_progress, most_query_memory
 from dbcli.warehouse.received import MARK
-from dbcli.warehouse.relations import relations
+from dbcli.warehouse.relations import in_creation_order, relations, table_columns
 from dbcli.warehouse.sharing import shared_queries
 
 PUBLISHED = "warehouse.duckdb"
@@ -85,27 +87,62 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
 
 
 def _build(path: Path, tables: dict[str, str], memory_bytes: int) -> None:
+    folder = path.parent
     if set(path.as_posix()) & set("?\\"):  # DuckDB cannot write a database under such a path.
-        with TemporaryDirectory(prefix="dbcli-") as folder:
-            _write(Path(folder, path.name), tables, memory_bytes)
-            shutil.copyfile(Path(folder, path.name), path)
+        with TemporaryDirectory(prefix="dbcli-") as scratch:
+            _write(Path(scratch, path.name), folder, tables, memory_bytes)
+            shutil.copyfile(Path(scratch, path.name), path)
     else:
-        _write(path, tables, memory_bytes)
+        _write(path, folder, tables, memory_bytes)
     commits.flush_to_disk(path)
 
 
-def _write(path: Path, tables: dict[str, str], memory_bytes: int) -> None:
-    # This storage version also opens in DuckDB 1.2 to 1.5.
-    memory = f"{memory_bytes}B"
-    config = {"storage_compatibility_version": "v1.2.0", "memory_limit": memory, "threads": 2}
-    with duckdb.connect(path, config=config) as db:  # type: ignore[arg-type]
-        hide_progress(db)
-        db.execute("set enable_external_file_cache = false")
-        worked_out = {name: relations()[name].sql for name in _WORKED_OUT}
-        catalog.create_with_comments(db, relations(), {}, stored=tables | worked_out)
+def _write(path: Path, folder: Path, tables: dict[str, str], memory_bytes: int) -> None:
+    """It starts from an empty file, since one that has been edited would keep deleted rows."""
+    _copy_empty(path, folder)
+    with _connect(path) as db:
+        db.execute(f"set memory_limit = '{memory_bytes}B'; set enable_external_file_cache = false")
+        inserts = (f'insert into "{name}" {query};' for name, query in tables.items())
+        db.execute("\n".join(["begin;", *inserts, "commit;"]))
+        for view in in_creation_order(_WORKED_OUT):
+            if view.name in _WORKED_OUT:
+                db.execute(f'insert into "{view.name}"\n{view.sql}')
+        db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
+
+
+def _copy_empty(path: Path, folder: Path) -> None:
+    """Creating the views takes longer than filling the tables, so `folder` keeps an empty file.
+
+    Its name is a digest of its bytes and of this installation. So one that is damaged, outdated
+    or from someone else's machine is made again.
+    """
+    code = duckdb.__version__, package_stamps(), [each.sql for each in relations().values()]
+
+    def name_for(file: Path) -> Path:
+        return folder / f"empty-{digest(code, commits.crc(file))[:32]}.template"
+
+    for kept in folder.glob("empty-*.template"):
+        if kept == name_for(kept):
+            shutil.copyfile(kept, path)
+            return
+        kept.unlink()
+    _write_empty(path)
+    shutil.copyfile(path, name_for(path))
+
+
+def _write_empty(path: Path) -> None:
+    with _connect(path) as db:
+        catalog.create_with_comments(db, relations(), {}, stored={*table_columns(), *_WORKED_OUT})
         db.execute(f"create table {MARK} as select {commits.FORMAT_VERSION} as format_version")
         db.execute(_IF)
-        db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
+        db.execute("checkpoint")
+
+
+def _connect(path: Path) -> duckdb.DuckDBPyConnection:
+    # This storage version also opens in DuckDB 1.2 to 1.5.
+    db = duckdb.connect(path, config={"storage_compatibility_version": "v1.2.0", "threads": 2})
+    hide_progress(db)
+    return db
 
 
 def _discard(staged: Path) -> None:

@@ -56,15 +56,16 @@ def shared_columns(table: str) -> dict[str, str]:
 def shared_queries(
     parts: Mapping[str, Sequence[Path]], rows_of: Callable[[str], list[dict[str, Any]]]
 ) -> dict[str, str]:
-    """A query for each table as it is passed on: with all columns, and null in those withheld."""
+    """A query for each table with rows to pass on: all its columns, null in those withheld."""
     details = {
         "datasets": _details_column(rows_of(_DATASETS), ["dataset"], _of_dataset),
         "methods": _details_column(rows_of(_METHODS), ["method", "dataset"], _of_method),
     }
     queries = {}
     for table, kinds in table_columns().items():
-        shared = shared_columns(table)
-        rows = table_query(table, parts.get(table, ()) if shared else ())
+        if not (parts.get(table) and (shared := shared_columns(table))):
+            continue
+        rows = table_query(table, parts[table])
         shared["details"] = details.get(table, "null")
         columns = (f'({shared.get(n, "null")})::{kind} as "{n}"' for n, kind in kinds.items())
         queries[table] = f"select {', '.join(columns)} from ({rows})"

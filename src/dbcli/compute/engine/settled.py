@@ -3,13 +3,10 @@
 It names all that follow-ups and statistics depend on, so any change voids it. It may be deleted.
 """
 
-import os
 from contextlib import suppress
-from importlib.resources import files
-from pathlib import Path
 
 from dbcli.digests import digest
-from dbcli.filedigests import file_stamp
+from dbcli.filedigests import package_stamps
 from dbcli.warehouse import commits
 from dbcli.warehouse.store import Store
 
@@ -18,13 +15,7 @@ class SettledMark:
     def __init__(self, store: Store, circumstances: object):
         """`circumstances` are what the follow-ups depend on beside the warehouse and our code."""
         self._store, self._path = store, store.root / commits.COMMITS / "settled.json"
-        code = (
-            Path(folder, name)
-            for folder, _, names in os.walk(str(files("dbcli")))
-            for name in names
-            if name.endswith((".py", ".sql", ".toml"))
-        )
-        self._given = digest(circumstances, sorted(map(file_stamp, code)))
+        self._given = digest(circumstances, package_stamps())
 
     def holds(self) -> bool:
         with suppress(OSError):
