@@ -73,7 +73,7 @@ def test_whatever_is_declared_and_was_run_gets_a_line_and_a_column(crowded, decl
     """The SSIM's values stand in for those of a measure that the report has never heard of."""
     with closing(Source.open(crowded.warehouse, None)) as source:
         source._prepared("from facts join metrics").execute(f"""
-            alter view facts rename to stored;
+            alter table facts rename to stored;
             create view facts as
             select * replace (replace(metric, 'ssim_rgb', 'edge') as metric) from stored;
             update metrics set metric = 'edge', quantity = 'edge', label = 'Edges', {declared}

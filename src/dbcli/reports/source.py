@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pyarrow as pa
 
 from dbcli.errors import UserError
@@ -19,20 +18,7 @@ from dbcli.reports.privacy import public
 from dbcli.warehouse.catalog import literal
 from dbcli.warehouse.export import plain_table
 from dbcli.warehouse.reader import Row, Snapshot
-from dbcli.warehouse.relations import in_creation_order, used_by
 
-#: Views that many others read. Each is worked out once for a report.
-_KEPT = {
-    "answers", "question_metrics", "compared_frames", "scene_gains", "unit_changes",
-    "judged_values", "judged_contrasts",
-    "metrics", "item_values", "item_effects", "group_effects", "bootstrap_effects", "scores",
-    "progress",
-    "pending", "method_labels", "stages", "endpoint_evidence", "verdicts", "method_times",
-    "study_facts", "report_methods", "leaderboard", "example_pictures",
-    "error_examples", "confidence_scores", "trajectory_scores", "published_comparison",
-    "grid_cells", "question_values", "frame_motion", "timeline", "stretch_timeline",
-    "moving_stretches", "checked_frames", "pictured_frames", "gain_by_blur",
-}  # fmt: skip
 _OFFICIAL = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R", "tum": "TUM"}
 _DENSE = ", rendered by dbcli's dense method and not by the paper's"
 _PARAMETER = re.compile(r"\$(\w+)")
@@ -72,6 +58,15 @@ class Source(Snapshot):
     singled_out: Collection[str] = ()
     #: Whether the report may show the user's images.
     with_pictures = True
+    _KEPT = Snapshot._KEPT | {
+        "answers", "compared_frames", "scene_gains", "unit_changes", "judged_values",
+        "judged_contrasts", "item_values", "item_effects", "group_effects", "bootstrap_effects",
+        "scores", "progress", "pending", "method_labels", "stages", "endpoint_evidence", "verdicts",
+        "method_times", "study_facts", "report_methods", "leaderboard", "example_pictures",
+        "error_examples", "confidence_scores", "trajectory_scores", "published_comparison",
+        "grid_cells", "question_values", "frame_motion", "timeline", "stretch_timeline",
+        "moving_stretches", "checked_frames", "pictured_frames", "gain_by_blur",
+    }  # fmt: skip
 
     @classmethod
     def open(cls, warehouse: str | Path | None, study: str | None) -> "Source":
@@ -307,12 +302,3 @@ class Source(Snapshot):
     def matching(self) -> str:
         own = self.settings.features
         return f"{own.cap} features, ratio {own.ratio:g}, {own.model}, {own.threshold_px:g} px"
-
-    def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
-        for relation in in_creation_order(used_by(sql)):
-            if relation.name in _KEPT and relation.name not in self._built:
-                super()._prepared(relation.sql).execute(
-                    f'create table "{relation.name}" as\n{relation.sql}'
-                )
-                self._built.add(relation.name)
-        return super()._prepared(sql)

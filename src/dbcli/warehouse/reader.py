@@ -14,10 +14,12 @@ from dbcli.memory import memory_limit
 from dbcli.warehouse import catalog
 from dbcli.warehouse.commits import existing_commit, readable_parts, warehouse_path, whole_parts
 from dbcli.warehouse.received import received_parts
-from dbcli.warehouse.relations import in_creation_order, relations, used_by
+from dbcli.warehouse.relations import Relation, in_creation_order, relations, used_by
 
 Row = dict[str, Any]
 _SMALL_BYTES, _MOST_ANSWERS = 2**16, 256
+#: A table up to this size is read into memory once. Each query would open all of its parts.
+_LOADED_BYTES = 2**19
 
 
 def connect(path: str | Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -63,11 +65,16 @@ def hide_progress(db: duckdb.DuckDBPyConnection) -> None:
 class Snapshot:
     """One state of a warehouse, for our own queries. It builds only the views that they name."""
 
+    #: Views that are worked out once, as tables. DuckDB plans a view again wherever it is named.
+    _KEPT = frozenset({"metrics", "question_metrics"})
+
     def __init__(self, root: Path, parts: dict[str, list[Path]]):
         self.root = root
         self.parts = parts
         self._db = new_connection()
         self._built: set[str] = set()
+        #: The relations that are tables in `_db`, and not views.
+        self._loaded: set[str] = set()
         #: Small results by their query and the parts that it read, which never change.
         self._answered: dict[tuple, pa.Table] = {}
 
@@ -120,6 +127,20 @@ class Snapshot:
     def _prepared(self, sql: str) -> duckdb.DuckDBPyConnection:
         for relation in in_creation_order(used_by(sql)):
             if relation.name not in self._built:
-                catalog.create(self._db, relation, self.parts, checked=False)
+                self._create(relation)
                 self._built.add(relation.name)
         return self._db
+
+    def _create(self, relation: Relation) -> None:
+        name = relation.name
+        parts = self.parts.get(name, ()) if relation.folder == "tables" else ()
+        if name in self._loaded:
+            self._db.execute(f'drop table "{name}"')
+            self._loaded.remove(name)
+        if name in self._KEPT or 0 < sum(part.stat().st_size for part in parts) <= _LOADED_BYTES:
+            query = catalog.table_query(name, parts) if parts else relation.sql
+            table = f'drop view if exists "{name}"; create table "{name}" as\n{query}'
+            self._attempt(lambda: self._db.execute(table))
+            self._loaded.add(name)
+        else:
+            catalog.create(self._db, relation, self.parts, checked=False)

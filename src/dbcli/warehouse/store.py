@@ -21,7 +21,7 @@ from dbcli.warehouse import commits
 from dbcli.warehouse.catalog import literal, read_parts, table_query
 from dbcli.warehouse.commits import Commit, Undo
 from dbcli.warehouse.reader import Row, Snapshot, most_query_memory
-from dbcli.warehouse.relations import table_columns
+from dbcli.warehouse.relations import in_creation_order, relations, table_columns
 
 #: A notebook that is open on an older commit can read its parts for this long.
 RETIRED_PART_SECONDS = 24 * 3600
@@ -207,7 +207,8 @@ class Store(Snapshot):
         commits.flush_to_disk(part)
         kept = [existing for existing in self.parts.get(table, ()) if existing not in old]
         self.parts[table] = [*kept, part] if written else kept
-        self._built.discard(table)
+        outdated = (name for name in self._KEPT if relations()[table] in in_creation_order([name]))
+        self._built -= {table, *outdated}
 
 
 @contextmanager
