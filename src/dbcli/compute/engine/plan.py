@@ -69,6 +69,8 @@ class Planner(ABC):
     follow_up_tables: ClassVar[tuple[str, ...]] = ()
     #: Whether the follow-up of some results is right without the rest, and so outlasts new work.
     follows_up_in_parts: ClassVar[bool] = False
+    #: Whether the follow-up rests on first rounds alone, so that a run need not ask for it again.
+    follows_up_once: ClassVar[bool] = False
 
     @abstractmethod
     def first_round(self, context: Context) -> Plan:

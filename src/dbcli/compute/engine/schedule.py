@@ -63,10 +63,11 @@ class Schedule:
         A stage whose first round is pending waits, unless this run has `attempted` that round.
         """
         waiting = self._scopes_pending(first_round=True) - (self._asked if attempted else set())
+        final = {scope for scope in self._further if self._planners[scope.stage].follows_up_once}
         plans = {
             scope: self._planners[scope.stage].follow_up(context)
             for scope, context in self._contexts.items()
-            if not waiting & self._interdependent(scope)
+            if scope not in final and not waiting & self._interdependent(scope)
         }
         self._further |= plans
         return any([self._write_follow_up(*each) for each in plans.items()])  # noqa: C419

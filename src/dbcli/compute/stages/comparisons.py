@@ -6,6 +6,7 @@ can make it, and it never leaves a study unfinished because a method is no longe
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 from dbcli.compute.engine.context import Context
 from dbcli.compute.engine.plan import Cell, Plan, Task
@@ -21,6 +22,7 @@ from dbcli.warehouse.reader import Row
 #: Pairs of methods grow as the square. With more methods than this, two of them are pictured
 #: against each other only where `--contrast` names them.
 MOST_METHODS = 5
+_OF_SCOPE = "study = $study and stage = $stage and dataset = $dataset"
 
 #: From a row of `compared_frames`, the measure that draws its matches and the frames it may match.
 Matching = Callable[[Row], tuple[Measure, Sequence[Frame]]]
@@ -29,11 +31,8 @@ Matching = Callable[[Row], tuple[Measure, Sequence[Frame]]]
 def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
     variants = {each.label: each for each in all_variants(context) if each.seed is None}
     own = [label for label, each in variants.items() if each.settings is None]
-    of_scope = "study = $study and stage = $stage and dataset = $dataset"
-    once = "baseline = 'blur' or method < baseline"
-    compared = f"from compared_frames where {of_scope} and ({once}) order by all"
-    shown = [(row, matching) for row in (context.rows(compared) if own else ())]
-    others = context.rows(f"from pictured_frames where {of_scope} order by all")
+    shown = [(row, matching) for row in _compared(context, own)]
+    others = context.rows(f"from pictured_frames where {_OF_SCOPE} order by all")
     shown += [(row, None) for row in others if row["method"] in variants]
     frames = {
         (frame.item_id, None if frame.time_s is None else frame.place): frame
@@ -45,17 +44,29 @@ def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
         frame = frames[row["item_id"], row["part"]]
         comparisons.append((row, frame, list(_cells(context, variants, row, frame, matches))))
     stored = stored_keys(context, [cell.key for _, _, cells in comparisons for cell in cells])
-    named = context.rows("from user_contrasts where study = $study")
-    contrasts = [{row["method"], row["baseline"]} for row in named]
     by_frame: dict[Frame, dict[tuple, Cell]] = {}
     for row, frame, cells in comparisons:
         labels = {row["method"], row["baseline"]} - {"blur"}
-        wanted = len(labels) <= 1 or len(own) <= MOST_METHODS or labels in contrasts
-        if all(cell.key in stored for cell in cells) or (
-            wanted and all(map(context.can_restore, sorted(labels or {"blur"})))
-        ):
+        is_stored = all(cell.key in stored for cell in cells)
+        if is_stored or all(map(context.can_restore, sorted(labels or {"blur"}))):
             by_frame.setdefault(frame, {}).update({(c.method, c.setting): c for c in cells})
     return Plan([_task(frame, list(cells.values())) for frame, cells in by_frame.items()])
+
+
+def _compared(context: Context, labels: Sequence[str]) -> list[Row]:
+    """The frames that show each of the user's methods against the input, and each pair once."""
+    if not labels:
+        return []
+    if len(labels) <= MOST_METHODS:
+        pairs = list(combinations(labels, 2))
+    else:
+        named = context.rows("from user_contrasts where study = $study")
+        pairs = [(row["method"], row["baseline"]) for row in named]
+    sql = (
+        f"from compared_frames where {_OF_SCOPE} and "
+        "(baseline = 'blur' or list_contains($pairs::varchar[][], [method, baseline])) order by all"
+    )
+    return context.warehouse.rows(sql, pairs=list(map(sorted, pairs)), **context.scope._asdict())
 
 
 def _cells(

@@ -12,6 +12,7 @@ from dbcli.ingest.clips import RECORDING_KINDS
 
 class PixelStage(Planner):
     kinds = ("pairs", *RECORDING_KINDS)
+    follows_up_once = True
 
     def first_round(self, context: Context) -> Plan:
         # The views take the name `aligned` to mean that the answer rests on it.

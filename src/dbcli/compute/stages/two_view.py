@@ -23,6 +23,7 @@ from dbcli.warehouse.reader import Row
 
 class TwoViewStage(Planner):
     kinds = ("pairs", *RECORDING_KINDS)
+    follows_up_once = True
 
     def first_round(self, context: Context) -> Plan:
         context.needs_whole_frames("two_view")
