@@ -11,12 +11,13 @@ from dbcli.compute.engine.scopes import Scope, Versions
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import without_probes
 from dbcli.compute.registry.declarations import declare_metrics
-from dbcli.compute.registry.missing_files import all_gone, any_gone, images_differ
+from dbcli.compute.registry.missing_files import files_gone, images_differ
 from dbcli.compute.registry.sampled_methods import note_sampled_methods
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.stretches import store_stretches
 from dbcli.compute.stages import planners
 from dbcli.compute.usercode.code import barred_code
+from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import Stale, stale
 
 
@@ -28,15 +29,19 @@ def plan(
     unfinished = {scope for scope, state in states.items() if not state.finished}
     seeds = {*asked, *unfinished, *registry.touched()}
     active = sorted({other for scope in seeds for other in registry.interdependent(scope)})
-    roots, shared, gone = registry.roots(), Memo(), cache(partial(all_gone, registry))
-    lacking = cache(partial(any_gone, registry))
-    unusable = cache(partial(_unusable, registry, models, cache(lambda: stale(store, data=False))))
-
+    roots, shared, gone = registry.roots(), Memo(), cache(partial(files_gone, registry))
+    methods = {(row["dataset"], row["method"]): row for row in store.rows("from methods")}
+    changed = cache(lambda: stale(store, data=False))
     barred = cache(partial(barred_code, store))
+
+    @cache
+    def unusable(dataset: str, method: str) -> str | None:
+        row = methods.get((dataset, method))
+        return _unusable(registry, models, changed, row) if row else None
 
     def obstacle(scope: Scope, method: str) -> str | None:
         for owner in (None, method):
-            if gone(scope.dataset, owner):
+            if owner in gone(scope.dataset).wholly:
                 return f"the files of {owner or scope.dataset} are gone"
         if reason := unusable(scope.dataset, method):
             return reason
@@ -48,7 +53,7 @@ def plan(
         def can_restore(method: str) -> bool:
             return scope in asked and not (
                 obstacle(scope, method)
-                or lacking(scope.dataset, method)
+                or method in gone(scope.dataset).partly
                 or (scope.dataset, f"method {method}") in barred()
             )
 
@@ -69,23 +74,18 @@ def plan(
 
 
 def _unusable(
-    registry: Registry,
-    models: Models | None,
-    changed: Callable[[], list[Stale]],
-    dataset: str,
-    method: str,
+    registry: Registry, models: Models | None, changed: Callable[[], list[Stale]], row: Row
 ) -> str | None:
-    sql = "from methods where method = $method and dataset = $dataset"
-    for row in registry.store.rows(sql, method=method, dataset=dataset):
-        if row["kind"] == "folder" and row["frozen"]:
-            return f"{method} is frozen" if images_differ(registry, dataset, method) else None
-        if any((each.dataset, each.method) == (dataset, method) for each in changed()):
-            return f"files of {method} have changed"
-        if row["kind"] != "folder":
-            model = without_probes(row)
-            # A function that a dry run names has no digest yet.
-            return models.obstacle(model) if models else model.obstacle(row["digest"] is None)
-    return None
+    dataset, method = row["dataset"], row["method"]
+    if row["kind"] == "folder" and row["frozen"]:
+        return f"{method} is frozen" if images_differ(registry, dataset, method) else None
+    if any((each.dataset, each.method) == (dataset, method) for each in changed()):
+        return f"files of {method} have changed"
+    if row["kind"] == "folder":
+        return None
+    model = without_probes(row)
+    # A function that a dry run names has no digest yet.
+    return models.obstacle(model) if models else model.obstacle(row["digest"] is None)
 
 
 def replan_without_computing(schedule: Schedule) -> None:

@@ -1,18 +1,27 @@
 """Which registered files are no longer there. A method of None stands for the data set."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.reader import Row
 
-
-def all_gone(registry: Registry, dataset: str, method: str | None) -> bool:
-    files = _files(registry, dataset, method)
-    return bool(files) and not any(map(Path.exists, files))
+#: Poses and cameras are left out, since the warehouse holds what their files said.
+_FILES = "from registered_files where dataset = $dataset and is_container is not null"
 
 
-def any_gone(registry: Registry, dataset: str, method: str | None) -> bool:
-    return not all(map(Path.exists, _files(registry, dataset, method)))
+class Gone(NamedTuple):
+    #: The methods that lack any of their files, and those that lack all.
+    partly: set[str | None]
+    wholly: set[str | None]
+
+
+def files_gone(registry: Registry, dataset: str) -> Gone:
+    roots = registry.roots()
+    lacking, having = set[str | None](), set[str | None]()
+    for row in registry.store.stream(f"select method, path {_FILES}", dataset=dataset):
+        (having if (roots[dataset] / row["path"]).exists() else lacking).add(row["method"])
+    return Gone(lacking, lacking - having)
 
 
 def images_differ(registry: Registry, dataset: str, method: str | None) -> bool:
@@ -30,10 +39,6 @@ def images_differ(registry: Registry, dataset: str, method: str | None) -> bool:
 
 
 def _files(registry: Registry, dataset: str, method: str | None) -> dict[Path, Row]:
-    """Poses and cameras are left out, since the warehouse holds what their files said."""
-    sql = (
-        "from registered_files where dataset = $dataset and method is not distinct from $method "
-        "and is_container is not null"
-    )
+    sql = f"{_FILES} and method is not distinct from $method"
     rows, roots = registry.store.rows(sql, dataset=dataset, method=method), registry.roots()
     return {roots[dataset] / row["path"]: row for row in rows}
