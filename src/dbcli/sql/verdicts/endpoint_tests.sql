@@ -12,6 +12,13 @@ limits as materialized (
     select * from sign_limits
 ),
 
+settings as materialized (
+    select
+        study,
+        (config ->> '$.statistics.alpha')::double as alpha
+    from studies
+),
+
 needs as (
     select
         c.study,
@@ -34,7 +41,7 @@ tested as (
     select
         c.*,
         n.groups_needed,
-        (s.config ->> '$.statistics.alpha')::double as alpha,
+        s.alpha,
         c.gains[c.n_groups + 1 - l.critical] as least_gain,
         c.gains[l.critical] as most_gain,
         greatest(c.better_groups, c.worse_groups) as majority,
@@ -62,7 +69,7 @@ tested as (
         ) as incomplete,
         coalesce(m.method, b.method) is not null and z.n_scored >= least_units() as lacks_frames
     from counted as c
-    inner join studies as s using (study)
+    inner join settings as s using (study)
     left join limits as l using (study, n_groups)
     left join needs as n using (study, n_groups, better_groups, worse_groups)
     left join stretch_tests as f using (study, stage, dataset, method, baseline, metric)

@@ -2,7 +2,15 @@
 -- test to reject. It has every number that the warehouse could need, and a grid up to 1,000.
 --   critical: That many. A number of groups with which the test cannot reject has no row.
 --   power: The study's power.
-with sizes as (
+with settings as materialized ( -- Or the JSON would be parsed again for each row of `tails`.
+    select
+        study,
+        (config ->> '$.statistics.power')::double as power,
+        (config ->> '$.statistics.alpha')::double as alpha
+    from studies
+),
+
+sizes as (
     select unnest(range(least_units(), 100) || range(100, 1001, 10)) as n_groups
     union
     select unnest(range(least_units(), max(n_groups) + 1)) as n_groups from datasets
@@ -26,8 +34,8 @@ tails as (
 select
     s.study,
     t.n_groups,
-    (s.config ->> '$.statistics.power')::double as power,
+    s.power,
     min(t.k) as critical
-from studies as s
-inner join tails as t on round(t.p_value, 12) <= (s.config ->> '$.statistics.alpha')::double
+from settings as s
+inner join tails as t on round(t.p_value, 12) <= s.alpha
 group by all
