@@ -14,6 +14,7 @@ from dbcli.cli import main
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.photographs import photograph
 from dbcli.manifests.loading import load_study
+from dbcli.warehouse import catalog
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import in_creation_order, relations, table_columns
 
@@ -109,7 +110,7 @@ def with_inputs(view, *other_views, **inputs):
             elif name in inputs:
                 db.execute(f"create table {name} as from (\n{relation.sql}\n) limit 0")
             else:
-                db.execute(f"create view {name} as\n{relation.sql}")
+                catalog.create(db, relation, {}, checked=False)
             for row in inputs.get(name, ()):
                 names = ", ".join(f'"{column}"' for column in row)
                 marks = ", ".join("?" * len(row))

@@ -24,6 +24,8 @@ _MUCH_READ = (
 #: Most queries keep a few of the plan's rows, but DuckDB takes any filter to keep a fifth. Told
 #: the plan's whole size, it would hash all of the facts for each of them.
 _PLAN_SHARE = 0.01
+#: Parsing is most of the time that creating a view takes, so a process does it once for each.
+_PARSED: dict[str, duckdb.Statement] = {}
 
 
 def literal(text: object) -> str:
@@ -87,12 +89,13 @@ def create(
     view = f'create or replace view "{relation.name}"' + (
         "" if checked else " with (defer_binding)"
     )
-    if relation.folder == "macros":
-        db.execute(relation.sql)
-    elif relation.folder == "tables":
+    if relation.folder == "tables":
         db.execute(f"{view} as {table_query(relation.name, parts.get(relation.name, ()))}")
-    else:
-        db.execute(f"{view} as\n{relation.sql}")
+        return
+    sql = relation.sql if relation.folder == "macros" else f"{view} as\n{relation.sql}"
+    if sql not in _PARSED:
+        [_PARSED[sql]] = db.extract_statements(sql)
+    db.execute(_PARSED[sql])
 
 
 def create_with_comments(
