@@ -26,8 +26,9 @@ def correlation(first: Array, second: Array) -> float:
     """Pearson's, or 0 where either is constant."""
     a, b = (each.ravel().astype(np.float64) for each in (first, second))
     a, b = a - a.mean(), b - b.mean()
-    norm = np.sqrt((a @ a) * (b @ b))
-    return float(a @ b / norm) if norm > 1e-18 else 0.0
+    # With `@`, waking BLAS's threads can take a hundred times as long as these sums.
+    norm = np.sqrt((a * a).sum() * (b * b).sum())
+    return float((a * b).sum() / norm) if norm > 1e-18 else 0.0
 
 
 def shifted_correlation(first: Image, second: Image, margin_px: int) -> float:
