@@ -31,6 +31,8 @@ BENCHMARKS = {
         steps.perceptual,
         steps.aligned,
         waiting.screen,
+        waiting.recording,
+        waiting.epoch,
         waiting.one_more,
         waiting.again,
         waiting.screen_workers,

@@ -1,6 +1,7 @@
 """The commands that users repeat, each timed whole, in a process of its own, without LPIPS."""
 
 import io
+import json
 import os
 import shutil
 import subprocess
@@ -14,10 +15,13 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.samples import real_pairs
+from benchmarks.samples import real_pairs, write_variants
 from benchmarks.timing import Comparison, command, in_turn, one_core, seconds
 
 RELEASE = "b7f1031"
+#: The last commit before recordings and epochs were tuned.
+BEFORE_TUNING = "688eb8c"
+_EARLY_EPOCH, _LATE_EPOCH = 5, 50
 #: The reference's share in each folder method's output.
 _METHODS = {"ours": 0.5, "further": 0.6}
 
@@ -44,11 +48,11 @@ def _screen(root: Path, warehouse: str, dataset: str, workers: int = 1) -> list[
 
 
 @contextmanager
-def _scratch(samples: Path) -> Iterator[Path]:
-    """With the released source in `src`, and a small run of it and of ours, which compiles both."""
+def _scratch(samples: Path, commit: str = RELEASE) -> Iterator[Path]:
+    """With the commit in `src`, and a small run of it and of ours, which compiles both."""
     with TemporaryDirectory() as folder:
         root, repository = Path(folder), Path(__file__).parents[1]
-        archive = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=repository)
+        archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=repository)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(root, filter="data")
         write_scenes(samples, root / "small", 2, height=180)
@@ -64,6 +68,36 @@ def screen(samples: Path) -> Iterator[Comparison]:
             old, _ = command(*_screen(root, f"old-{dataset}", dataset), source=root / "src")
             new, _ = command(*_screen(root, dataset, dataset))
             yield Comparison(f"`screen` on {pairs} pairs named `{dataset}`", old, new, target)
+
+
+def recording(samples: Path) -> Iterator[Comparison]:
+    with _scratch(samples, BEFORE_TUNING) as root:
+        (root / "gamma.py").write_text("def restore(image):\n    return image**0.9\n")
+        line = [
+            *("compute", "--study", "screen", "--workers", 1, "--lpips-weights", "off"),
+            *("--data", f"tum={samples / 'tum/rgbd_dataset_freiburg1_xyz'}"),
+            *("--method", f"gamma={root / 'gamma.py'}:restore"),
+        ]
+        old, _ = command(*line, "--warehouse", root / "old", source=root / "src")
+        new, _ = command(*line, "--warehouse", root / "new")
+        yield Comparison("`screen` on fr1/xyz with one function", old, new, "4×")
+
+
+def epoch(samples: Path) -> Iterator[Comparison]:
+    with _scratch(samples, BEFORE_TUNING) as root:
+        folders = [(root / f"pairs/g{number // 2}", f"{number}.png") for number in range(8)]
+        pairs = [(folder / "blur" / name, folder / "sharp" / name) for folder, name in folders]
+        write_variants(samples, pairs, (96, 128))
+
+        def train(warehouse: str, epochs: int, source: Path | None = None) -> list[float]:
+            arguments = root / "pairs", root / warehouse, epochs, root / "times.json"
+            command(*arguments, module="benchmarks.epochs", source=source)
+            return list(json.loads((root / "times.json").read_text()))
+
+        old, new = train("old", _EARLY_EPOCH, root / "src"), train("new", _LATE_EPOCH)
+        early = new[_EARLY_EPOCH - 1]
+        yield Comparison("The 5th epoch on eight small pairs", old[-1], early, "4×")
+        yield Comparison("The 50th epoch, against the 5th", early, new[-1], "0.77×")
 
 
 def one_more(samples: Path) -> Iterator[Comparison]:
@@ -86,18 +120,30 @@ def _decode_and_detect(files: list[Path]) -> None:
 
 
 def again(samples: Path) -> Iterator[Comparison]:
-    with _scratch(samples) as root:
+    yield from _again(samples, RELEASE, "2.5×", "2×")
+    yield from _again(samples, BEFORE_TUNING, "1×", "1×")
+
+
+def _again(
+    samples: Path, commit: str, compute_target: str, report_target: str
+) -> Iterator[Comparison]:
+    with _scratch(samples, commit) as root:
         small = root / "small"
 
         def report(warehouse: str) -> list[object]:
             return ["report", "--warehouse", small / warehouse, "--out", root / warehouse]
 
         for work, line, target in (
-            ("`compute` with nothing to do", partial(_screen, small, dataset="own"), "2.5×"),
-            ("`report` on 14 small pairs", report, "2×"),
+            (
+                "`compute` with nothing to do",
+                partial(_screen, small, dataset="own"),
+                compute_target,
+            ),
+            ("`report` on 14 small pairs", report, report_target),
         ):
             old = partial(command, *line("old"), source=root / "src")
-            yield Comparison(work, *in_turn(old, partial(command, *line("new"))), target)
+            times = in_turn(old, partial(command, *line("new")))
+            yield Comparison(f"{work}, against {commit}", *times, target)
 
 
 def screen_workers(samples: Path) -> Iterator[Comparison]:
