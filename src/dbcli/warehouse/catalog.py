@@ -3,7 +3,7 @@
 import glob
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,8 @@ _MUCH_READ = (
 #: Most queries keep a few of the plan's rows, but DuckDB takes any filter to keep a fifth. Told
 #: the plan's whole size, it would hash all of the facts for each of them.
 _PLAN_SHARE = 0.01
+#: Parsing is most of the time that creating a view takes, so a process does it once for each.
+_PARSED: dict[str, duckdb.Statement] = {}
 
 
 def literal(text: object) -> str:
@@ -87,35 +89,36 @@ def create(
     view = f'create or replace view "{relation.name}"' + (
         "" if checked else " with (defer_binding)"
     )
-    if relation.folder == "macros":
-        db.execute(relation.sql)
-    elif relation.folder == "tables":
+    if relation.folder == "tables":
         db.execute(f"{view} as {table_query(relation.name, parts.get(relation.name, ()))}")
-    else:
-        db.execute(f"{view} as\n{relation.sql}")
+        return
+    sql = relation.sql if relation.folder == "macros" else f"{view} as\n{relation.sql}"
+    if sql not in _PARSED:
+        [_PARSED[sql]] = db.extract_statements(sql)
+    db.execute(_PARSED[sql])
 
 
 def create_with_comments(
     db: duckdb.DuckDBPyConnection,
     names: Iterable[str],
     parts: Mapping[str, Sequence[Path]],
-    stored: Mapping[str, str] = {},
+    stored: Collection[str] = (),
 ) -> None:
-    """Each relation in `stored` becomes a table, with the rows of the query that is given there."""
+    """Each table or view in `stored` becomes an empty table."""
     ordered = {relation.name: relation for relation in in_creation_order(names)}
-    stand_ins = set(_MUCH_READ) - {each.name for each in in_creation_order(stored)}
+    stand_ins = set(_MUCH_READ) - set(stored)
     statements = []
     for name, relation in ordered.items():
-        if name in stored:
-            db.execute(f'create table "{name}" as\n{stored[name]}')
-        elif name in stand_ins:
-            view = db.sql(relation.sql)
-            stand_in = _no_rows(zip(view.columns, view.types, strict=True))
-            db.execute(f'create view "{name}" as {stand_in}')
-        else:
-            create(db, relation, parts)
         table_macro = "macro table" if "as table" in relation.sql else "macro"
         kind = table_macro if relation.folder == "macros" else "table" if name in stored else "view"
+        if name in stored and relation.folder == "tables":
+            db.execute(relation.sql)
+        elif name in stored or name in stand_ins:
+            view = db.sql(relation.sql)
+            empty = _no_rows(zip(view.columns, view.types, strict=True))
+            db.execute(f'create {kind} "{name}" as {empty}')
+        else:
+            create(db, relation, parts)
         statements.append(f'comment on {kind} "{name}" is {literal(relation.comment)};')
     for name in filter(stand_ins.__contains__, reversed(ordered)):
         create(db, ordered[name], parts)
