@@ -32,7 +32,7 @@ chosen as (
     select * from usable
     window runs as (partition by study, dataset, item_id, tracker, method)
     qualify
-        row_number() over (runs order by ate_rmse_m, flow_agreement desc, run)
+        row_number() over (runs order by ate_rmse_m, -flow_agreement, run)
         = (count(*) over runs + 1) // 2
 )
 

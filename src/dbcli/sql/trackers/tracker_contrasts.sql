@@ -81,5 +81,6 @@ qualify
         coalesce(own.judged_by, other.judged_by) = 'ate_rmse_m'
         or greatest(own.n_triples, other.n_triples) >= least_units(), true
     )
-    or max(greatest(own.n_triples, other.n_triples))
-    over (partition by study, dataset, tracker, method, baseline) < least_units()
+    or max(greatest(own.n_triples, other.n_triples)) over (
+        partition by study, dataset, tracker, method, baseline
+    ) < least_units()
