@@ -184,7 +184,7 @@ def _networks(registry: Registry, asked: set[Scope], device: str) -> tuple[bool,
     places = matcher_places(registry.store, asked, device)
     sql = "from resources where resource = $name and problem is null"
     has_lpips = registry.store.rows(sql, name=TRUNK) and any(
-        "lpips" in registry.study(each.study).stage(each.stage).measures for each in asked
+        "lpips" in registry.study(scope.study).stage(scope.stage).measures for scope in asked
     )
     has_measures = registry.store.rows("from user_measures")
     return bool(places or has_lpips or has_measures), not all(place.shared for place in places)

@@ -77,7 +77,7 @@ def _unusable(
     dataset, method = row["dataset"], row["method"]
     if row["kind"] == "folder" and row["frozen"]:
         return f"{method} is frozen" if images_differ(registry, dataset, method) else None
-    if any((each.dataset, each.method) == (dataset, method) for each in changed()):
+    if any((change.dataset, change.method) == (dataset, method) for change in changed()):
         return f"files of {method} have changed"
     if row["kind"] == "folder":
         return None

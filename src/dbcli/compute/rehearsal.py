@@ -36,8 +36,8 @@ def rehearsed(store: Store, schedule: Schedule, workers: Workers, rows: list[Row
     _timings(workers, [_one_of_each(max(tasks, key=len, default=[]))] * max(workers.size, 1), cache)
     if not (timed := _timings(workers, tasks, cache)):
         return rows
-    found = store.rows("from rehearsed_time($scopes, $timed)", scopes=scopes, timed=timed)
-    seconds = {tuple(_scope(row)): row["core_seconds"] for row in found}
+    predicted = store.rows("from rehearsed_time($scopes, $timed)", scopes=scopes, timed=timed)
+    seconds = {tuple(_scope(row)): row["core_seconds"] for row in predicted}
     # A stage without a row shares all of its results with an earlier one.
     return [row | {"core_seconds": seconds.get(tuple(_scope(row)), 0.0)} for row in rows]
 
@@ -55,13 +55,15 @@ def _without_users_code(cells: list[Cell]) -> Iterator[Cell]:
 
     for cell in cells:
         if cell.scorer.can_be_rehearsed:
-            yield cell._replace(outputs=[(frame, stand_in(own)) for frame, own in cell.outputs])
+            yield cell._replace(
+                outputs=[(frame, stand_in(method)) for frame, method in cell.outputs]
+            )
 
 
 def _one_of_each(cells: list[Cell]) -> list[Cell]:
     """Each measure once, and each type of method once."""
     by_measure = {cell.scorer: cell for cell in reversed(cells)}
-    by_method = {type(own): cell for cell in reversed(cells) for _, own in cell.outputs}
+    by_method = {type(method): cell for cell in reversed(cells) for _, method in cell.outputs}
     return list({cell.key: cell for cell in (*by_measure.values(), *by_method.values())}.values())
 
 

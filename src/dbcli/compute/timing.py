@@ -75,9 +75,9 @@ class Timer:
             dataset=dataset,
         )
         places = {
-            (each["item_id"], each["part"])
-            for each in pending
-            if (each["study"], each["stage"], dataset) in asked
+            (planned["item_id"], planned["part"])
+            for planned in pending
+            if (planned["study"], planned["stage"], dataset) in asked
         }
         if not places and identity(row) not in self._models.named:
             return []
@@ -122,8 +122,8 @@ class Timer:
             self._restored.add(written)
             made = unpack(Restored(self._restored.path).read(restoration.key))
             if sample or made.restore_ms >= 1000 * LIMIT_S:
-                own = {"device": made.device, "restore_ms": made.restore_ms}
-                yield own | {"asked_device": self._device, "sample": sample}
+                timing = {"device": made.device, "restore_ms": made.restore_ms}
+                yield timing | {"asked_device": self._device, "sample": sample}
             else:
                 start = time.monotonic()
             if time.monotonic() - start >= (ENOUGH_S if sample >= LEAST_FRAMES else LIMIT_S):

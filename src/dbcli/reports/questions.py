@@ -1,4 +1,4 @@
-"""The rows of `answers` as the terminal and the page set them out: methods by questions."""
+"""The rows of `answers` as a table for the terminal and the page: methods by questions."""
 
 from dataclasses import dataclass, replace
 from string import ascii_letters
@@ -31,7 +31,7 @@ order by natural_key(method), method, question_order(answers.question), tracker 
 Key = tuple[str, str | None]
 
 
-class Column(NamedTuple):
+class QuestionColumn(NamedTuple):
     title: str
     #: The metric's label and unit. Empty where the question has no answer.
     metric: str
@@ -44,7 +44,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    """Those of one data set, at one exposure."""
+    """The answers for one data set, at one exposure."""
 
     dataset: str
     #: The data set's printed name, and the exposure where it has several.
@@ -54,7 +54,7 @@ class Answers:
     further: bool
     level: str
     result: QueryResult
-    columns: dict[Key, Column]
+    columns: dict[Key, QuestionColumn]
     #: The user's methods, or else the built-in ones, and then the sharp frames.
     rows: dict[str, dict[Key, Row]]
 
@@ -64,7 +64,7 @@ class Answers:
 
     @property
     def cells(self) -> list[Row]:
-        return [own[key] for own in self.rows.values() for key in self.columns if key in own]
+        return [cells[key] for cells in self.rows.values() for key in self.columns if key in cells]
 
     @property
     def answered(self) -> bool:
@@ -79,14 +79,14 @@ class Answers:
         return lettered(self.cells)
 
 
-def unanswered(found: list[Answers]) -> list[str]:
+def unanswered(tables: list[Answers]) -> list[str]:
     """Why data sets have no answer at all. Those with the same reasons share a sentence."""
     places: dict[str, list[str]] = {}
-    for answers in (each for each in found if not each.answered):
+    for answers in (table for table in tables if not table.answered):
         rows = answers.result.rows
         why = reasons_of(rows) if rows else "pixels, two_view and tracking have run no method there"
         places.setdefault(why, []).append(answers.place)
-    return [f"No answers on {', '.join(own)}: {why}." for why, own in places.items()]
+    return [f"No answers on {', '.join(names)}: {why}." for why, names in places.items()]
 
 
 def reasons_of(rows: list[Row]) -> str:
@@ -101,7 +101,7 @@ def lettered(rows: list[Row]) -> dict[str, str]:
 
 
 def all_answers(source: Source) -> list[Answers]:
-    found = []
+    tables = []
     for dataset, stored in source.datasets.items():
         result = source.query(_SQL, dataset=dataset)
         by_method = result.by("method")
@@ -110,7 +110,7 @@ def all_answers(source: Source) -> list[Answers]:
             method: {(row["question"], row["tracker"]): row for row in by_method[method]}
             for method in sorted({*shown, "sharp"} & by_method.keys(), key=source.order)
         }
-        found.append(
+        tables.append(
             Answers(
                 dataset,
                 source.dataset_name(stored["named_as"]),
@@ -118,30 +118,34 @@ def all_answers(source: Source) -> list[Answers]:
                 False,
                 f"{100 - source.settings.statistics.alpha * 100:g}%",
                 result,
-                _columns([row for own in rows.values() for row in own.values()]),
+                _columns([row for cells in rows.values() for row in cells.values()]),
                 rows,
             )
         )
     # The data set that answers most comes first.
-    found.sort(key=lambda each: -sum(bool(column.metric) for column in each.columns.values()))
-    names = list(dict.fromkeys(each.name for each in found))
-    found.sort(key=lambda each: (names.index(each.name), each.exposure_ms or 0))
-    longest = {each.name: each for each in found if each.answered}
-    return [replace(each, further=longest.get(each.name, each) is not each) for each in found]
+    tables.sort(key=lambda table: -sum(bool(column.metric) for column in table.columns.values()))
+    names = list(dict.fromkeys(table.name for table in tables))
+    tables.sort(key=lambda table: (names.index(table.name), table.exposure_ms or 0))
+    longest = {table.name: table for table in tables if table.answered}
+    return [replace(table, further=longest.get(table.name, table) is not table) for table in tables]
 
 
-def _columns(rows: list[Row]) -> dict[Key, Column]:
+def _columns(rows: list[Row]) -> dict[Key, QuestionColumn]:
     """A user's tracker takes the place of the built-in one where that has no answer."""
-    columns: dict[Key, Column] = {(q, None): Column(q.capitalize(), "", "") for q in QUESTIONS}
+    columns: dict[Key, QuestionColumn] = {
+        (q, None): QuestionColumn(q.capitalize(), "", "") for q in QUESTIONS
+    }
     for row in sorted(rows, key=lambda row: row["tracker"] or ""):
         key = row["question"], row["tracker"]
         if row["tracker"]:
             title = f"Trajectory by {row['tracker']}"
             quantity = row["quantity"]
-            columns[key] = Column(title, TRACKER_SCORES[quantity], MEANINGS[quantity])
+            columns[key] = QuestionColumn(title, TRACKER_SCORES[quantity], MEANINGS[quantity])
         elif row["verdict"]:
             metric = row["label"] + (f" ({row['unit']})" if row["unit"] else "")
-            columns[key] = Column(columns[key].title, metric, MEANINGS.get(row["quantity"], ""))
+            columns[key] = QuestionColumn(
+                columns[key].title, metric, MEANINGS.get(row["quantity"], "")
+            )
     if len(columns) > len(QUESTIONS) and not columns["trajectory", None].metric:
         del columns["trajectory", None]
     return columns

@@ -19,17 +19,17 @@ _DEMO_METHODS = {
 _TRIPLES = "from tracker_triples where study = $study and dataset = $dataset and tracker = $tracker"
 
 
-def findings(source: Source, found: Sequence[Answers]) -> Iterator[Finding]:
+def findings(source: Source, tables: Sequence[Answers]) -> Iterator[Finding]:
     """One sentence for each of the user's methods, over all data sets."""
-    methods = {method for each in found for method in each.rows if source.is_own(method)}
+    methods = {method for table in tables for method in table.rows if source.is_own(method)}
     against = "" if source.baseline == "blur" else f", against {source.baseline_name},"
     is_demo = all(row["simulated"] for row in source.datasets.values())
     for method in sorted(methods, key=source.order):
-        cells = [(each, row) for each in found for row in each.rows.get(method, {}).values()]
+        cells = [(table, row) for table in tables for row in table.rows.get(method, {}).values()]
         clauses = [
-            f"{verb} {_clause(own, found)}"
+            f"{verb} {_clause(matching, tables)}"
             for verdict, verb in _VERBS.items()
-            if (own := [cell for cell in cells if cell[1]["verdict"] == verdict])
+            if (matching := [cell for cell in cells if cell[1]["verdict"] == verdict])
         ]
         rest = "; it ".join(clauses) or f"has no answer: {reasons_of([row for _, row in cells])}"
         about = f" ({_DEMO_METHODS[method]})" if is_demo and method in _DEMO_METHODS else ""
@@ -45,9 +45,9 @@ def series_notes(source: Source) -> Iterator[str]:
         )
 
 
-def flow_notes(source: Source, found: Sequence[Answers]) -> Iterator[str]:
+def flow_notes(source: Source, tables: Sequence[Answers]) -> Iterator[str]:
     """What an answer without ground truth rests on, and what it cannot see."""
-    for answers in found:
+    for answers in tables:
         by_flow = (row for row in answers.cells if row["quantity"] == "flow_agreement")
         for tracker in sorted({row["tracker"] for row in by_flow if row["verdict"]}):
             [basis] = source.query(_TRIPLES, dataset=answers.dataset, tracker=tracker).rows
@@ -72,9 +72,9 @@ def _basis(row: Row) -> Iterator[str]:
         yield f"The camera of {guessed} is only a guess; give the data option calibration."
 
 
-def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:
+def rule(source: Source, tables: Sequence[Answers]) -> Iterator[str]:
     """What the verdicts that are shown mean."""
-    scopes = {row["scope"] for each in found for row in each.cells if row["verdict"]}
+    scopes = {row["scope"] for table in tables for row in table.cells if row["verdict"]}
     level = f"{source.settings.statistics.alpha * 100:g}%"
     meanings = {
         "scenes": f"“Helps” means that most scenes get better by more than noise (sign test at "
@@ -87,38 +87,40 @@ def rule(source: Source, found: Sequence[Answers]) -> Iterator[str]:
         yield " ".join([*said, "“Inconclusive” does not rule out an effect."])
 
 
-def _clause(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers]) -> str:
+def _clause(cells: Sequence[tuple[Answers, Row]], tables: Sequence[Answers]) -> str:
     """Questions that have one verdict in the same places are named together."""
     by_question: dict[Key, list[tuple[Answers, Row]]] = {}
     for answers, row in cells:
         by_question.setdefault((row["question"], row["tracker"]), []).append((answers, row))
     by_places: dict[str, list[str]] = {}
-    throughout = len(found) > 1 and all(row["scope"] == "recordings" for _, row in cells)
-    for (question, tracker), own in by_question.items():
+    throughout = len(tables) > 1 and all(row["scope"] == "recordings" for _, row in cells)
+    for (question, tracker), asked in by_question.items():
         subject = f"{question} by {tracker}" if tracker else question
-        if len(found) == 1:
-            [(_, row)] = own
+        if len(tables) == 1:
+            [(_, row)] = asked
             doubt = row["reason"] if row["verdict"] == "inconclusive" else median(row)
             subject += f" ({'; '.join(filter(None, [reading(row), doubt]))})"
-        by_places.setdefault(_places(own, found, scoped=not throughout), []).append(subject)
+        by_places.setdefault(_places(asked, tables, scoped=not throughout), []).append(subject)
     parts = [f"at {_joined(subjects)}{places}" for places, subjects in by_places.items()]
     scope = f" ({RECORDINGS} only)" * throughout
     return ", ".join(parts[:-1]) + ", and " * (len(parts) > 1) + parts[-1] + scope
 
 
-def _places(cells: Sequence[tuple[Answers, Row]], found: Sequence[Answers], scoped: bool) -> str:
-    limited = {each.name for each, row in cells if scoped and row["scope"] == "recordings"}
-    if len(found) == 1:
+def _places(cells: Sequence[tuple[Answers, Row]], tables: Sequence[Answers], scoped: bool) -> str:
+    limited = {table.name for table, row in cells if scoped and row["scope"] == "recordings"}
+    if len(tables) == 1:
         return f" {RECORDINGS}" * bool(limited)
-    if len(cells) == len(found) and not limited and all(e.exposure_ms is None for e in found):
-        return " on every data set" if len(found) > 2 else " on both data sets"
+    if len(cells) == len(tables) and not limited and all(e.exposure_ms is None for e in tables):
+        return " on every data set" if len(tables) > 2 else " on both data sets"
     exposures: dict[str, list[str]] = {}
     for answers, _ in cells:
-        own = exposures.setdefault(answers.name, [])
-        own += [] if answers.exposure_ms is None else [f"{answers.exposure_ms:g}"]
+        lengths = exposures.setdefault(answers.name, [])
+        lengths += [] if answers.exposure_ms is None else [f"{answers.exposure_ms:g}"]
     return " on " + _joined(
-        name + (f" at {_joined(own)} ms" if own else "") + f" ({RECORDINGS})" * (name in limited)
-        for name, own in exposures.items()
+        name
+        + (f" at {_joined(in_ms)} ms" if in_ms else "")
+        + f" ({RECORDINGS})" * (name in limited)
+        for name, in_ms in exposures.items()
     )
 
 

@@ -244,7 +244,7 @@ class Source(Snapshot):
     def protocol(
         self, name: str, dataset: str | None = None, methods: Iterable[str] | None = None
     ) -> str:
-        """What a stage measured, in words. `methods` are those shown, if not all of its own."""
+        """What a stage measured, in words. `methods` defaults to all of the stage's."""
         settings, stage = self.settings, self.settings.stage(name)
         side = settings.pixels.crop_px
         view = {
@@ -257,11 +257,13 @@ class Source(Snapshot):
             view += f" (one in {every} for pixels and features)"
         pairs = "all pairs" if stage.sample == "all" else "the fixed subset"
         kinds = {
-            self.datasets[each]["kind"] == "pairs"
-            for each in ([dataset] if dataset else self.datasets)
+            self.datasets[key]["kind"] == "pairs"
+            for key in ([dataset] if dataset else self.datasets)
         }
         recorded = "every sequence" if name == "odometry" else self._scored_frames(dataset)
-        sample = " or ".join(pairs if each else recorded for each in sorted(kinds, reverse=True))
+        sample = " or ".join(
+            pairs if paired else recorded for paired in sorted(kinds, reverse=True)
+        )
         if name in ("odometry", "tracking"):
             sample = recorded
         elif name not in QUESTION_STAGES:
@@ -300,5 +302,8 @@ class Source(Snapshot):
 
     @property
     def matching(self) -> str:
-        own = self.settings.features
-        return f"{own.cap} features, ratio {own.ratio:g}, {own.model}, {own.threshold_px:g} px"
+        features = self.settings.features
+        return (
+            f"{features.cap} features, ratio {features.ratio:g}, {features.model}, "
+            f"{features.threshold_px:g} px"
+        )

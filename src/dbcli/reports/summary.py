@@ -56,25 +56,25 @@ class _Line(NamedTuple):
 
 
 def summary(source: Source) -> list[Excerpt]:
-    found = all_answers(source)
-    answered = [each for each in found if each.answered]
+    tables = all_answers(source)
+    answered = [table for table in tables if table.answered]
     lines = [line for answers in answered for line in _lines(source, answers)]
     if len(lines) > _MOST_LINES:
         lines = [line for line in lines if not _is_second_opinion(source, line.row)]
     letters = lettered([line.row for line in lines if line.row["reason"]])
     excerpts = [_answers(lines, letters)] if lines else []
-    notes = [*unanswered(found), *series_notes(source), *flow_notes(source, found)]
+    notes = [*unanswered(tables), *series_notes(source), *flow_notes(source, tables)]
     if excerpts:
         arrow = f"Each arrow leads from the mean score of {source.baseline_name} to the method's."
         reasons = (
             f"({letter}) {reason[0].upper()}{reason[1:]}." for reason, letter in letters.items()
         )
-        explanations = [arrow, *rule(source, found), *_terms(found), *_unlisted(source, lines)]
+        explanations = [arrow, *rule(source, tables), *_terms(tables), *_unlisted(source, lines)]
         notes += [" ".join(explanations), " ".join([*reasons, *_open_questions(answered)])]
-    warnings = [line for each in found for line in broken.sentences(source, each)]
+    warnings = [line for table in tables for line in broken.sentences(source, table)]
     trouble = [s for name in diagnosis.diagnosed(source) for s in diagnosis.sentences(source, name)]
-    said = [str(each) for each in findings(source, found)]
-    paragraphs = (Excerpt("", [], [], each) for each in (notes, trouble, said, warnings) if each)
+    said = [str(finding) for finding in findings(source, tables)]
+    paragraphs = (Excerpt("", [], [], texts) for texts in (notes, trouble, said, warnings) if texts)
     return [*excerpts, *paragraphs]
 
 
@@ -121,10 +121,12 @@ def _is_second_opinion(source: Source, row: Row) -> bool:
     return row["metric"] == _SSIM or row.get("detector") in source.settings.features.detectors
 
 
-def _terms(found: Sequence[Answers]) -> Iterator[str]:
+def _terms(tables: Sequence[Answers]) -> Iterator[str]:
     """What each question is measured by."""
     by_title: dict[str, dict[str, None]] = {}
-    for column in (column for each in found for column in each.columns.values() if column.metric):
+    for column in (
+        column for table in tables for column in table.columns.values() if column.metric
+    ):
         by_title.setdefault(column.title, {})[f"{column.metric}, {column.explanation}"] = None
     return (f"{title}: {'; or '.join(terms)}." for title, terms in by_title.items())
 
@@ -216,10 +218,13 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
     rows = [
         [
             method,
-            str(timing(own)),
-            *(_cell(own[m]) if m in own else "n/a" if own else "absent" for m in grid.endpoints),
+            str(timing(cells)),
+            *(
+                _cell(cells[m]) if m in cells else "n/a" if cells else "absent"
+                for m in grid.endpoints
+            ),
         ]
-        for method, own in grid.cells.items()
+        for method, cells in grid.cells.items()
         if method not in grid.twins
     ]
     title = (

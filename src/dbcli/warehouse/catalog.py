@@ -46,12 +46,14 @@ def table_query(table: str, parts: Sequence[Path]) -> str:
     for part in parts:
         by_columns[_footer(part).columns].append(part)
     selects = []
-    for present, own in by_columns.items():
+    for present, alike in by_columns.items():
         names = (
             f'"{name}"' if name in present else f'null::{kind} as "{name}"'
             for name, kind in columns.items()
         )
-        selects.append(f"select {', '.join(names)} from {read_parts(own, _size_hint(table, own))}")
+        selects.append(
+            f"select {', '.join(names)} from {read_parts(alike, _size_hint(table, alike))}"
+        )
     return " union all ".join(selects) or _no_rows(columns.items())
 
 

@@ -42,7 +42,9 @@ class Commit:
     format_version: int = FORMAT_VERSION
 
     def parts(self, root: Path) -> dict[str, list[Path]]:
-        return {table: [root / PARTS / name for name in own] for table, own in self.tables.items()}
+        return {
+            table: [root / PARTS / name for name in names] for table, names in self.tables.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -116,11 +118,11 @@ def readable_parts(root: Path, commit: Commit) -> dict[str, list[Path]]:
 
 
 def damaged_parts(root: Path, commit: Commit) -> dict[Path, str]:
-    """What is wrong with each part that is not as it was written, and is no cache."""
+    """Maps each damaged part to what is wrong with it. Parts of cache tables are skipped."""
     return {
         part: fault
-        for table, own in commit.parts(root).items()
-        for part in own
+        for table, parts in commit.parts(root).items()
+        for part in parts
         if table not in CACHES and (fault := _fault(part, table, commit))
     }
 
@@ -174,5 +176,5 @@ def _state(stored: dict, version: int) -> Commit:
 
 def _commit_files(root: Path) -> list[Path]:
     folder = root / COMMITS
-    found = folder.iterdir() if folder.is_dir() else ()
-    return sorted(path for path in found if _COMMIT_NAME.fullmatch(path.name))
+    entries = folder.iterdir() if folder.is_dir() else ()
+    return sorted(path for path in entries if _COMMIT_NAME.fullmatch(path.name))

@@ -116,7 +116,7 @@ def _copy_empty(path: Path, folder: Path) -> None:
     Its name is a digest of its bytes and of this installation. So one that is damaged, outdated
     or from someone else's machine is made again.
     """
-    code = duckdb.__version__, package_stamps(), [each.sql for each in relations().values()]
+    code = duckdb.__version__, package_stamps(), [relation.sql for relation in relations().values()]
 
     def name_for(file: Path) -> Path:
         return folder / f"empty-{digest(code, commits.crc(file))[:32]}.template"

@@ -97,16 +97,18 @@ class Snapshot:
 
     def arrow(self, sql: str, **parameters: Any) -> pa.Table:
         """Run a query, in which `$name` stands for the parameter `name`."""
-        read = [tuple(self.parts.get(each.name, ())) for each in in_creation_order(used_by(sql))]
+        read = [
+            tuple(self.parts.get(relation.name, ())) for relation in in_creation_order(used_by(sql))
+        ]
         asked = sql, repr(parameters), *read
-        if (found := self._answered.get(asked)) is None:
+        if (answer := self._answered.get(asked)) is None:
             db = self._prepared(sql)
-            found = self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
-            if found.nbytes + len(asked[1]) <= _SMALL_BYTES:
-                self._answered[asked] = found
+            answer = self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
+            if answer.nbytes + len(asked[1]) <= _SMALL_BYTES:
+                self._answered[asked] = answer
                 if len(self._answered) > _MOST_ANSWERS:
                     del self._answered[next(iter(self._answered))]
-        return found
+        return answer
 
     def rows(self, sql: str, **parameters: Any) -> list[Row]:
         return list(self.arrow(sql, **parameters).to_pylist())

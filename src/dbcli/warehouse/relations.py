@@ -43,8 +43,10 @@ class Relation:
 
 @cache
 def relations() -> dict[str, Relation]:
-    found = sorted(_read(files("dbcli") / "sql"), key=lambda each: (each.folder, each.name))
-    return {relation.name: relation for relation in found}
+    ordered = sorted(
+        _read(files("dbcli") / "sql"), key=lambda relation: (relation.folder, relation.name)
+    )
+    return {relation.name: relation for relation in ordered}
 
 
 def _read(folder: Traversable) -> Iterator[Relation]:

@@ -60,24 +60,25 @@ class Stale:
 
 
 def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> list[Stale]:
-    """Of one study or all. Without `data`, only the methods' files are looked at."""
+    """Lists what is outdated in one study or all. Without `data`, checks only methods' files."""
     if warehouse.received:
         return []
     changed: dict[tuple[str, str | None], list[Path]] = defaultdict(list)
     for row, path in _changed_images(warehouse, data):
         changed[row["dataset"], row["method"]].append(path)
-    found: dict[tuple, list[Path]] = {}
+    by_model: dict[tuple, list[Path]] = {}
     for row in warehouse.rows("from methods where kind != 'folder' and frozen is not true"):
-        if (files := (row["source"], row["digest"], row["files"])) not in found:
-            found[files] = changed_model_files(row)
-        changed[row["dataset"], row["method"]] += found[files]
+        if (files := (row["source"], row["digest"], row["files"])) not in by_model:
+            by_model[files] = changed_model_files(row)
+        changed[row["dataset"], row["method"]] += by_model[files]
     sql = "select {0} from study_{0}s where study = $study"
-    own = {n: warehouse.column(sql.format(n), study=study) for n in ("dataset", "method") if study}
+    used = {n: warehouse.column(sql.format(n), study=study) for n in ("dataset", "method") if study}
     sources = {row["dataset"]: row["derived_from"] for row in warehouse.rows("from datasets")}
     outdated = [
         Stale(dataset, method, sorted(files), derived_from=sources.get(dataset))
-        for (dataset, method), files in sorted(changed.items(), key=lambda each: str(each[0]))
-        if files and (not own or (dataset in own["dataset"] and method in (None, *own["method"])))
+        for (dataset, method), files in sorted(changed.items(), key=lambda item: str(item[0]))
+        if files
+        and (not used or (dataset in used["dataset"] and method in (None, *used["method"])))
     ]
     return [*outdated, *(_stale_parts(warehouse, study) if data else ())]
 
@@ -118,5 +119,5 @@ def _changed_images(warehouse: Snapshot, data: bool) -> Iterator[tuple[Row, Path
         if file_stamp(path) not in ("", stamps.get((str(path), row["digest"]))):
             suspects.append((row, path))
     with ThreadPoolExecutor() as pool:
-        differ = pool.map(lambda each: differs(each[1], each[0]["digest"]), suspects)
-        yield from (each for each, changed in zip(suspects, differ, strict=True) if changed)
+        differ = pool.map(lambda suspect: differs(suspect[1], suspect[0]["digest"]), suspects)
+        yield from (suspect for suspect, changed in zip(suspects, differ, strict=True) if changed)

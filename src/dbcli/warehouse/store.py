@@ -59,7 +59,9 @@ class Store(Snapshot):
         self.damaged = commits.damaged_parts(root, self.committed) if mending else {}
         read = commits.readable_parts if mending else commits.whole_parts
         parts = read(root, self.committed).items()
-        super().__init__(root, {t: [p for p in own if p not in self.damaged] for t, own in parts})
+        super().__init__(
+            root, {t: [p for p in paths if p not in self.damaged] for t, paths in parts}
+        )
         #: What `dbcli undo` would take back, as of the next commit.
         self.undo = self.committed.undo
         self._remembering: str | None = None

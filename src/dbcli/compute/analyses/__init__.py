@@ -27,12 +27,14 @@ class Analysis:
         assert set(self.per) <= table_columns()[self.table].keys()
 
     def portions(self, scopes: Iterable[Scope]) -> list[tuple[dict[str, str], Scope]]:
-        """Each portion of the table that these scopes bear on, with a scope that stands for it."""
-        own = {tuple(getattr(s, n) for n in self.per): s for s in scopes if s.stage in self.stages}
-        return [(dict(zip(self.per, key, strict=True)), own[key]) for key in sorted(own)]
+        """Lists the portions of the table that these scopes affect, with one scope for each."""
+        by_key = {
+            tuple(getattr(s, n) for n in self.per): s for s in scopes if s.stage in self.stages
+        }
+        return [(dict(zip(self.per, key, strict=True)), by_key[key]) for key in sorted(by_key)]
 
 
 def analyses() -> list[Analysis]:
-    """Those of narrower portions come first, so that the wider ones can read them."""
-    found = modules(__name__, "ANALYSIS").values()
-    return sorted((module.ANALYSIS for module in found), key=lambda each: -len(each.per))
+    """Lists all analyses. Narrower ones come first, so that wider ones can read their rows."""
+    sources = modules(__name__, "ANALYSIS").values()
+    return sorted((module.ANALYSIS for module in sources), key=lambda analysis: -len(analysis.per))

@@ -30,22 +30,22 @@ def intervals(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
             values = np.column_stack([ends, p, leave_one_out_range(means)]).tolist()
             names = ("ci_low", "ci_high", "p_value", "loo_low", "loo_high")
             exact = {"p_exact": is_exact(groups, settings.sign_flips)}
-            for row, own in zip(rows, values, strict=True):
-                yield row | exact | dict(zip(names, own, strict=True))
+            for row, figures in zip(rows, values, strict=True):
+                yield row | exact | dict(zip(names, figures, strict=True))
 
 
 def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
-    """Those with two groups or more. A large stage is read in runs of settings, to spare memory."""
-    own = "study = $study and stage = $stage and dataset = $dataset"
-    sql = f"from group_effect_lists where {own} and len(totals) > 1"
+    """Yields the contrasts with two groups or more. A large stage is read in parts, for memory."""
+    where = "study = $study and stage = $stage and dataset = $dataset"
+    sql = f"from group_effect_lists where {where} and len(totals) > 1"
     order = "order by len(totals), method, baseline, setting, metric"
-    sizes = warehouse.rows(f"from setting_sizes where {own} order by setting", **scope._asdict())
+    sizes = warehouse.rows(f"from setting_sizes where {where} order by setting", **scope._asdict())
     if sum(row["planned"] for row in sizes) <= _CELLS_AT_ONCE:
         yield from warehouse.stream(f"{sql} {order}", **scope._asdict())
         return
     # Every query reads all of the warehouse's facts, so there should be few.
     ends = accumulate(row["planned"] for row in sizes)
-    for _, run in groupby(zip(sizes, ends, strict=True), lambda each: each[1] // _CELLS_AT_ONCE):
+    for _, run in groupby(zip(sizes, ends, strict=True), lambda pair: pair[1] // _CELLS_AT_ONCE):
         settings = [row["setting"] for row, _ in run]
         some = f"{sql} and setting between $first and $last {order}"
         yield from warehouse.stream(some, first=settings[0], last=settings[-1], **scope._asdict())

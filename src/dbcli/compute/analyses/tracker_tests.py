@@ -27,8 +27,8 @@ def rank_tests(contrasts: Iterable[Row]) -> Iterator[Row]:
         runs = [row[side] and row[side]["ranked"] for side in ("own", "other")]
         if all(runs):
             recordings[tuple(row[name] for name in _CONTRAST)].append(tuple(map(np.array, runs)))
-    for contrast, own in sorted(recordings.items()):
-        p_value, _ = stratified_rank_test(own)  # type: ignore[arg-type]
+    for contrast, strata in sorted(recordings.items()):
+        p_value, _ = stratified_rank_test(strata)  # type: ignore[arg-type]
         yield dict(zip(_CONTRAST, contrast, strict=True), stage="tracking", p_value=p_value)
 
 

@@ -31,7 +31,7 @@ def drop_stale_statistics(registry: Registry) -> None:
 
 def update_statistics(registry: Registry) -> None:
     store = registry.store
-    stale = [scope for scope, each in registry.scopes.items() if each.analysed_digest is None]
+    stale = [scope for scope, state in registry.scopes.items() if state.analysed_digest is None]
     registry.stage_changes()
     studies = {name: registry.study(name) for name in {s.study for s in registry.scopes}}
     with threadpool_limits(1):  # The same digits on any number of cores.
@@ -61,11 +61,11 @@ def _update_draws(registry: Registry, replicates: dict[int, int]) -> None:
         store.delete("draws", {"seed": seed})
         for first in range(0, slots, LEAST_SLOTS) if count else ():
             assert count is not None
-            own = np.arange(first, min(first + LEAST_SLOTS, slots), dtype=np.int32)
+            batch = np.arange(first, min(first + LEAST_SLOTS, slots), dtype=np.int32)
             columns = {
-                "seed": np.full(len(own) * count, seed),
-                "replicate": np.tile(np.arange(count, dtype=np.int32), len(own)),
-                "slot": np.repeat(own, count),
-                "u": np.concatenate([slot_uniforms(seed, slot, count) for slot in own]),
+                "seed": np.full(len(batch) * count, seed),
+                "replicate": np.tile(np.arange(count, dtype=np.int32), len(batch)),
+                "slot": np.repeat(batch, count),
+                "u": np.concatenate([slot_uniforms(seed, slot, count) for slot in batch]),
             }
             store.append("draws", pa.table(columns))

@@ -46,11 +46,11 @@ class ArrayCache:
             if not self.read_only:
                 path.touch()
             return arrays
-        found = work()
+        computed = work()
         if self.has_room:
             with suppress(OSError):
-                self._write(path, found)
-        return found
+                self._write(path, computed)
+        return computed
 
     def _write(self, path: Path, arrays: Sequence[Array]) -> None:
         np.savez(content := io.BytesIO(), *arrays)

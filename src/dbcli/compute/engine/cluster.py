@@ -30,8 +30,8 @@ def _checked(expected: str, function: Any, *args: Any) -> Any:
     return function(*args)
 
 
-def _mismatch(worker: str, found: object, expected: str) -> str:
-    return f"{worker} has {found}, but this machine has {expected}; install the same versions."
+def _mismatch(worker: str, installed: object, expected: str) -> str:
+    return f"{worker} has {installed}, but this machine has {expected}; install the same versions."
 
 
 def _waiting(function: Any, *args: Any) -> Any:
@@ -104,9 +104,9 @@ class ClusterWorkers:
         if not self._client.nthreads():
             say("Waiting for a Dask worker to join.")
             self._client.wait_for_workers(1)
-        for worker, found in self._client.run(_software_or_absence()).items():
-            if found != software():
-                raise UserError(_mismatch(f"The Dask worker {worker}", found, software()))
+        for worker, installed in self._client.run(_software_or_absence()).items():
+            if installed != software():
+                raise UserError(_mismatch(f"The Dask worker {worker}", installed, software()))
 
     def _model_executor(self, tied: bool) -> Executor:
         """Without GPU workers, models stay on one worker while it lives, and load once."""

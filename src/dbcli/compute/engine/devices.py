@@ -80,8 +80,8 @@ def _tf32(allowed: bool) -> Iterator[None]:
             newer += [backends.mkldnn.conv, backends.mkldnn.rnn, backends.mkldnn.matmul]
             # A switch that is unset reads as the global one, and must be put back as unset.
             stack.enter_context(backends.flags(fp32_precision="none"))
-        for each in newer:
-            stack.callback(setattr, each, "fp32_precision", each.fp32_precision)
+        for switch in newer:
+            stack.callback(setattr, switch, "fp32_precision", switch.fp32_precision)
         with suppress(RuntimeError):
             stack.callback(torch.set_float32_matmul_precision, torch.get_float32_matmul_precision())
         for name, value in {
@@ -93,8 +93,8 @@ def _tf32(allowed: bool) -> Iterator[None]:
                 stack.callback(setattr, cudnn, name, getattr(cudnn, name))
             setattr(cudnn, name, value)
         torch.set_float32_matmul_precision("high" if allowed else "highest")
-        for each in newer:
-            each.fp32_precision = "tf32" if allowed else "ieee"
+        for switch in newer:
+            switch.fp32_precision = "tf32" if allowed else "ieee"
         yield
 
 

@@ -86,4 +86,4 @@ class Planner(ABC):
 
     def interdependent(self, scope: Scope, scopes: Collection[Scope]) -> set[Scope]:
         """The scopes whose results decide this one's follow-up, itself included."""
-        return {each for each in scopes if each[:2] == scope[:2]} if self.study_wide else {scope}
+        return {other for other in scopes if other[:2] == scope[:2]} if self.study_wide else {scope}

@@ -54,8 +54,8 @@ def write_first_round(
 def write_round(store: Store, scope: Scope, state: ScopeState, plan: Plan, follow_up: bool) -> bool:
     """Says whether the stored plan changed."""
     for table, rows in plan.tables.items():
-        own = {k: v for k, v in scope._asdict().items() if k in table_columns()[table]}
-        store.replace(table, rows, **own)
+        of_scope = {k: v for k, v in scope._asdict().items() if k in table_columns()[table]}
+        store.replace(table, rows, **of_scope)
     field = "follow_up_digest" if follow_up else "plan_digest"
     new = _digest(plan)
     if new == (getattr(state, field) or _EMPTY):
@@ -79,10 +79,10 @@ def _without_late_scorers(
         if obstacle(cell.method) and cell.scorer in plan.scorers:
             keys[cell.method, cell.scorer].add(cell.key)
     sql = "select key::varchar from results where key in (select unnest($keys::uuid[]))"
-    found = store.column(sql, keys=[key for own in keys.values() for key in own])
-    stored = {key.replace("-", "") for key in found}
-    started = {method for (method, _), own in keys.items() if own & stored}
-    late = [each for each, own in keys.items() if each[0] in started and not own & stored]
+    stored_uuids = store.column(sql, keys=[key for wanted in keys.values() for key in wanted])
+    stored = {key.replace("-", "") for key in stored_uuids}
+    started = {method for (method, _), wanted in keys.items() if wanted & stored}
+    late = [pair for pair, wanted in keys.items() if pair[0] in started and not wanted & stored]
     rows = [{"method": m, "measure": plan.scorers[s], "reason": obstacle(m)} for m, s in late]
     return _filtered(plan, lambda c: (c.method, c.scorer) not in late) if late else plan, rows
 

@@ -28,7 +28,7 @@ class RestoringQueue:
         self._slowest: dict[str, float] = {}
 
     def add(self, restoration: Restoration) -> None:
-        if all(each.key != restoration.key for each in self.running.values()):
+        if all(other.key != restoration.key for other in self.running.values()):
             self.waiting.setdefault(restoration.key, restoration)
 
     def finished(self, future: Future) -> Restoration:
@@ -40,16 +40,16 @@ class RestoringQueue:
         return restoration
 
     def hand_out(self) -> None:
-        """A model keeps the turn while it has frames, unless another's has waited longer."""
+        """Submits frames of one model at a time: the model whose frame has waited longest."""
         if not self.waiting:
             return
         label = next(iter(self.waiting.values())).label
-        busy = [each.label for each in self.running.values() if each.label not in self.overdue]
+        busy = [other.label for other in self.running.values() if other.label not in self.overdue]
         if set(busy) - {label}:
             return
         if not busy:
             self._since[label] = time.monotonic()
-        of_model = (each for each in self.waiting.values() if each.label == label)
+        of_model = (other for other in self.waiting.values() if other.label == label)
         offered = list(islice(of_model, _MOST_RUNNING - len(busy)))
         for restoration, future in zip(offered, self._restorer.submit(offered), strict=False):
             self.running[future] = self.waiting.pop(restoration.key)
@@ -62,7 +62,7 @@ class RestoringQueue:
             patience = max(PATIENCE_S, 5 * self._slowest.get(label, 0))
             if waited > patience and label not in self.overdue and not future.done():
                 self.overdue.add(label)
-                self.waiting = {k: each for k, each in self.waiting.items() if each.label != label}
+                self.waiting = {k: job for k, job in self.waiting.items() if job.label != label}
                 say(
                     f"The method {label} has not returned from {restoration.name} for "
                     f"{duration(waited)}; the other methods go on meanwhile."

@@ -137,7 +137,7 @@ class Runner:
             else:
                 kept.append(cell)
         opened.task = _with_cells(opened.task, kept)
-        opened.awaited = {key: each for key, each in opened.awaited.items() if key not in keys}
+        opened.awaited = {key: job for key, job in opened.awaited.items() if key not in keys}
         self._measure_if_ready(opened)
 
     def _arrived(self, restoration: Restoration, written: dict[str, int] | Failure) -> None:
@@ -163,7 +163,7 @@ class Runner:
 
     def _measured(self, opened: _Open, outcome: Outcome | Failure) -> float:
         self._open.remove(opened)
-        self._restored.shrink({key for each in self._open for key in each.frames})
+        self._restored.shrink({key for other in self._open for key in other.frames})
         if isinstance(outcome, Failure):
             failure, outcome = outcome, Outcome()
             outcome.failures.add(failure)
@@ -177,13 +177,15 @@ def _with_cells(task: PendingTask, cells: list[Cell]) -> PendingTask:
 
 
 def _labels(cell: Cell) -> Labels:
-    return Labels(each.label for _, method in cell.outputs[:1] for each in method.restorations())
+    return Labels(job.label for _, method in cell.outputs[:1] for job in method.restorations())
 
 
 def _needed(cells: Iterable[Cell]) -> Iterator[tuple[Restoration, int]]:
-    """Each with its frame's pixels, in the frames' order, which is the cheap one for a video."""
-    outputs = sorted((each for cell in cells for each in cell.outputs), key=lambda o: o[0].place)
-    return ((each, frame.pixels) for frame, method in outputs for each in method.restorations())
+    """Lists restorations with their pixel counts, in frame order, which is cheapest for video."""
+    outputs = sorted(
+        (output for cell in cells for output in cell.outputs), key=lambda o: o[0].place
+    )
+    return ((job, frame.pixels) for frame, method in outputs for job in method.restorations())
 
 
 def _result(future: Future) -> Any:

@@ -70,7 +70,7 @@ class Schedule:
             if scope not in final and not waiting & self._interdependent(scope)
         }
         self._further |= plans
-        return any([self._write_follow_up(*each) for each in plans.items()])  # noqa: C419
+        return any([self._write_follow_up(*scope_and_plan) for scope_and_plan in plans.items()])  # noqa: C419
 
     def mark_finished(self) -> None:
         pending = self._scopes_pending()
@@ -98,7 +98,7 @@ class Schedule:
     def pending_tasks(
         self, follow_up: bool, only: Collection[tuple[str, str]] | None = None
     ) -> Iterator[PendingTask]:
-        """A key that two tasks share goes to one of them. `only` has data sets and task names."""
+        """Yields tasks, giving a shared key to just one. `only` lists (data set, task name)."""
         plans = self._further if follow_up else self._first
         by_name: dict[tuple[str, str], list[Task]] = defaultdict(list)
         for scope in sorted(self._asked & plans.keys()):
@@ -111,8 +111,8 @@ class Schedule:
             wanted = {key.replace("-", "") for key in row["keys"]}
             cells: dict[str, Cell] = {}
             for task in tasks:
-                if own := [cell for cell in task.cells() if cell.key in wanted]:
-                    cells |= {cell.key: cell for cell in task.prepare(own)}
+                if pending := [cell for cell in task.cells() if cell.key in wanted]:
+                    cells |= {cell.key: cell for cell in task.prepare(pending)}
             if cells:
                 yield PendingTask(
                     row["dataset"], row["unit"], [*cells.values()], tasks[0].problem, row["cost_ms"]

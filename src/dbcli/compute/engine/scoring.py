@@ -36,9 +36,9 @@ def compute_cells(cells: Sequence[Cell], restored: Restored, cache: ArrayCache) 
     scorer = _Scorer(cells)
     for place, frame in sorted(frames.items()):
         reader = Reader()
-        for view, own in wanted[place].items():
-            with scorer.attempt(cell for each in own.values() for cell in each):
-                scorer.score(Scene(frame, view, reader, restored, cache), own)
+        for view, by_method in wanted[place].items():
+            with scorer.attempt(cell for of_method in by_method.values() for cell in of_method):
+                scorer.score(Scene(frame, view, reader, restored, cache), by_method)
     for cell in cells:
         if not cell.outputs:  # It works on stored results.
             scorer.finish(cell, "cpu")
@@ -69,11 +69,11 @@ class _Scorer:
         images = self._images(scene, wanted)
         while batch := list(islice(images, size)):
             by_measure: dict[Measure, list[tuple[Cell, Sample]]] = defaultdict(list)
-            for cell, sample in (each for image in batch for each in image):
+            for cell, sample in (pair for image in batch for pair in image):
                 if cell.key in self._kept:
                     by_measure[cell.scorer].append((cell, sample))
-            for measure, own in by_measure.items():
-                cells, samples = zip(*own, strict=True)
+            for measure, of_measure in by_measure.items():
+                cells, samples = zip(*of_measure, strict=True)
                 with self.attempt(cells):
                     kept = measure.add_all([self._kept[cell.key] for cell in cells], samples)
                     for cell, sample, value in zip(cells, samples, kept, strict=True):

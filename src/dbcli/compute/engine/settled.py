@@ -26,5 +26,5 @@ class SettledMark:
         commits.write_json(self._path, self._state())
 
     def _state(self) -> str:
-        parts = sorted(part.name for own in self._store.parts.values() for part in own)
+        parts = sorted(part.name for of_table in self._store.parts.values() for part in of_table)
         return digest(self._given, parts)

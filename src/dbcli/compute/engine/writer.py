@@ -23,7 +23,9 @@ class ResultWriter:
 
     def add(self, dataset: str, task: str, outcome: Outcome) -> None:
         results = [row | self._stamp for row in outcome.rows["results"]]
-        failures = [vars(each) | {"dataset": dataset, "unit": task} for each in outcome.failures]
+        failures = [
+            vars(failure) | {"dataset": dataset, "unit": task} for failure in outcome.failures
+        ]
         failures = [failure for failure in failures if failure not in self.failures]
         self._waiting.append(outcome.rows | {"results": results, "failures": failures})
         self.computed += len(results)

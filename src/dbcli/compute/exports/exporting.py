@@ -131,18 +131,18 @@ def _user_runs(warehouse: Snapshot, where: Row, methods: list[str]) -> Iterator[
 
 
 def export_frames(warehouse: Snapshot, out: Path, **wanted: Sequence[object]) -> Iterator[Path]:
-    """Write the frames that methods are given, named as their outputs must be. Gives folders."""
+    """Write the frames that methods are given, named like their outputs. Yields the folders."""
     rows = warehouse.rows(
         "select dataset, item_id, root from sequences join datasets using (dataset) order by all"
     )
     if not rows:
         raise UserError("No recording is registered; add one with `dbcli compute --data`.")
     for dataset, alike in groupby(_chosen(warehouse, rows, **wanted), lambda row: row["dataset"]):
-        own = {row["item_id"]: row for row in alike}
-        root = warehouse.root / next(iter(own.values()))["root"]
+        by_item = {row["item_id"]: row for row in alike}
+        root = warehouse.root / next(iter(by_item.values()))["root"]
         folder, prefix = out / file_name(dataset), f"{named_as(warehouse, dataset)}/"
         for clip in read_clips(warehouse, dataset, root):
-            if clip.group_id not in own:
+            if clip.group_id not in by_item:
                 continue
             if clip.problem:
                 raise UserError(clip.problem)
@@ -182,7 +182,7 @@ def export_runs(
     roots = {row["dataset"]: warehouse.root / row["root"] for row in rows}
     rows = _chosen(warehouse, rows, study=[study], **wanted)
     settings, shared = Study.model_validate_json(rows[0]["config"]), Memo()
-    rigs, found = {}, []
+    rigs, candidates = {}, []
     for dataset in {row["dataset"] for row in rows if layout == "euroc"}:
         rigs[dataset] = read_rigs(warehouse, dataset, roots[dataset], FileIndex())
         say_what_rigs_lack(dataset, rigs[dataset])
@@ -202,15 +202,17 @@ def export_runs(
         if layout == "euroc":
             form = _euroc_layout(clip, rigs[row["dataset"]])
         frames = form.frames(tracked)
-        for each in streams(shared(scope, partial(all_variants, context)), tracked):
-            stored = each.label == "sharp" or isinstance(each.on(tracked[0])[0], FromFile)
+        for stream in streams(shared(scope, partial(all_variants, context)), tracked):
+            stored = stream.label == "sharp" or isinstance(stream.on(tracked[0])[0], FromFile)
             if stored and frames[-1].group_id != clip.group_id:
-                say(f"{row['dataset']}: {each.label} has no frames of the second camera to write.")
+                say(
+                    f"{row['dataset']}: {stream.label} has no frames of the second camera to write."
+                )
                 continue
-            found.append(
-                row | {"method": each.label, "variant": each, "frames": frames, "layout": form}
+            candidates.append(
+                row | {"method": stream.label, "variant": stream, "frames": frames, "layout": form}
             )
-    chosen = _chosen(warehouse, found, method=methods)
+    chosen = _chosen(warehouse, candidates, method=methods)
     labels = [(row["dataset"], row["method"]) for row in chosen]
     with outputs_on_demand(warehouse, device, labels) as output_of:
         for row in chosen:
@@ -273,7 +275,7 @@ def _chosen(warehouse: Snapshot, rows: list[Row], **wanted: Sequence[object]) ->
     for column, values in wanted.items():
         known = {name for row in rows for name in names(row, column)}
         for value in set(values) - known:
-            hint = suggestion(str(value), [str(each) for each in known - {None}])
+            hint = suggestion(str(value), [str(name) for name in known - {None}])
             noun = _NOUNS.get(column, column)
             raise UserError(f"There is nothing to export for the {noun} '{value}'; {hint}")
         rows = [row for row in rows if not values or names(row, column) & {*values}]

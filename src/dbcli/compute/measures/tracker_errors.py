@@ -147,7 +147,7 @@ class TrackerErrors(Measure):
 
         def misfit(convention: Convention) -> float:
             poses = to_matrices(convention.to_camera(rows[::every]))
-            return min(stamped.step_misfit(poses, each) for each in truths)
+            return min(stamped.step_misfit(poses, candidate) for candidate in truths)
 
         now = Convention.of(self.options, self.declared)
         if (as_read := misfit(now)) < _UNFITTING:

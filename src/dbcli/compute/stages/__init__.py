@@ -12,5 +12,5 @@ from dbcli.manifests.study import STAGES
 
 @cache
 def planners() -> dict[str, Planner]:
-    own = {name: module.PLANNER for name, module in modules(__name__, "PLANNER").items()}
-    return dict.fromkeys(STAGES, PairStage()) | own
+    special = {name: module.PLANNER for name, module in modules(__name__, "PLANNER").items()}
+    return dict.fromkeys(STAGES, PairStage()) | special

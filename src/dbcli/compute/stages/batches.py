@@ -41,16 +41,16 @@ Batches = dict[str, list[Scored]]
 
 
 def batches(context: Context) -> Batches:
-    """Of the scope's data set."""
+    """Cuts the scope's data set into batches, once for all stages of a study."""
 
     def cut() -> Batches:
-        found: Batches = {}
+        by_name: Batches = {}
         for clip in context.clips():
             if clip.frames and clip.frames[0].time_s is not None:
-                found |= _of_recording(clip, _stretch_rows(context, clip))
+                by_name |= _of_recording(clip, _stretch_rows(context, clip))
             else:
-                found |= _of_pairs(clip)
-        return found
+                by_name |= _of_pairs(clip)
+        return by_name
 
     return context.shared(("batches", context.scope.study, context.scope.dataset), cut)
 
@@ -89,11 +89,11 @@ def following(clip: Clip, frame: Frame) -> Frame | None:
 
 
 def _of_pairs(clip: Clip) -> Batches:
-    found = {frame.item_id: [Scored(frame)] for frame in clip.frames if frame.problem}
+    by_name = {frame.item_id: [Scored(frame)] for frame in clip.frames if frame.problem}
     for batch in chained([frame for frame in clip.frames if not (frame.problem or frame.trimmed)]):
         ends = dict.fromkeys([batch[0].frame.item_id, batch[-1].frame.item_id])
-        found[" to ".join(ends)] = batch
-    return found
+        by_name[" to ".join(ends)] = batch
+    return by_name
 
 
 def _stretch_rows(context: Context, clip: Clip) -> dict[int, Row]:

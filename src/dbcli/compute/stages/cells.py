@@ -22,16 +22,16 @@ class NamedMeasure(NamedTuple):
 
 def stage_measures(context: Context) -> list[NamedMeasure]:
     return [
-        NamedMeasure(name, *each)
+        NamedMeasure(name, *measure)
         for name in context.stage.measures
-        for each in measure_modules()[name].measures(context)
+        for measure in measure_modules()[name].measures(context)
     ]
 
 
 def unmet_needs(measures: Iterable[NamedMeasure], clips: Iterable[Clip]) -> dict[str, str]:
     """The measures that none of these clips allows, each with the reason."""
     has = frozenset[str]().union(*(frame.has for clip in clips for frame in clip.frames[:1]))
-    lacking = {each.name: " or ".join(sorted(each.scorer.needs - has)) for each in measures}
+    lacking = {named.name: " or ".join(sorted(named.scorer.needs - has)) for named in measures}
     return {name: f"the data has no {what}" for name, what in lacking.items() if what}
 
 
@@ -52,19 +52,19 @@ class Cells:
         special: str = PRIMARY,
         view: View | None = None,
     ):
-        """`special` is the setting that names how the methods differ. A measure's own is added."""
+        """`special` names how the methods differ. Each measure's setting is appended to it."""
         view = view or context.view
         grey = replace(view, colour=False)
-        self._views = [view if each.scorer.sees_colour else grey for each in measures]
+        self._views = [view if measure.scorer.sees_colour else grey for measure in measures]
         self._measures = [
-            each._replace(setting=_joined(special, each.setting)) for each in measures
+            measure._replace(setting=_joined(special, measure.setting)) for measure in measures
         ]
         self._variants = [
             (
                 variant,
                 [
-                    context.digest(view, variant.settings, each.scorer)
-                    for view, each in zip(self._views, measures, strict=True)
+                    context.digest(view, variant.settings, measure.scorer)
+                    for view, measure in zip(self._views, measures, strict=True)
                 ],
             )
             for variant in variants
@@ -87,24 +87,24 @@ class Cells:
         sizes = [_megapixels(frame, view) for view in self._views]
         # The digests of the frames that each measure reads, or None where it cannot run.
         read = [
-            _inputs(each.scorer, frame, later) if each.scorer.needs <= has else None
-            for each in self._measures
+            _inputs(measure.scorer, frame, later) if measure.scorer.needs <= has else None
+            for measure in self._measures
         ]
         for variant, digests in self._variants:
             if variant.label.lower() in without:
                 continue
-            methods, own = zip(*map(variant.on, (frame, *later)), strict=True)
+            methods, output_digests = zip(*map(variant.on, (frame, *later)), strict=True)
             outputs = tuple(zip((frame, *later), methods, strict=True))
             restoring_ms = (variant.settings or Method).cost_ms / max(len(digests), 1)
-            each = zip(self._measures, self._views, sizes, digests, read, strict=True)
-            for named, view, megapixels, digest, inputs in each:
+            per_measure = zip(self._measures, self._views, sizes, digests, read, strict=True)
+            for named, view, megapixels, digest, inputs in per_measure:
                 if inputs is None:
                     continue
                 scorer = named.scorer
                 if frame.shares_reference and scorer.ignores_input and variant.label == "sharp":
                     read_alone = [variant.keyed(one) for one in (frame, *later)[: len(inputs)]]
                     inputs = [one.digest_with(scorer.needs) for one in read_alone]
-                key = result_key(":".join([*inputs, *own[: len(inputs)]]), digest)
+                key = result_key(":".join([*inputs, *output_digests[: len(inputs)]]), digest)
                 if scorer.can_give(key):
                     labels = variant.label, variant.seed, named.setting, named.name, part
                     cost_ms = (scorer.cost_ms + restoring_ms) * megapixels
@@ -119,8 +119,8 @@ def _megapixels(frame: Frame, view: View) -> float:
 def _inputs(scorer: Measure, frame: Frame, later: Sequence[Frame]) -> list[str] | None:
     if not scorer.across_frames:
         return [frame.digest_with(scorer.needs)]
-    return [each.digest_with(scorer.needs) for each in (frame, *later)] if later else None
+    return [one.digest_with(scorer.needs) for one in (frame, *later)] if later else None
 
 
 def _joined(*settings: str) -> str:
-    return ",".join(each for each in settings if each != PRIMARY) or PRIMARY
+    return ",".join(setting for setting in settings if setting != PRIMARY) or PRIMARY

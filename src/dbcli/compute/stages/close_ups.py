@@ -27,16 +27,16 @@ class _Both(Method):
     from_user = True
 
     def restorations(self) -> Sequence[Restoration]:
-        return [each for method in self.methods for each in method.restorations()]
+        return [restoration for method in self.methods for restoration in method.restorations()]
 
     def output(self, scene: Scene) -> Output:
         outputs = [method.output(scene) for method in self.methods]
-        return Output(self, lambda: np.stack([each.make() for each in outputs]), spent_ms=None)
+        return Output(self, lambda: np.stack([output.make() for output in outputs]), spent_ms=None)
 
 
 def both(variants: Sequence[Variant]) -> ForFrame:
     def for_frame(frame: Frame) -> tuple[Method, str]:
-        methods, digests = zip(*(each.on(frame) for each in variants), strict=True)
+        methods, digests = zip(*(variant.on(frame) for variant in variants), strict=True)
         return _Both(methods), "|".join(digests)
 
     return for_frame

@@ -29,9 +29,9 @@ Matching = Callable[[Row], tuple[Measure, Sequence[Frame]]]
 
 
 def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
-    variants = {each.label: each for each in all_variants(context) if each.seed is None}
-    own = [label for label, each in variants.items() if each.settings is None]
-    shown = [(row, matching) for row in _compared(context, own)]
+    variants = {variant.label: variant for variant in all_variants(context) if variant.seed is None}
+    users_methods = [label for label, variant in variants.items() if variant.settings is None]
+    shown = [(row, matching) for row in _compared(context, users_methods)]
     others = context.rows(f"from pictured_frames where {_OF_SCOPE} order by all")
     shown += [(row, None) for row in others if row["method"] in variants]
     frames = {

@@ -73,7 +73,7 @@ class _OdometryCells:
         variants = all_variants(context)
         # Frames without a reference are only tracked.
         referenced = any(f.reference for clip in context.clips() for f in clip.frames[:1])
-        scored = [each for each in variants if referenced and each.label != "sharp"]
+        scored = [variant for variant in variants if referenced and variant.label != "sharp"]
         self._scored = Cells(context, scored, stage_measures(context))
         self._tracked = [
             (variant, tracker, context.digest(variant.settings, tracker))
@@ -95,8 +95,8 @@ class _OdometryCells:
 
     def _steps(self, clip: Clip, frames: Sequence[Frame], stepwise: bool) -> Iterator[Cell]:
         of_input, of_sharp = (
-            digest([_what_is_tracked(frame) for frame in own], clip.problem)
-            for own in (frames, map(Frame.unexposed, frames))
+            digest([_what_is_tracked(frame) for frame in version], clip.problem)
+            for version in (frames, map(Frame.unexposed, frames))
         )
         first, megapixels = frames[0].place if frames else 0, sum(f.pixels for f in frames) / 1e6
         for variant, tracker, computation in self._tracked:
@@ -104,7 +104,7 @@ class _OdometryCells:
                 continue
             methods = [variant.on(frame) for frame in frames]
             inputs = of_sharp if variant.label == "sharp" else of_input
-            key = result_key(":".join([inputs, *(own for _, own in methods)]), computation)
+            key = result_key(":".join([inputs, *(output for _, output in methods)]), computation)
             # A user's method may have failed by chance, so frames that fell back are tried again.
             while variant.settings is None and key in self._fell_back:
                 key = result_key(key, "again")
@@ -163,8 +163,8 @@ def _with_steps(context: Context, clip: Clip, method: str, cells: list[Cell]) ->
     def filled(cell: Cell) -> Cell:
         scorer = cell.scorer
         assert isinstance(scorer, TrajectoryErrors)
-        own = steps()[cell.seed, scorer.detector]
-        return cell._replace(scorer=replace(scorer, steps=own, truth=truth))
+        of_run = steps()[cell.seed, scorer.detector]
+        return cell._replace(scorer=replace(scorer, steps=of_run, truth=truth))
 
     return list(map(filled, cells))
 

@@ -28,12 +28,12 @@ class ErrorPicture(Measure):
             for image in (sample.image, sample.scene.reference)
         )
         # The error is taken before scaling down, which would average the ringing away.
-        own = {
+        details = {
             "detail": jpeg(centre_crop(output, _DETAIL_PX), quality=95),
             "reference_detail": jpeg(centre_crop(sharp, _DETAIL_PX), quality=95),
             "error_map": jpeg(np.minimum(np.abs(output - sharp) / _ERROR_RANGE, 1), quality=90),
         }
-        return Rows("pictures", [_thumbnails(output, sharp) | own])
+        return Rows("pictures", [_thumbnails(output, sharp) | details])
 
 
 @keyed("PairMatches", "matcher")
@@ -59,9 +59,9 @@ class AnchoredMatches(Measure):
 def _judged_matches(points: tuple[Array, Array], verdicts: tuple[Array, Array]) -> Result:
     """Correct and wrong matches are thinned out alike, so that their proportion shows."""
     ends = np.hstack(points).astype(float).round(1)
-    counts = [int(each.sum()) for each in verdicts]
+    counts = [int(mask.sum()) for mask in verdicts]
     every = max(1, -(-sum(counts) // _MOST_MATCHES))
-    drawn = [ends[each][::every].ravel().tolist() for each in verdicts]
+    drawn = [ends[mask][::every].ravel().tolist() for mask in verdicts]
     columns = "n_correct", "n_wrong", "inlier_points", "wrong_points"
     return Rows("pictures", [dict(zip(columns, [*counts, *drawn], strict=True))])
 

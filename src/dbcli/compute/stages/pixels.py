@@ -17,11 +17,11 @@ class PixelStage(Planner):
     def first_round(self, context: Context) -> Plan:
         # The views take the name `aligned` to mean that the answer rests on it.
         measures = [
-            each._replace(name="also_aligned") if each.name == "aligned" else each
-            for each in stage_measures(context)
+            named._replace(name="also_aligned") if named.name == "aligned" else named
+            for named in stage_measures(context)
         ]
         if context.view.colour and is_unaligned(context):
-            measures = [each for each in measures if each.name != "also_aligned"]
+            measures = [named for named in measures if named.name != "also_aligned"]
             measures.append(NamedMeasure("aligned", PRIMARY, aligned_for(context)))
         return question_plan(context, measures)
 

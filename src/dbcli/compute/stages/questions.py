@@ -29,11 +29,11 @@ def question_plan(
 ) -> Plan:
     variants = all_variants(context)
     measures = [*measures, *(NamedMeasure(name, PRIMARY, m) for name, m in user_measures(context))]
-    labels = {each.label for each in variants}
+    labels = {variant.label for variant in variants}
     # A method leaves this list in the first run that can score all of its frames.
     sampled = [m for m in sampled_methods(context) if not (m in labels and context.can_restore(m))]
-    current = [each for each in variants if each.label not in sampled]
-    kept = [each for each in variants if each.label in sampled]
+    current = [variant for variant in variants if variant.label not in sampled]
+    kept = [variant for variant in variants if variant.label in sampled]
     wanted = [Cells(context, current, measures), _likeness(context, current)]
     wanted_of_kept = [Cells(context, kept, measures)]
     tables = {"sampled_methods": [{"method": method} for method in sampled]}
@@ -57,19 +57,19 @@ def question_plan(
 
 def scored_pairs(context: Context) -> Iterator[tuple[str, Scored]]:
     """Each pair of the stage's sample, with the name of its task."""
-    every = (each for batch in batches(context).values() for each in batch)
+    every = (scored for batch in batches(context).values() for scored in batch)
     if context.stage.sample == "all":
-        return ((task_name(context, each.frame), each) for each in every)
+        return ((task_name(context, scored.frame), scored) for scored in every)
     members = choose_pairs(context).splits
     return (
-        (task_name(context, each.frame), each._replace(partners=each.partners[:1]))
-        for each in every
-        if each.frame.item_id in members
+        (task_name(context, scored.frame), scored._replace(partners=scored.partners[:1]))
+        for scored in every
+        if scored.frame.item_id in members
     )
 
 
 def _likeness(context: Context, variants: Sequence[Variant]) -> Cells:
-    outputs = [each for each in variants if each.label not in ("blur", "sharp", "placebo")]
+    outputs = [variant for variant in variants if variant.label not in ("blur", "sharp", "placebo")]
     named = NamedMeasure("likeness", PRIMARY, Likeness())
     return Cells(context, outputs, [named], view=View(colour=True))
 
@@ -79,7 +79,7 @@ def _of_input(context: Context, variants: Sequence[Variant], sampled: bool) -> C
     measures = [NamedMeasure("motion", PRIMARY, m) for m in motion_measures(context, sampled)]
     if context.scope.stage == "two_view" and not sampled:
         measures.append(NamedMeasure("blur_effect", PRIMARY, BlurEffect()))
-    return Cells(context, [each for each in variants if each.label == "blur"], measures)
+    return Cells(context, [variant for variant in variants if variant.label == "blur"], measures)
 
 
 def _recording_tasks(named: Batches, wanted: Sequence[Cells], later: Later) -> Iterator[Task]:
@@ -101,5 +101,5 @@ def _cells(
     batch: Sequence[Scored], wanted: Sequence[Cells], later: Later, without: Sequence[str]
 ) -> Iterator[Cell]:
     for scored in batch:
-        for each in wanted:
-            yield from each.on(scored.frame, scored.part, without, later(scored))
+        for cells in wanted:
+            yield from cells.on(scored.frame, scored.part, without, later(scored))

@@ -14,7 +14,7 @@ from dbcli.ingest.clips import Frame
 
 class RestorationStage(PairStage):
     def follow_up(self, context: Context) -> Plan:
-        variants = {(each.label, each.seed): each for each in all_variants(context)}
+        variants = {(variant.label, variant.seed): variant for variant in all_variants(context)}
         picture = NamedMeasure("pictures", PRIMARY, ErrorPicture())
         pairs = {pair.item_id: pair for pair in pairs_of(context)}
         sql = "from error_examples where study = $study and dataset = $dataset order by method"

@@ -32,6 +32,6 @@ def sequence_task(clip: Clip, name: str, frames: Sequence[Frame], cells: CellsOf
 
 
 def scored_frames(clip: Clip, frames: Sequence[Frame], every: int) -> list[Frame]:
-    """Those of a task's frames that are scored singly. A shared frame goes to the later task."""
-    own = frames if not frames or frames[-1] is clip.frames[-1] else frames[:-1]
-    return [frame for frame in own if frame.place % every == 0]
+    """Picks a task's frames to score singly. A frame in two tasks is scored by the later one."""
+    unshared = frames if not frames or frames[-1] is clip.frames[-1] else frames[:-1]
+    return [frame for frame in unshared if frame.place % every == 0]

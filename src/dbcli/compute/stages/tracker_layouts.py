@@ -31,7 +31,7 @@ def with_rig_files(context: Context, task: Task) -> Task:
     def prepare(cells: list[Cell]) -> list[Cell]:
         sql = "select files from rigs where dataset = $dataset and item_id = $item"
         scorers = (cell.scorer for cell in cells if isinstance(cell.scorer, CommandRun))
-        for layout in {each.layout for each in scorers}:
+        for layout in {scorer.layout for scorer in scorers}:
             if isinstance(layout, EurocLayout):
                 [layout.files] = context.warehouse.column(
                     sql, dataset=context.scope.dataset, item=task.item_id

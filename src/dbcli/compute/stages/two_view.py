@@ -30,9 +30,9 @@ class TwoViewStage(Planner):
         measures = stage_measures(context)
         added = context.rows("from matchers where study = $study")
         scorers = {
-            each.scorer: f"{name}_{each.name}"
-            for each in measures
-            if added and (name := getattr(each.scorer, "name", None))
+            named.scorer: f"{name}_{named.name}"
+            for named in measures
+            if added and (name := getattr(named.scorer, "name", None))
         }
         plan = question_plan(context, measures, lambda scored: scored.partners)
         return replace(plan, scorers=scorers)

@@ -42,12 +42,14 @@ def tracker_kinds() -> list[str]:
 
 
 def tracker_labels() -> dict[str, str]:
-    found = modules(__name__, "trackers").values()
-    return {name: label for module in found for name, label in module.labels().items()}
+    sources = modules(__name__, "trackers").values()
+    return {name: label for module in sources for name, label in module.labels().items()}
 
 
 def study_trackers(context: Context) -> list[Tracker]:
-    found = modules(__name__, "trackers")
+    by_kind = modules(__name__, "trackers")
     return [
-        each for kind in context.study.odometry.trackers for each in found[kind].trackers(context)
+        tracker
+        for kind in context.study.odometry.trackers
+        for tracker in by_kind[kind].trackers(context)
     ]

@@ -40,12 +40,12 @@ _NO_ROOM = re.compile("(?i)no space left on|not enough space on|disk quota excee
 
 
 def placeholders(arguments: Sequence[str]) -> set[str]:
-    return {name for each in arguments for name in _PLACEHOLDER.findall(each)}
+    return {name for word in arguments for name in _PLACEHOLDER.findall(word)}
 
 
 def _other_stamps(command: UserCode) -> dict[str, str]:
-    """Those of the paths that it may write: no script, and no file that it was given to read."""
-    given = {option_and_value(each)[1] for each in command.arguments}
+    """Stamps the paths that the command may write, leaving out its scripts and input files."""
+    given = {option_and_value(word)[1] for word in command.arguments}
     used = used_by_command(command.arguments, command.folder or Path.cwd())
     values = given | {str(file) for file in used if file.suffix not in SCRIPTS}
     values -= given & command.files.keys()
@@ -54,7 +54,7 @@ def _other_stamps(command: UserCode) -> dict[str, str]:
 
 def filled(command: UserCode, values: Mapping[str, object]) -> list[str]:
     """Each value stays within its argument, and is not searched for placeholders itself."""
-    return [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), each) for each in command.arguments]
+    return [_PLACEHOLDER.sub(lambda m: str(values[m[1]]), word) for word in command.arguments]
 
 
 @dataclass

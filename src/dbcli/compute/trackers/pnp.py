@@ -69,8 +69,8 @@ def labels() -> dict[str, str]:
 
 def trackers(context: Context) -> list[Pnp]:
     features = context.study.features
-    own = context.study.odometry.model_dump(exclude={"score_every", "trackers"})
+    settings = context.study.odometry.model_dump(exclude={"score_every", "trackers"})
     return [
-        Pnp(name, features.cap, features.ratio, **own, finder=matcher_named(name, context))
+        Pnp(name, features.cap, features.ratio, **settings, finder=matcher_named(name, context))
         for name in features.detectors
     ]

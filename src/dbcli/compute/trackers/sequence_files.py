@@ -81,11 +81,11 @@ def text_files(frames: Sequence[Frame]) -> Files:
             for frame, depth in zip(deep, depths, strict=True)
         ]
     if camera := frames[0].camera:
-        texts["calibration.txt"] = [" ".join(str(float(each)) for each in camera)]
+        texts["calibration.txt"] = [" ".join(str(float(value)) for value in camera)]
     if lens := frames[0].lens:
         texts["distortion.txt"] = [" ".join(map(str, (lens.model, *lens.coefficients)))]
     for name, lines in texts.items():
-        yield name, "".join(f"{each}\n" for each in lines).encode()
+        yield name, "".join(f"{text}\n" for text in lines).encode()
 
 
 def _depth_name(frame: Frame) -> str:

@@ -82,31 +82,31 @@ def list_topics(path: Path) -> dict[str, Any]:
 
     Each link of /tf counts as a topic of poses.
     """
-    found: dict[str, Any] = {}
+    topics: dict[str, Any] = {}
     with _opened(path) as bag:
         for topic, kind, *_ in sorted(bag.channels):
-            if topic in found or kind not in (*ros.IMAGES, *ros.CAMERAS, *ros.POSES):
+            if topic in topics or kind not in (*ros.IMAGES, *ros.CAMERAS, *ros.POSES):
                 continue
             first = next(_messages(bag, topic))[1]
-            found[topic] = {"type": kind, "frame": ros.frame_of(first)}
+            topics[topic] = {"type": kind, "frame": ros.frame_of(first)}
             if kind in ros.IMAGES:
-                found[topic]["encoding"] = ros.encoding_of(first)
-                found[topic]["depth_unit_m"] = getattr(first, "depth_units", None)
+                topics[topic]["encoding"] = ros.encoding_of(first)
+                topics[topic]["depth_unit_m"] = getattr(first, "depth_units", None)
             elif kind in ros.CAMERAS:
-                found[topic]["camera"] = ros.camera_fields(first)
+                topics[topic]["camera"] = ros.camera_fields(first)
             else:
-                found[topic]["frame"] = getattr(first, "child_frame_id", "").lstrip("/")
+                topics[topic]["frame"] = getattr(first, "child_frame_id", "").lstrip("/")
         for _, message in islice(_messages(bag, _TF), _TF_MESSAGES):
             for link in message.transforms:
                 child = link.child_frame_id.lstrip("/")
-                found[_link_name(link)] = {"type": ros.TRANSFORM, "frame": child}
+                topics[_link_name(link)] = {"type": ros.TRANSFORM, "frame": child}
         static = {
-            each.child_frame_id.lstrip("/"): [ros.frame_of(each), ros.pose_of(each)]
+            transform.child_frame_id.lstrip("/"): [ros.frame_of(transform), ros.pose_of(transform)]
             for _, message in _messages(bag, _STATIC)
-            for each in message.transforms
+            for transform in message.transforms
         }
         span_ns = [bag.files[0].span_ns[0], max(file.span_ns[1] for file in bag.files)]
-        return {"topics": found, "static": static, "span_ns": span_ns}
+        return {"topics": topics, "static": static, "span_ns": span_ns}
 
 
 def list_images(path: Path, topic: str) -> list[list[Any]]:
@@ -130,7 +130,7 @@ def read_poses(path: Path, topic: str) -> Array:
     with _opened(path) as bag:
         poses = _messages(bag, topic)
         if topic.startswith(f"{_TF}:"):
-            links = ((at, link) for at, each in _messages(bag, _TF) for link in each.transforms)
+            links = ((at, link) for at, tf in _messages(bag, _TF) for link in tf.transforms)
             poses = ((logged, link) for logged, link in links if _link_name(link) == topic)
         rows = [
             [(ros.stamp_ns(message) or logged) / 10**9, *ros.pose_of(message)]

@@ -56,7 +56,7 @@ def _open_ros1(path: Path, stack: ExitStack) -> BagFile:
     reader = stack.enter_context(Reader(path))
 
     def messages(topic: str, start: int) -> Iterable[tuple[int, bytes]]:
-        connections = [each for each in reader.connections if each.topic == topic]
+        connections = [connection for connection in reader.connections if connection.topic == topic]
         return (record[1:] for record in reader.messages(connections, start=start))
 
     channels = [Channel(c.topic, c.msgtype, "ros1", c.msgcount) for c in reader.connections]

@@ -130,9 +130,9 @@ def _scan(path: Path) -> dict[str, Any]:
                 if frame.is_corrupt or packet.is_corrupt:
                     raise _damaged(path)
                 _refuse_other_pictures(frame, stream, path)
-                own = f"{len(frames)},{'' if frame.pts is None else frame.pts}"
-                key = own if frame.key_frame else key
-                frames.append((f"video {own},{key} 0", _digest(frame)))
+                position = f"{len(frames)},{'' if frame.pts is None else frame.pts}"
+                key = position if frame.key_frame else key
+                frames.append((f"video {position},{key} 0", _digest(frame)))
                 stamps.append(frame.pts)
                 first = [*first, frame][:END_FRAMES]
                 last.appendleft(frame)
@@ -245,7 +245,7 @@ def _pixels(frame: "VideoFrame") -> Array:
     """Upright RGB, by the matrix and the range that the video declares."""
     from av.video.reformatter import Interpolation as How
 
-    deep = max(each.bits for each in frame.format.components) > 8
+    deep = max(component.bits for component in frame.format.components) > 8
     exact = How.BICUBIC | How.ACCURATE_RND | How.FULL_CHR_H_INT | How.BITEXACT
     # FFmpeg's way from grey to RGB is not exact.
     grey = frame.format.name.startswith("gray")

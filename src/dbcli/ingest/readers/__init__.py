@@ -74,8 +74,8 @@ def scan_rigs(path: Path, names: Collection[str], query: Query) -> list[Row]:
 
 
 def _readers() -> list[ModuleType]:
-    found = modules(__name__, "read") | modules(__name__, "find")
-    return sorted(found.values(), key=lambda reader: getattr(reader, "ORDER", 0))
+    by_name = modules(__name__, "read") | modules(__name__, "find")
+    return sorted(by_name.values(), key=lambda reader: getattr(reader, "ORDER", 0))
 
 
 def _references(query: Query) -> Others:
@@ -92,7 +92,7 @@ def _references(query: Query) -> Others:
 
 def _seen(root: Path) -> str:
     """Two levels of folders, and the kinds of file at the top."""
-    folders = [inner for each in subfolders(root) for inner in subfolders(each)[:4] or [each]]
+    folders = [inner for outer in subfolders(root) for inner in subfolders(outer)[:4] or [outer]]
     names = [f"{folder.relative_to(root).as_posix()}/" for folder in folders]
     files = (file for file in root.iterdir() if file.is_file() and not is_litter(file.name))
     kinds = Counter(file.suffix.lower() or "other" for file in files)

@@ -61,8 +61,8 @@ class _Image(NamedTuple):
 
 def find(path: Path, query: Query) -> list[Place]:
     """A ROS 2 bag is a folder with metadata.yaml, which names its files."""
-    found = (f for f in find_files(path, _SUFFIXES, 3) if f.suffix != ".zstd" or _in_folder(f))
-    bags = dict.fromkeys(f.parent if f != path and _in_folder(f) else f for f in found)
+    files = (f for f in find_files(path, _SUFFIXES, 3) if f.suffix != ".zstd" or _in_folder(f))
+    bags = dict.fromkeys(f.parent if f != path and _in_folder(f) else f for f in files)
     runs: list[list[Path]] = []
     for bag in bags:
         if runs and _goes_on(runs[-1][-1], bag, query):
@@ -168,8 +168,8 @@ def _goes_on(before: Path, bag: Path, query: Query) -> bool:
         return False
     if _series(before) != _series(bag):
         return False
-    with suppress(UserError):  # Its own recording reports that.
-        (began, end), (start, _) = (_contents(each, query)["span_ns"] for each in (before, bag))
+    with suppress(UserError):  # The error is reported when that bag is read as a recording.
+        (began, end), (start, _) = (_contents(part, query)["span_ns"] for part in (before, bag))
         return bool(began < start and abs(start - end) < _SEAM_NS)
     return False
 

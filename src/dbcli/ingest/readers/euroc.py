@@ -31,9 +31,11 @@ _TRUTHS = ("state_groundtruth_estimate0", "mocap0", "vicon0")
 def find(path: Path, query: Query) -> list[Place]:
     def named(sensors: Path) -> Place:
         """The folder around `mav0` has the sequence's name."""
-        own = Place.of_folder(sensors)
+        place = Place.of_folder(sensors)
         return (
-            own._replace(name=Place.of_folder(sensors.parent).name) if own.name == "mav0" else own
+            place._replace(name=Place.of_folder(sensors.parent).name)
+            if place.name == "mav0"
+            else place
         )
 
     return list(map(named, find_folders(path, lambda folder: bool(_cameras(folder)), levels=3)))
@@ -79,16 +81,16 @@ def _stream(camera: Path) -> Stream:
 
 
 def _cameras(folder: Path) -> list[str]:
-    found = subfolders(folder) if folder.is_dir() else []
-    return [f.name for f in found if f.name.startswith("cam") and (f / "data.csv").is_file()]
+    inner = subfolders(folder) if folder.is_dir() else []
+    return [f.name for f in inner if f.name.startswith("cam") and (f / "data.csv").is_file()]
 
 
 def _truth(sensors: Path, camera: Calibration) -> Truth | None:
     """The poses are those of a sensor, which has its own place on the body, as the camera has."""
     for folder in (sensors / name for name in _TRUTHS):
         if (folder / "data.csv").is_file():
-            own = read_mount(file) if (file := folder / "sensor.yaml").is_file() else None
-            body = None if own is None else np.linalg.inv(own)
+            sensor_mount = read_mount(file) if (file := folder / "sensor.yaml").is_file() else None
+            body = None if sensor_mount is None else np.linalg.inv(sensor_mount)
             files = (folder / "data.csv",)
             return Truth(files, "euroc", mount=camera.mount, body=body, shift_s=camera.shift_s)
     return None

@@ -37,7 +37,7 @@ def find(path: Path, query: Query) -> list[Place]:
     if not images_in(path):
         # Such folders may as well be the two sides of pairs, under names that are not known.
         wanted = query.options.fps or query.sharp
-        folders = find_folders(path, lambda each: bool(images_in(each))) if wanted else []
+        folders = find_folders(path, lambda folder: bool(images_in(folder))) if wanted else []
         refuse_both_sides(path, folders, query)
     else:
         folders = [] if any(map(find_images, subfolders(path))) else [path]
@@ -67,15 +67,15 @@ def describe(place: Place, query: Query) -> Footage:
 
 
 def _numbers(folder: Path) -> dict[Path, str]:
-    """Each image's number, or nothing unless their names differ in that alone."""
+    """Maps each image to its number. Empty unless the names differ only in that number."""
     files = images_in(folder)
-    found = [match for file in files if (match := _NUMBERED.fullmatch(file.stem))]
-    if len(found) < max(len(files), 2) or len({match.group(1, 3) for match in found}) > 1:
+    matches = [match for file in files if (match := _NUMBERED.fullmatch(file.stem))]
+    if len(matches) < max(len(files), 2) or len({match.group(1, 3) for match in matches}) > 1:
         return {}
-    numbers = [match[2] for match in found]
+    numbers = [match[2] for match in matches]
     wholes, _, decimals = zip(*(number.partition(".") for number in numbers), strict=True)
     # In `take1.0001` and `take1.0002`, the point only parts the name from the frame's number.
-    if found[0][1] and len(set(wholes)) == 1 and all(decimals):
+    if matches[0][1] and len(set(wholes)) == 1 and all(decimals):
         numbers = list(decimals) if np.median(np.diff(sorted(map(int, decimals)))) == 1 else numbers
     return dict(zip(files, numbers, strict=True))
 
@@ -96,12 +96,12 @@ def _stated_times(folder: Path, numbers: list[str]) -> Array | None:
 
 
 def _refuse_one_side(folder: Path, query: Query) -> None:
-    own = folder.resolve()
+    resolved = folder.resolve()
     if query.sharp or query.options.fps or query.options.reference:
         return
-    if own.name.lower() in (*BLURRED, *SHARP):
-        other = SHARP if own.name.lower() in BLURRED else BLURRED
-        if any(each.name.lower() in other for each in subfolders(own.parent)):
+    if resolved.name.lower() in (*BLURRED, *SHARP):
+        other = SHARP if resolved.name.lower() in BLURRED else BLURRED
+        if any(sibling.name.lower() in other for sibling in subfolders(resolved.parent)):
             raise UserError(
                 f"{folder} is one side of a set of pairs; name the folder above it, or add "
                 f"{query.flag('fps=VALUE')} to read it as a recording."

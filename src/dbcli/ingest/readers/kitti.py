@@ -74,8 +74,8 @@ def _cameras(folder: Path) -> list[str]:
 def _calibration(path: Path, name: str) -> Calibration:
     """A projection takes points from the first camera, whose poses the ground truth gives."""
     lines = re.findall(rf"(?im)^\W*{name}\b\W*?:(.*)$", read_text(path))
-    found = {tuple(numbers(line, f"In {path}, the line {name}")) for line in lines}
-    if len(found) != 1 or len(values := found.pop()) != 12:
+    distinct = {tuple(numbers(line, f"In {path}, the line {name}")) for line in lines}
+    if len(distinct) != 1 or len(values := distinct.pop()) != 12:
         raise UserError(f"{path} needs one line `{name}:` with 12 numbers; restore the file.")
     projection: Array = np.reshape(values, (3, 4))
     intrinsics, mount = projection[[0, 1, 0, 1], [0, 1, 2, 2]], np.eye(4)

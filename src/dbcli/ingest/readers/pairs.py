@@ -75,7 +75,7 @@ def read(dataset: str, path: Path, options: DataOptions, index: FileIndex) -> Sc
             if not row["problem"]
         )
         rows = [row | {"group_id": merged.get(row["group_id"], row["group_id"])} for row in rows]
-    items = {r["item_id"]: (r["group_id"], own) for r, own in zip(rows, contents, strict=True)}
+    items = {r["item_id"]: (r["group_id"], key) for r, key in zip(rows, contents, strict=True)}
     problems = [row["problem"] for row in rows if row["problem"]]
     layout = pairing.layout or layout
     return Scan("pairs", pairing.root, layout, pairing.details, {"pairs": rows}, items, problems)

@@ -28,8 +28,8 @@ def defaults(dataset: str) -> dict[str, Any]:
 
 
 def find(path: Path, query: Query) -> list[Place]:
-    found = find_folders(path, lambda f: any((f / n).is_file() for n in ("rgb.txt", "depth.txt")))
-    return list(map(Place.of_folder, found))
+    folders = find_folders(path, lambda f: any((f / n).is_file() for n in ("rgb.txt", "depth.txt")))
+    return list(map(Place.of_folder, folders))
 
 
 def describe(place: Place, query: Query) -> Footage:

@@ -38,22 +38,22 @@ def find(path: Path, query: Query) -> list[Place]:
     if stills:
         say(f"{query.dataset}: only the videos in {path} are read, not {listing(stills, 5)}.")
     refuse_both_sides(path, files, query)
-    found = takes(files, partial(describe_frames, index=query.index))
-    return [Place(plain_name(own[0].stem), own[0].parent, tuple(own)) for own in found]
+    recordings = takes(files, partial(describe_frames, index=query.index))
+    return [Place(plain_name(parts[0].stem), parts[0].parent, tuple(parts)) for parts in recordings]
 
 
 def describe(place: Place, query: Query) -> Footage:
     times, shots = np.empty(0), list[Shot]()
     for path in place.files:
-        found = describe_frames(path, query.index)
-        own = np.array(found["times"])
+        video = describe_frames(path, query.index)
+        stamps = np.array(video["times"])
         if shots:  # Each part has its own clock, and follows the last by one usual interval.
-            intervals = np.r_[np.diff(times), np.diff(own)]
-            own += times[-1] - own[0] + (np.median(intervals) if len(intervals) else 0)
-        times = np.r_[times, own]
+            intervals = np.r_[np.diff(times), np.diff(stamps)]
+            stamps += times[-1] - stamps[0] + (np.median(intervals) if len(intervals) else 0)
+        times = np.r_[times, stamps]
         shots += [
-            Shot(f"{number:06d}", path, Inside(locator, digest, *found["size"]))
-            for number, (locator, digest) in enumerate(found["frames"], len(shots))
+            Shot(f"{number:06d}", path, Inside(locator, digest, *video["size"]))
+            for number, (locator, digest) in enumerate(video["frames"], len(shots))
         ]
     if len(place.files) > 1 and not query.sharp:
         say(

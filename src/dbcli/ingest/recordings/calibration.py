@@ -48,7 +48,7 @@ class Calibration:
 def lens_of(model: str, coefficients: Sequence[float]) -> Lens | None:
     """None for a lens that does not distort."""
     name = model.strip().lower().replace("_", "-").replace(" ", "-")
-    values = tuple(float(each) + 0.0 for each in coefficients)
+    values = tuple(float(value) + 0.0 for value in coefficients)
     if name in _EQUIDISTANT and len(values) >= 4 and not any(values[4:]):
         return Lens("equidistant", values[:4])
     if name in (*_RADTAN, "none", "") and not any(values):
@@ -106,7 +106,7 @@ def read_calibration(path: Path, camera: str | None = None, topic: str = "") -> 
 
 def _read(path: Path, camera: str | None, topic: str) -> Calibration:
     if path.suffix.lower() not in (".yaml", ".yml"):
-        values = [value for _, own in number_lines(path) for value in own]
+        values = [value for _, line in number_lines(path) for value in line]
         if len(values) not in (4, 8, 9, 12):
             raise UserError(
                 f"{path} has {len(values)} numbers; it needs `fx fy cx cy`, with decimal points, "

@@ -41,7 +41,7 @@ def choose_frames(
         raise UserError(f"{where} has fewer than two frames; add frames.")
     partners = _with_depth(where, footage, recording.max_pairing_gap_s)
     paired = np.array(list(partners))
-    posed, wanted, after_gap = (np.full(len(paired), each) for each in (False, True, False))
+    posed, wanted, after_gap = (np.full(len(paired), flag) for flag in (False, True, False))
     if truth_times is not None:
         posed = _with_truth(where, footage, times[paired], truth_times, recording)
         known = np.flatnonzero(posed)

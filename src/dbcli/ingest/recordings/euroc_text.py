@@ -45,7 +45,7 @@ def _sensor(kind: str, mount: Array | None, times: Array) -> list[str]:
 
 def _numbers(values: Iterable[float]) -> str:
     """YAML 1.1 takes `1e-05` for text."""
-    return f"[{', '.join(np.format_float_positional(each + 0.0, trim='0') for each in values)}]"
+    return f"[{', '.join(np.format_float_positional(value + 0.0, trim='0') for value in values)}]"
 
 
 def _text(lines: Iterable[str]) -> str:

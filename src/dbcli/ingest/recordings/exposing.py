@@ -24,7 +24,7 @@ def refuse_unrenderable(where: Path, footage: Footage, recording: Recording, que
         return
     as_recorded = f"use the frames as recorded with {query.flag('exposure_ms=0')}"
     has = {"depth": footage.depth, "poses": footage.truth, "intrinsics": recording.fx}
-    if lacks := [name for name, found in has.items() if not found]:
+    if lacks := [name for name, present in has.items() if not present]:
         raise UserError(
             f"A synthetic exposure needs depth, poses and intrinsics, and {where} has no "
             f"{query.parts(lacks)}; {as_recorded}."
@@ -55,9 +55,9 @@ def exposed_rows(
     rendering = [poses.digest, *(getattr(recording, key) for key in _RENDERING)]
     rendering += [recording.rendering] if recording.rendering else []
     rows = []
-    for row, key, own in zip(frames, keys, sub_poses, strict=True):
+    for row, key, motion in zip(frames, keys, sub_poses, strict=True):
         blurred = digest(rendering, row["timestamp"], key, row["depth_digest"])
         # The tag ties a user's restored file to the very frame that it was made from.
         name = f"{row['frame_id']}-{blurred[:8]}"
-        rows.append(row | {"frame_id": name, "blur_digest": blurred, "sub_poses": own.ravel()})
+        rows.append(row | {"frame_id": name, "blur_digest": blurred, "sub_poses": motion.ravel()})
     return rows

@@ -34,8 +34,8 @@ class Written(NamedTuple):
 
 
 def settings_row(recording: Recording) -> dict[str, Any]:
-    """The settings that it has, as columns of `sequences`."""
-    row = {key: each for key, each in asdict(recording).items() if each is not None}
+    """Returns the recording's settings that are not None, as columns of `sequences`."""
+    row = {key: value for key, value in asdict(recording).items() if value is not None}
     if lens := row.pop("lens", None):
         row |= {"distortion_model": lens.model, "distortion": list(lens.coefficients)}
     return row
@@ -59,7 +59,7 @@ def write(place: Place, footage: Footage, recording: Recording, query: Query) ->
     if footage.reference:
         sides["reference"] = references(where, stream, footage.reference, choice.kept)
     infos = {side: inspect_shots(shots, query.index) for side, shots in sides.items()}
-    size = one_size([info for own in infos.values() for info in own])
+    size = one_size([info for of_side in infos.values() for info in of_side])
     check_size(where, size, footage, recording, query)
     frames: list[Row] = [
         {
@@ -92,7 +92,7 @@ def write(place: Place, footage: Footage, recording: Recording, query: Query) ->
     sequence |= {"width": size[0], "height": size[1]} | truth_source
     if not poses and footage.calibration.mount is not None:
         sequence["camera_in_body"] = footage.calibration.mount.ravel().tolist()
-    images = [key for own in zip(*keys.values(), strict=True) for key in own]
+    images = [key for of_frame in zip(*keys.values(), strict=True) for key in of_frame]
     cuts = [row["frame"] for row in frames if row["after_gap"]]
     content = times.tolist(), images, *([cuts] if cuts else [])
     return Written(sequence, frames, digest(recording, poses and poses.digest, content))

@@ -51,20 +51,22 @@ def scan_recordings(
         except UserError as error:
             done[place.name] = _unusable(settings, str(error))
     done |= _unlike_the_rest(places, done, settings, query)
-    referenced = any("reference_path" in own.frames[0] for own in done.values() if own.frames)
+    referenced = any(
+        "reference_path" in written.frames[0] for written in done.values() if written.frames
+    )
     sequences = [
         {"item_id": place.name, "folder": place.folder.relative_to(root).as_posix()}
         | done[place.name].sequence
         | {"has_reference": referenced or None}
         for place in places
     ]
-    usable = [own for own in done.values() if own.frames]
+    usable = [written for written in done.values() if written.frames]
     for row in (row for row in sequences if "problem" not in row):
         _report(query.dataset, row)
-    scored = any(_parts(own) >= {"depth", "poses", "intrinsics"} for own in usable)
+    scored = any(_parts(written) >= {"depth", "poses", "intrinsics"} for written in usable)
     tables = {
         "sequences": sequences,
-        "sequence_frames": [row for own in usable for row in own.frames],
+        "sequence_frames": [row for written in usable for row in written.frames],
         "recording_files": files,
     }
     return Scan(
@@ -73,14 +75,14 @@ def scan_recordings(
         reader.NAME if scored else getattr(reader, "PLAIN_NAME", reader.NAME),
         settings | query.options.model_dump(include=_READING, exclude_none=True),
         tables,
-        {name: (name, own.digest) for name, own in done.items()},
-        [own.sequence["problem"] for own in done.values() if "problem" in own.sequence],
+        {name: (name, written.digest) for name, written in done.items()},
+        [written.sequence["problem"] for written in done.values() if "problem" in written.sequence],
     )
 
 
 def _refuse_mistakes(reader: ModuleType, places: list[Place], path: Path, query: Query) -> None:
-    own = [*RECORDING_OPTIONS, *getattr(reader, "OPTIONS", ())]
-    refuse_other_options(query.dataset, query.options, own, f"{path} is read as {reader.NAME}")
+    allowed = [*RECORDING_OPTIONS, *getattr(reader, "OPTIONS", ())]
+    refuse_other_options(query.dataset, query.options, allowed, f"{path} is read as {reader.NAME}")
     for place in places:
         refuse_unspellable(str(place.path))
     if twins := [name for name, uses in Counter(p.name for p in places).items() if uses > 1]:
@@ -116,23 +118,23 @@ def _unusable(settings: Row, problem: str) -> Written:
     return Written(settings | {"problem": problem}, [], "unusable")
 
 
-def _parts(own: Written) -> set[str]:
+def _parts(written: Written) -> set[str]:
     has = {
-        "depth": "depth_path" in own.frames[0],
-        "poses": own.sequence["n_posed"],
-        "intrinsics": "fx" in own.sequence,
-        "reference": "reference_path" in own.frames[0],
+        "depth": "depth_path" in written.frames[0],
+        "poses": written.sequence["n_posed"],
+        "intrinsics": "fx" in written.sequence,
+        "reference": "reference_path" in written.frames[0],
     }
-    return {name for name, found in has.items() if found}
+    return {name for name, present in has.items() if present}
 
 
 def _unlike_the_rest(
     places: list[Place], done: dict[str, Written], settings: Row, query: Query
 ) -> dict[str, Written]:
-    """An answer is about all of a set's sequences, so those that it rests on must be alike."""
-    parts = {name: _parts(own) for name, own in done.items() if own.frames}
+    """Marks sequences unusable that lack a part which others have, since an answer covers all."""
+    parts = {name: _parts(written) for name, written in done.items() if written.frames}
     tracked = {"depth", "poses", "intrinsics"}
-    needed = tracked if any(own >= tracked for own in parts.values()) else set()
+    needed = tracked if any(present >= tracked for present in parts.values()) else set()
     needed |= {"reference"} & set[str]().union(*parts.values())
     return {
         place.name: _unusable(

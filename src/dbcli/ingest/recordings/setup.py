@@ -59,21 +59,21 @@ def states_camera(query: Query) -> bool:
 
 def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Footage, Recording]:
     """`defaults` are settings that hold where neither the files nor the options say."""
-    options, found = query.options, footage.calibration
+    options, calibration = query.options, footage.calibration
     if options.calibration == NONE:
-        found = Calibration(mount=found.mount)
-        defaults = {key: each for key, each in defaults.items() if key not in Camera._fields}
+        calibration = Calibration(mount=calibration.mount)
+        defaults = {key: value for key, value in defaults.items() if key not in Camera._fields}
     elif options.calibration:
-        found = read_calibration(Path(options.calibration), options.camera, footage.topic)
+        calibration = read_calibration(Path(options.calibration), options.camera, footage.topic)
     truth = None if options.poses == NONE else footage.truth
     if options.poses not in (None, NONE):
         file, recorded = Path(options.poses or ""), footage.calibration
         truth = Truth((file,), "text", mount=recorded.mount, shift_s=recorded.shift_s)
-    if truth and options.calibration not in (None, NONE) and found.mount is not None:
-        truth = replace(truth, mount=found.mount, shift_s=found.shift_s)
-    settings = defaults | (found.camera._asdict() if found.camera else {})
+    if truth and options.calibration not in (None, NONE) and calibration.mount is not None:
+        truth = replace(truth, mount=calibration.mount, shift_s=calibration.shift_s)
+    settings = defaults | (calibration.camera._asdict() if calibration.camera else {})
     settings |= {"depth_scale": footage.depth_scale} if footage.depth_scale else {}
-    settings |= given_settings(query) | {"lens": _lens(found, query)}
+    settings |= given_settings(query) | {"lens": _lens(calibration, query)}
     needed = [*Camera._fields, *["depth_scale"] * bool(footage.depth)]
     missing = [key for key in needed if key not in settings]
     if missing and (settings["lens"] or settings.keys() & Camera._fields):
@@ -82,30 +82,31 @@ def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Fo
             f"{', '.join(missing)}."
         )
     if states_camera(query):
-        found = replace(found, size=None)
-    footage = replace(footage, calibration=found, truth=truth)
+        calibration = replace(calibration, size=None)
+    footage = replace(footage, calibration=calibration, truth=truth)
     if not footage.depth:
         settings.pop("depth_scale", None)
     return footage, recording_of(settings, query)
 
 
-def _lens(found: Calibration, query: Query) -> Lens | None:
+def _lens(calibration: Calibration, query: Query) -> Lens | None:
     options = query.options
     stated = bool(options.distortion_model or options.distortion)
-    if found.problem and not (stated and (found.camera or states_camera(query))):
+    if calibration.problem and not (stated and (calibration.camera or states_camera(query))):
         raise UserError(
-            f"{found.problem}; give a pinhole calibration with {query.flag('calibration=FILE')}, "
-            f"or do without one with {query.flag('calibration=none')}."
+            f"{calibration.problem}; give a pinhole calibration with "
+            f"{query.flag('calibration=FILE')}, or do without one with "
+            f"{query.flag('calibration=none')}."
         )
     if not stated:
-        return found.lens
-    model = options.distortion_model or (found.lens.model if found.lens else "radtan")
+        return calibration.lens
+    model = options.distortion_model or (calibration.lens.model if calibration.lens else "radtan")
     if model == NONE:
         return None
     if not options.distortion:
         raise UserError(f"The model {model} needs {query.flag('distortion=K1,K2,...')}.")
     try:
-        return lens_of(model, [float(each) for each in options.distortion.split(",")])
+        return lens_of(model, [float(word) for word in options.distortion.split(",")])
     except UnknownModelError as error:
         raise UserError(f"The options of {query.dataset} give {error}; correct them.") from None
 

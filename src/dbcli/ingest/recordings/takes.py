@@ -57,15 +57,15 @@ def takes(files: Sequence[Path], describe: Callable[[Path], dict[str, Any]]) -> 
 
     `describe` gives a file's `size`, and as `ends` its first and its last thumbnails.
     """
-    found: list[list[Path]] = []
+    recordings: list[list[Path]] = []
     series: dict[object, list[tuple[list[Path], _End]]] = defaultdict(list)
     alike = Counter(map(_series, files))
     for file in files:
         video = None
-        with suppress(UserError):  # Its own recording reports that.
+        with suppress(UserError):  # The error is reported when the file is read as a recording.
             video = describe(file) if alike[_series(file)] > 1 else None
         if not video:
-            found.append([file])
+            recordings.append([file])
             continue
         start, end = map(_End.of, video["ends"])
         earlier = series[_series(file), *video["size"]]
@@ -73,10 +73,10 @@ def takes(files: Sequence[Path], describe: Callable[[Path], dict[str, Any]]) -> 
         if np.isfinite(distances).any():
             parts, _ = earlier.pop(int(np.argmin(distances)))
         else:
-            found.append(parts := [])
+            recordings.append(parts := [])
         parts.append(file)
         earlier.append((parts, end))
-    return found
+    return recordings
 
 
 def _series(file: Path) -> tuple[Path, str]:

@@ -48,8 +48,8 @@ class Topics:
         )
 
     def reference(self) -> str | None:
-        own = not self._query.sharp
-        return self._stated("reference_topic", self._of(IMAGES), "image") if own else None
+        in_this_bag = not self._query.sharp
+        return self._stated("reference_topic", self._of(IMAGES), "image") if in_this_bag else None
 
     def depth(self, frames: str) -> str | None:
         options = self._query.options
@@ -116,8 +116,8 @@ class Topics:
     def _from_root(self, frame: str) -> tuple[str, Array]:
         pose, left = np.eye(4), dict(self._static)
         while frame in left:
-            frame, own = left.pop(frame)
-            pose = to_matrices(np.array([own]))[0] @ pose
+            frame, in_parent = left.pop(frame)
+            pose = to_matrices(np.array([in_parent]))[0] @ pose
         return frame, pose
 
     def _of(self, types: tuple[str, ...]) -> list[str]:

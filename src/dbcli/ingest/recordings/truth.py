@@ -60,8 +60,8 @@ class Truth:
 
     @property
     def offset(self) -> Array | None:
-        """The camera's pose in the frame whose poses the files give, unless the two are one."""
-        body, mount = (np.eye(4) if each is None else each for each in (self.body, self.mount))
+        """The camera's pose in the frame that the files track, or None if that is the camera's."""
+        body, mount = (np.eye(4) if pose is None else pose for pose in (self.body, self.mount))
         return None if np.array_equal(body @ mount, np.eye(4)) else body @ mount
 
     @property

@@ -42,7 +42,7 @@ def confidence_rankings(warehouse: Snapshot, study: Study, scope: Scope) -> Iter
         stage=scope.stage,
     )
     for (method, metric), alike in groupby(images, itemgetter("method", "metric")):
-        sets = {name: list(own) for name, own in groupby(alike, itemgetter("dataset"))}
+        sets = {name: list(rows) for name, rows in groupby(alike, itemgetter("dataset"))}
         key = {"study": scope.study, "stage": scope.stage, "method": method, "metric": metric}
         yield from (key | row for row in rank_confidence(sets, bootstrap))
 
@@ -101,8 +101,8 @@ def _summary(values: Array, parts: Sequence[Images]) -> Row:
     if min(len(part.counts) for part in parts) < 2:
         return row | {"note": "one group: an interval needs at least two in a data set"}
     valid = ~np.isnan(replicates[0])
-    for name, own in zip(_STATISTICS, replicates[:, valid], strict=True):
-        row[f"{name}_low"], row[f"{name}_high"] = defined_interval(own)
+    for name, resampled in zip(_STATISTICS, replicates[:, valid], strict=True):
+        row[f"{name}_low"], row[f"{name}_high"] = defined_interval(resampled)
     return row | {"valid_replicates": int(valid.sum()), "excluded_replicates": int((~valid).sum())}
 
 

@@ -61,8 +61,8 @@ def _our_row(figure: Figure, dataset: object, rows: list[Row]) -> Row:
     """A user may write a control's label in any case, as in `NAFNet`."""
     wanted = figure.where | ({"dataset": dataset} if dataset else {})
     for row in rows:
-        own = row | {"method": row.get("method", "").lower()}
-        if all(own[column] == value for column, value in wanted.items()):
+        lowered = row | {"method": row.get("method", "").lower()}
+        if all(lowered[column] == value for column, value in wanted.items()):
             return row
     return {}
 

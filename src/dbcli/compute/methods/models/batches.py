@@ -9,7 +9,7 @@ from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.methods.models import out_of_memory
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+Produced = TypeVar("Produced")
 
 MOST_IN_A_BATCH = 8
 
@@ -22,21 +22,21 @@ class Batches:
         self._holds_memory = False
 
     def size(self, pixels: int) -> int:
-        """How many images of so many pixels go together."""
+        """Returns how many images of this size fit in one batch."""
         return max(1, min(MOST_IN_A_BATCH, self.most_pixels // max(pixels, 1)))
 
     def run(
         self,
-        work: Callable[[Sequence[Item]], Sequence[Result]],
+        work: Callable[[Sequence[Item]], Sequence[Produced]],
         items: Sequence[Item],
         pixels: int,
         explain: Callable[[Item, BaseException], Failure],
-    ) -> Iterator[Result | Failure]:
+    ) -> Iterator[Produced | Failure]:
         """A result for each item. Only an item that fails when it is alone gets a failure."""
         start = alone_until = 0
         while batch := items[start : start + (1 if start < alone_until else self.size(pixels))]:
             self._holds_memory |= len(batch) > 1
-            results: Sequence[Result | Failure]
+            results: Sequence[Produced | Failure]
             try:
                 results = work(batch)
             except (Exception, SystemExit) as error:

@@ -50,7 +50,7 @@ def command_row(label: str, spec: CommandSpec, folder: Path, written: Collection
     details = {
         "arguments": arguments,
         "folder": str(folder),
-        "files": stamped({str(path): own for path, own in files.items()}),
+        "files": stamped({str(path): checksum for path, checksum in files.items()}),
     }
     source = spec if isinstance(spec, str) else shlex.join(words)
     return {"kind": "command", "source": source, "digest": identity, "details": json.dumps(details)}
@@ -92,8 +92,8 @@ def _program(label: str, word: str, folder: Path) -> Path:
     """Links are not followed: a virtual environment's Python is one."""
     here = (folder / Path(word).expanduser()).absolute()
     on_path = None if _has_folder(word) else shutil.which(word)
-    if found := on_path or shutil.which(str(here)):
-        return Path(found).absolute()
+    if executable := on_path or shutil.which(str(here)):
+        return Path(executable).absolute()
     fault = "is not executable; name its interpreter first" if here.is_file() else "was not found"
     raise UserError(f"'{word}', the program of the tracker {label}, {fault}.")
 

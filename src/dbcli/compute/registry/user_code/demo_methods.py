@@ -14,7 +14,7 @@ from dbcli.manifests.study import QUESTION_STAGES, Study
 def register_demo_methods(
     registry: Registry, study: Study, taken: Collection[str], models: Models | None
 ) -> None:
-    """`taken` are the labels of the user's own. The paper's tables stay free of the demo's."""
+    """`taken` are the labels of the user's methods. The paper's tables omit the demo methods."""
     if not study.stages.keys() & QUESTION_STAGES:
         return
     datasets, folder = registry.datasets_of(study.name), registry.store.workspace / DEMO_FOLDER

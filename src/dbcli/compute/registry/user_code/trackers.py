@@ -124,8 +124,8 @@ def _register(
     if is_colmap(row) and "layout" in options:
         raise UserError(f"COLMAP uses one camera and no IMU; leave out {label}.layout.")
     if old and options.get("time_limit_s") != json.loads(old["options"]).get("time_limit_s"):
-        own = f"study = {literal(study)} and tracker = {literal(label)}"
-        _drop_runs(registry, f"{own} and timed_out")
+        of_tracker = f"study = {literal(study)} and tracker = {literal(label)}"
+        _drop_runs(registry, f"{of_tracker} and timed_out")
     if files is not None and store.replace("tracker_files", files, **where):
         registry.changed_studies.add(study)
     if store.replace("trackers", [row | {"options": json.dumps(options)}], **where):
@@ -140,7 +140,7 @@ def check_trackers(named: Named) -> None:
     for label in named.labels:
         if label in named.commands and label in named.trajectories:
             raise UserError(f"{label} is both a command and a folder; give each its own label.")
-        if label.casefold() in {each.casefold() for each in (*built_in, *built_in.values())}:
+        if label.casefold() in {name.casefold() for name in (*built_in, *built_in.values())}:
             raise UserError(f"'{label}' is the label of a built-in tracker; give yours another.")
     for label, command in named.commands.items():
         if command != COLMAP:
@@ -149,9 +149,9 @@ def check_trackers(named: Named) -> None:
 
 def retry_lost(registry: Registry, asked: Collection[Scope]) -> None:
     """Forget the runs in which a command gave no trajectory, so that they are made again."""
-    own = [f"({literal(s.study)}, {literal(s.dataset)})" for s in asked if s.stage == "tracking"]
-    if own:
-        _drop_runs(registry, f"(study, dataset) in ({', '.join(own)}) and fault is not null")
+    pairs = [f"({literal(s.study)}, {literal(s.dataset)})" for s in asked if s.stage == "tracking"]
+    if pairs:
+        _drop_runs(registry, f"(study, dataset) in ({', '.join(pairs)}) and fault is not null")
 
 
 def say_how_runs_went(registry: Registry, study: str) -> None:

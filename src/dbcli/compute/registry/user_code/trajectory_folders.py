@@ -68,8 +68,10 @@ def folder_rows(registry: Registry, study: str, label: str, folder: Path) -> tup
                 if run.detail:
                     say(f"Lost run: {run.detail}" if run.fault else run.detail)
                 runs[method] += 1
-                own = {"method": method, "run": runs[method]}
-                rows.append(where | own | run.row() | {"file": file.relative_to(folder).as_posix()})
+                run_id = {"method": method, "run": runs[method]}
+                rows.append(
+                    where | run_id | run.row() | {"file": file.relative_to(folder).as_posix()}
+                )
     if not rows:
         raise UserError(
             f"{folder} holds no {_LAYOUT} for the sequences {listing({i for _, i in truths}, 5)}; "

@@ -84,10 +84,12 @@ class CalibrationStage(Planner):
         context.needs_grey("the calibration")
         levels, textures = context.study.calibration, list(_textures(context))
         conditions = [
-            Condition(*each, context.study.deconvolution.support_px)
-            for each in product(textures, levels.lengths_px, levels.angles_deg, levels.noise_sigmas)
+            Condition(*values, context.study.deconvolution.support_px)
+            for values in product(
+                textures, levels.lengths_px, levels.angles_deg, levels.noise_sigmas
+            )
         ]
-        tasks = [frame_task(each.frame(), [_cells(context, each)]) for each in conditions]
+        tasks = [frame_task(case.frame(), [_cells(context, case)]) for case in conditions]
         rows = [{"texture": t.name, "source": t.source, "stand_in": t.stand_in} for t in textures]
         return Plan(tasks, {"calibration_textures": rows})
 
