@@ -132,6 +132,20 @@ def test_the_report_the_checks_and_the_gate_take_it(home):
     }
 
 
+def test_a_small_loss_is_no_verdict_however_alike_the_runs_are(
+    tmp_path, recording, poses, unpublished
+):
+    data = write_tum(tmp_path / "data", recording, depth=False, truth=False)
+    methods = {"blur": RUNS["measured"], "ours": lambda rows, run: jittered(rows, 0.04, run)}
+    found = judge(tmp_path, data, write_runs(tmp_path / "runs" / NAME, poses, methods))
+    values = query(tmp_path / "w", "select flow_agreement from tracker_runs order by method, 1")
+    assert max(row["flow_agreement"] for row in values[4:]) < values[0]["flow_agreement"]
+    assert -0.05 < found["ours"]["effect"] < 0
+    assert found["ours"]["verdict"] == "inconclusive"
+    [row] = query(tmp_path / "w", "from regressions where tracker = 'slam'")
+    assert row["outcome"] == "passed"
+
+
 def test_poses_that_need_an_option_get_no_answer_until_it_is_set(
     tmp_path, recording, poses, unpublished
 ):

@@ -96,8 +96,6 @@ def main(sequence: Path, trajectory: Path, metrics: Path, seed: int) -> None:
             for image in sorted(map(model.image, model.reg_image_ids()), key=lambda i: i.name):
                 pose = image.cam_from_world().inverse()  # dbcli takes the camera in the world.
                 print(times[image.name], *pose.translation, *pose.rotation.quat, file=file)
-    else:
-        print("COLMAP found no model.")
     metrics.write_text(json.dumps(figures))
 
 

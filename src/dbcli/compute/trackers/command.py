@@ -15,6 +15,7 @@ from dbcli.compute.engine.outcomes import FailedError, Failure, Result, Rows
 from dbcli.compute.engine.protocols import Measure
 from dbcli.compute.engine.samples import Sample
 from dbcli.compute.engine.scratch import scratch_folder, writing_scratch
+from dbcli.compute.trackers.colmap import Colmap
 from dbcli.compute.trackers.layouts import TUM, Layout
 from dbcli.compute.trackers.metrics_file import read_metrics
 from dbcli.compute.trackers.programs import Ending, run_program
@@ -166,7 +167,10 @@ class CommandRun(Measure):
         if ending.status:
             return Run.lost(f"the command ended with exit status {ending.status}")
         if not trajectory.is_file():
-            return Run.lost("the command wrote no trajectory")
+            built_in = isinstance(self.command, Colmap)
+            return Run.lost(
+                "COLMAP found no model" if built_in else "the command wrote no trajectory"
+            )
         try:
             times = np.unique([frame.time_s or 0 for frame in frames])  # Two cameras share theirs.
             return read_run(trajectory, times, namings=[exported_names(frames)])

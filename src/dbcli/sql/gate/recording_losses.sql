@@ -4,6 +4,7 @@
 --     With a user's tracker, its share of lost runs is higher by over a half. With the built-in
 --     one, its step accuracy falls to under half of a baseline's of 0.1 or more.
 --   apart: Whether, on some recording, each of the method's runs is worse than all the baseline's.
+--     Its flow agreement must also be lower by over 0.05.
 --     Where chance alone would do that more than once in 20, as with few runs, that recording's
 --     `error` must also triple, or the errors of all grow by half in their geometric mean.
 --   more_lost: Whether the share of lost runs is higher by over a fifth, on the mean recording.
@@ -30,7 +31,8 @@ compared as (
         m.item_id,
         is_newly_lost(m, b) as is_lost,
         m.n_lost / m.n_runs - b.n_lost / b.n_runs as excess,
-        m.ranked[1] > b.ranked[-1] as is_apart,
+        m.ranked[1] > b.ranked[-1]
+        and coalesce(m.error - b.error > least_change(m.judged_by), true) as is_apart,
         exp(lgamma(m.n_runs + 1) + lgamma(b.n_runs + 1) - lgamma(m.n_runs + b.n_runs + 1))
             as chance,
         greatest(

@@ -4,7 +4,8 @@
 --   other: The same for the baseline.
 --   change: The method's `score` minus the baseline's. Null where all runs of either are lost.
 --   side: +1 where the method's runs rank better, and -1 where worse. Zero where they rank alike,
---     or where as many are lost and the change is within the spread of the input's runs.
+--     or where as many are lost and the change is within the spread of the input's runs or, for
+--     flow agreement, within 0.05.
 with recordings as materialized (
     select * from tracker_recordings
 ),
@@ -69,7 +70,7 @@ select
     jitter,
     if(
         own.n_lost * other.n_runs = other.n_lost * own.n_runs
-        and abs(change) <= coalesce(jitter, 0) + 1e-9, 0,
+        and abs(change) <= greatest(jitter, least_change(own.judged_by)) + 1e-9, 0,
         sign(list_sum(flatten(list_transform(own.ranked, lambda m: list_transform(
             other.ranked, lambda b: (m < b)::integer - (m > b)::integer
         )))))
