@@ -33,6 +33,13 @@ def trust_folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
+def nothing_lasts_long():
+    """What a command says would otherwise depend on the machine's speed."""
+    with patch("dbcli.messages._WONDER_S", 3600):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
 def one_empty_file():
     """Every warehouse would make the same empty warehouse.duckdb, which takes over a second."""
     write_empty, made = publish._write_empty, []

@@ -2,13 +2,29 @@
 
 import difflib
 import sys
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import PurePath
+
+_WONDER_S = 1.5
 
 
 def say(text: str) -> None:
     """Tell the user something. Standard output is kept for results."""
     print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def doing(text: str) -> Iterator[None]:
+    """Says what is going on, once it has gone on for long enough to make a user wonder."""
+    timer = threading.Timer(_WONDER_S, say, [f"{text}..."])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
 
 
 def count(number: int, noun: str) -> str:

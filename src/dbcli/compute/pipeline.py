@@ -10,7 +10,7 @@ from dbcli.compute.analyses.updating import drop_stale_statistics
 from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.cluster import ClusterWorkers
 from dbcli.compute.engine.outcomes import Failure, Outcome
-from dbcli.compute.engine.progress import progress
+from dbcli.compute.engine.progress import shown_progress
 from dbcli.compute.engine.restored import RestoredFolder
 from dbcli.compute.engine.runner import Runner
 from dbcli.compute.engine.schedule import Schedule
@@ -48,7 +48,7 @@ from dbcli.compute.rehearsal import rehearsed
 from dbcli.compute.timing import Timer
 from dbcli.compute.usercode.trust import naming_the_warehouse
 from dbcli.ingest.containers import close_containers
-from dbcli.messages import say
+from dbcli.messages import doing, say
 from dbcli.warehouse.commits import warehouse_path
 from dbcli.warehouse.publish import publish
 from dbcli.warehouse.reader import Row
@@ -169,12 +169,15 @@ def _prepare(
     registry: Registry, request: Request, models: Models | None, lpips_weights: str | Path | None
 ) -> tuple[str, set[Scope]]:
     """The study and the scopes to compute, once all is registered. A dry run has no `models`."""
-    name, asked = register(registry, request, models)
+    with doing("Reading the data and loading the methods"):
+        name, asked = register(registry, request, models)
     revise_readings(registry, name)
     mend_gaps(registry, name)
     if models:
-        renew_functions(registry, {scope.dataset for scope in asked}, models)
-    audit(registry, asked, request.confirm, models)
+        with doing("Checking whether the methods have changed"):
+            renew_functions(registry, {scope.dataset for scope in asked}, models)
+    with doing("Checking the data and the outputs for mistakes"):
+        audit(registry, asked, request.confirm, models)
     register_trunk(registry, asked, lpips_weights, dry_run=not models)
     return name, asked - upgrade(registry, asked, models)
 
@@ -201,8 +204,9 @@ def _fail_unusable(registry: Registry, asked: set[Scope], writer: ResultWriter) 
 def _compute(registry: Registry, schedule: Schedule, runner: Runner) -> None:
     _round(registry, schedule, runner, follow_up=False)
     while True:
-        replanned = schedule.plan_follow_ups(attempted=True)
-        drop_stale_statistics(registry)
+        with doing("Choosing pictures and further scores"):
+            replanned = schedule.plan_follow_ups(attempted=True)
+            drop_stale_statistics(registry)
         if not _round(registry, schedule, runner, follow_up=True) and not replanned:
             break
 
@@ -212,10 +216,10 @@ def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bo
     registry.commit()
     if (total := schedule.pending_ms(follow_up)) is None:
         return False
-    title = "Following up" if follow_up else "Computing"
+    title = "Computing pictures and further scores" if follow_up else "Computing"
     say(f"{title}...")
-    with progress(title, total) as advance:
-        return runner.run(partial(schedule.pending_tasks, follow_up), advance)
+    with shown_progress(title, total) as progress:
+        return runner.run(partial(schedule.pending_tasks, follow_up), progress)
 
 
 def _dry_run(

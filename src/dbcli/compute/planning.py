@@ -16,10 +16,12 @@ from dbcli.compute.registry.declarations import declare_metrics
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.stages import planners
 from dbcli.compute.usercode.code import barred_code
+from dbcli.messages import doing
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import Stale, stale
 
 
+@doing("Planning the work")
 def plan(
     registry: Registry, asked: Collection[Scope], device: str = "auto", models: Models | None = None
 ) -> Schedule:
@@ -91,6 +93,7 @@ def replan_without_computing(schedule: Schedule) -> None:
         pass
 
 
+@doing("Working out the statistics")
 def settle(registry: Registry, schedule: Schedule) -> None:
     schedule.mark_finished()
     declare_metrics(registry.store)  # Only their values tell which metrics users' measures have.

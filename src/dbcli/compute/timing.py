@@ -19,6 +19,7 @@ from dbcli.compute.methods.models.running import Restoration
 from dbcli.compute.methods.records import identity, registered, usable_frames
 from dbcli.compute.registry.state import Registry
 from dbcli.ingest.clips import Frame
+from dbcli.messages import doing
 from dbcli.stats.stretches import spread
 from dbcli.warehouse.reader import Row
 
@@ -92,6 +93,7 @@ class Timer:
         offered = (needed or frames)[: None if model.drops is None else MOST_FRAMES + 1]
         return list(map(restoration_of, _sample(offered)))
 
+    @doing("Timing the methods")
     def _time_all(self, patience_s: float | None) -> None:
         if self._models.late:  # One that is still loading is at work.
             return

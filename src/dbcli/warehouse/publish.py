@@ -12,7 +12,7 @@ import duckdb
 from dbcli.digests import digest
 from dbcli.filedigests import package_stamps
 from dbcli.memory import memory_limit
-from dbcli.messages import say
+from dbcli.messages import doing, say
 from dbcli.warehouse import catalog, commits
 from dbcli.warehouse.reader import Snapshot, hide_progress, most_query_memory
 from dbcli.warehouse.received import MARK
@@ -35,6 +35,7 @@ comment on macro "if" is 'The same as the built-in if, for clients older than Du
 """
 
 
+@doing(f"Writing {PUBLISHED}")
 def publish(root: Path) -> None:
     """Swap in a copy of the latest commit, unless it is there. The caller holds the lock."""
     target, staged = root / PUBLISHED, root / commits.COMMITS / PUBLISHED

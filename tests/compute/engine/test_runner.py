@@ -54,7 +54,7 @@ def test_no_task_is_begun_while_restored_frames_take_their_share(tmp_path, monke
         workers, Fake(submit=restore_at_once), RestoredFolder(tmp_path), writer, MagicMock()
     )
     tasks = [PendingTask("set", name, [cell(name, "x", FRAMES)], None, 1.0) for name in "abcd"]
-    runner.run(lambda: iter(tasks), lambda _: None)
+    runner.run(lambda: iter(tasks), MagicMock())
     assert (len(held), max(held)) == (4, most)
 
 
@@ -65,7 +65,7 @@ def test_any_number_of_models_and_their_pairs_are_each_measured_once(tmp_path_fa
     cells = {
         name: [cell(name, each) for each in random.sample(wanted, len(wanted))] for name in "xy"
     }
-    measured, passes, costs = [], [], []
+    measured, passes, progress = [], [], MagicMock()
 
     def pending():
         passes.append(set())
@@ -79,11 +79,11 @@ def test_any_number_of_models_and_their_pairs_are_each_measured_once(tmp_path_fa
     workers = Fake(size=1, measuring=Fake(submit=measure))
     folder, writer = RestoredFolder(tmp_path_factory.getbasetemp()), MagicMock(computed=0)
     Runner(workers, Fake(submit=restore_at_once), folder, writer, MagicMock()).run(
-        pending, costs.append
+        pending, progress
     )
     assert sorted(measured) == sorted((name, each) for name in "xy" for each in wanted)
     assert max(map(len, passes)) <= MOST_MODELS
-    assert sum(costs) == pytest.approx(2)
+    assert sum(call.args[1] for call in progress.ended.call_args_list) == pytest.approx(2)
 
 
 def test_the_folder_keeps_to_its_size_but_spares_what_is_needed(tmp_path, monkeypatch):

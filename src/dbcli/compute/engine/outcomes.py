@@ -54,6 +54,10 @@ class Outcome:
         self.cached_bytes = 0
         self._clock = time.perf_counter()
 
+    @property
+    def busy_s(self) -> float:
+        return sum(row["elapsed_ms"] for row in self.rows["results"]) / 1000
+
     def add(self, key: str, result: Result, device: str = "cpu") -> None:
         if not isinstance(result, Rows):
             values = {metric: float(v) for metric, v in result.items() if v is not None}

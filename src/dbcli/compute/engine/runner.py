@@ -7,11 +7,13 @@ that is one too many, or that is overdue, wait for a later pass.
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from dbcli.compute.engine.array_cache import CacheFolder
 from dbcli.compute.engine.outcomes import Failure, Outcome
 from dbcli.compute.engine.plan import Cell
+from dbcli.compute.engine.progress import Progress
 from dbcli.compute.engine.protocols import Restoration, Restorer
 from dbcli.compute.engine.restored import Restored, RestoredFolder
 from dbcli.compute.engine.restoring import RestoringQueue
@@ -60,34 +62,36 @@ class Runner:
         self._left: set[Labels] = set()
         self._done: set[Labels] = set()
 
-    def run(
-        self, pending: Callable[[], Iterator[PendingTask]], advance: Callable[[float], None]
-    ) -> bool:
-        """Says whether any result came. `advance` is told the cost of each task that ends."""
+    def run(self, pending: Callable[[], Iterator[PendingTask]], progress: Progress) -> bool:
+        """Says whether any result came."""
         before, self._done = self._writer.computed, set()
         try:
             while True:
                 tasks, self._taken, self._left = pending(), set(), set()
                 while self._admit(tasks):
-                    self._collect(advance)
+                    self._collect(progress)
                 self._writer.commit()
                 if not self._left:
                     return self._writer.computed > before
                 self._done |= self._taken - self._left
                 while all(labels & self._queue.overdue for labels in self._left):
-                    self._collect(advance)
+                    self._collect(progress)
         except (KeyboardInterrupt, UserError):
             self._writer.commit()
             raise
 
-    def _collect(self, advance: Callable[[float], None]) -> None:
+    def _collect(self, progress: Progress) -> None:
         self._queue.hand_out()
+        at_work = islice(self._measuring.items(), self._workers.size)  # The others wait their turn.
+        progress.at_work({future: opened.task.cost_ms for future, opened in at_work})
         futures = [*self._measuring, *self._queue.running]
         for future in wait(futures, timeout=0.5, return_when=FIRST_COMPLETED).done:
             if future in self._queue.running:
                 self._arrived(self._queue.finished(future), _result(future))
             else:
-                advance(self._measured(self._measuring.pop(future), _result(future)))
+                opened = self._measuring.pop(future)
+                outcome = self._measured(opened, _result(future))
+                progress.ended(future, opened.task.cost_ms, outcome.busy_s)
         self._queue.watch()
         for opened in list(self._open):
             if late := {k for k, r in opened.awaited.items() if r.label in self._queue.overdue}:
@@ -161,7 +165,7 @@ class Runner:
             given = opened.task.cells, restored, self._arrays.for_task()
             self._measuring[self._workers.measuring.submit(compute_cells, *given)] = opened
 
-    def _measured(self, opened: _Open, outcome: Outcome | Failure) -> float:
+    def _measured(self, opened: _Open, outcome: Outcome | Failure) -> Outcome:
         self._open.remove(opened)
         self._restored.shrink({key for other in self._open for key in other.frames})
         if isinstance(outcome, Failure):
@@ -169,7 +173,7 @@ class Runner:
             outcome.failures.add(failure)
         self._arrays.written += outcome.cached_bytes
         self._writer.add(opened.task.dataset, opened.task.name, outcome)
-        return opened.task.cost_ms
+        return outcome
 
 
 def _with_cells(task: PendingTask, cells: list[Cell]) -> PendingTask:
