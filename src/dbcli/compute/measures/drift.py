@@ -34,8 +34,12 @@ class Drift(Measure):
         return False
 
     def score(self, sample: Sample) -> Result:
-        flow = dense_flow(to_bytes(sample.scene.grey), to_bytes(sample.image))
-        return {"drift_px": float(np.median(np.linalg.norm(flow, axis=2)))}
+        given, output = to_bytes(sample.scene.grey), to_bytes(sample.image)
+        if np.array_equal(given, output):
+            return {"drift_px": 0}
+        flow = dense_flow(given, output)
+        # `np.linalg.norm` is several times slower on an axis of two.
+        return {"drift_px": float(np.median(np.sqrt(flow[..., 0] ** 2 + flow[..., 1] ** 2)))}
 
 
 def measures(context: Context) -> Measures:
