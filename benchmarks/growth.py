@@ -38,13 +38,15 @@ def _measure(root: Path, times: int) -> dict[str, float]:
     filled = command(*compute, "--workers", 0, module="benchmarks.made_up_facts")
     snapshot = Snapshot.of(root / "warehouse")
     return {
-        "Rows of `measurements`": snapshot.column("select count(*) from measurements")[0],
-        "`compute` without image work, s": filled[0],
-        "`compute`, peak MB": filled[1],
-        "`compute` again, s": command(*compute)[0],
-        "All of `effects`, s": command("sql", *warehouse, "from effects", "--format", "csv")[0],
-        "`check`, s": command("check", *warehouse)[0],
-        "`report`, s": command("report", *warehouse, "--out", root / "reports")[0],
+        "Rows of `measurements`": snapshot.column("select count(*) from measurements").seconds,
+        "`compute` without image work, s": filled.seconds,
+        "`compute`, peak MB": filled.peak_mb,
+        "`compute` again, s": command(*compute).seconds,
+        "All of `effects`, s": command(
+            "sql", *warehouse, "from effects", "--format", "csv"
+        ).seconds,
+        "`check`, s": command("check", *warehouse).seconds,
+        "`report`, s": command("report", *warehouse, "--out", root / "reports").seconds,
     }
 
 

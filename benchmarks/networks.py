@@ -1,21 +1,19 @@
-"""How busy `screen` keeps a model, on all cores and without LPIPS.
+"""The whole command that adds a model, on all cores and without LPIPS.
 
 python -m benchmarks.speed stand_in checkpoint
 """
 
-import time
+import os
+import shutil
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import click
 
-from benchmarks.timing import Comparison, seconds
-from benchmarks.waiting import write_scenes
-from dbcli.compute import pipeline
-from dbcli.compute.engine.restored import RestoredFolder
+from benchmarks.timing import Comparison, at_most, command, seconds
+from benchmarks.waiting import screen_line, write_scenes
 from dbcli.ingest.images import decode_rgb
 
 #: Two cores measure frames of this height faster than the stand-in gives them.
@@ -29,28 +27,13 @@ def restore(image):
 """
 
 
-def _pace(root: Path, method: str, **options: str) -> float:
-    """Seconds a frame, from the first output that is written to the last."""
-    arrivals, put = [], RestoredFolder.add
-
-    def noted(*args):
-        arrivals.append(time.perf_counter())
-        put(*args)
-
-    with (
-        TemporaryDirectory() as warehouse,
-        patch.object(RestoredFolder, "add", noted),
-        patch.object(pipeline, "settle"),
-        patch.object(pipeline, "publish"),
-    ):
-        named = {"methods": {"net": method}, "method_options": {"net": options}}
-        data = {"own": root / "data"}
-        done = pipeline.run(
-            warehouse=warehouse, study="screen", data=data, lpips_weights="off", **named
-        )
-    assert not done.failures
-    frames = len(list(root.glob("data/*/blur/*.png")))  # One that is restored twice counts once.
-    return (arrivals[-1] - arrivals[0]) / (frames - 1)
+def _with_model(root: Path, method: str, *options: str) -> float:
+    """The seconds of the command that adds the model to a warehouse with the controls."""
+    line = screen_line(root, "w", "own", os.cpu_count() or 1)
+    command(*line)
+    taken = command(*line, f"--method=net={method}", *options).seconds
+    shutil.rmtree(root / "w")
+    return taken
 
 
 def stand_in(samples: Path) -> Iterator[Comparison]:
@@ -58,9 +41,9 @@ def stand_in(samples: Path) -> Iterator[Comparison]:
         root = Path(folder)
         frames = len(write_scenes(samples, root, 30, _STAND_IN_HEIGHT))
         (root / "sleep.py").write_text(_STAND_IN, encoding="utf-8")
-        pace = _pace(root, f"{root / 'sleep.py'}:restore")
+        taken = _with_model(root, f"{root / 'sleep.py'}:restore")
         work = f"A model that only sleeps, on {frames} frames of 320×180, against its sleep"
-        yield Comparison(work, _SLEEP_S, pace, "0.90×")
+        yield at_most(work, frames * _SLEEP_S, taken, 1.1, 4)
 
 
 def checkpoint(samples: Path) -> Iterator[Comparison]:
@@ -71,7 +54,7 @@ def checkpoint(samples: Path) -> Iterator[Comparison]:
     from spandrel.architectures.NAFNet import NAFNet
 
     on_gpu = torch.cuda.is_available()
-    frames, height, width, depth = (80, 720, 64, 28) if on_gpu else (6, 180, 16, 4)
+    frames, height, width, depth = (45, 720, 64, 28) if on_gpu else (6, 180, 16, 4)
     if not on_gpu:
         click.echo("There is no GPU, so the checkpoint shares the workers' cores.", err=True)
     torch.manual_seed(0)
@@ -85,15 +68,15 @@ def checkpoint(samples: Path) -> Iterator[Comparison]:
         device = torch.device("cuda" if on_gpu else "cpu")
         name = torch.cuda.get_device_name() if on_gpu else "the CPU"
         for precision in ("float32", "float16") if on_gpu else ("float32",):
-            pace = _pace(root, str(path), precision=precision)
-            bare = _bare_loop(path, sorted(root.glob("data/*/blur/*.png"))[:30], precision, device)
+            taken = _with_model(root, str(path), f"--method-option=net.precision={precision}")
+            bare = _bare_loop(path, sorted(root.glob("data/*/blur/*.png")), precision, device)
             torch.cuda.empty_cache()
             work = f"NAFNet-{width}, {height}p, {precision}, on {name}, against a bare loop"
-            yield Comparison(work, bare, pace, "0.85×" if on_gpu else "")
+            yield at_most(work, bare, taken, 1.25, 8)
 
 
 def _bare_loop(path: Path, files: list[Path], precision: str, device) -> float:
-    """Seconds a frame, from decoded tensors in memory to outputs in memory, after a warm-up."""
+    """Seconds from decoded tensors in memory to outputs in memory, after a warm-up."""
     import torch
 
     from dbcli.compute.engine import devices
@@ -103,10 +86,10 @@ def _bare_loop(path: Path, files: list[Path], precision: str, device) -> float:
     images = (torch.from_numpy(decode_rgb(file.read_bytes(), file)) for file in files)
     batches = [image.permute(2, 0, 1)[None].contiguous() for image in images]
 
-    def loop(own: list) -> None:
-        for batch in own:
+    def loop(some: list) -> None:
+        for batch in some:
             model(batch.to(device)).cpu()  # The copy waits for the device.
 
     with torch.inference_mode(), devices.arithmetic(precision, device):
         loop(batches[:3])
-        return seconds(lambda: loop(batches)) / len(batches)
+        return seconds(lambda: loop(batches))

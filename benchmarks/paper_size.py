@@ -56,7 +56,8 @@ def main(scratch: Path, samples: Path) -> None:
         "check": ("check", *warehouse),
         "report": ("report", *warehouse, "--out", scratch / "reports"),
     }.items():
-        click.echo("{}: {:.0f} s, {:.0f} MB".format(title, *command(*line)))
+        usage = command(*line)
+        click.echo(f"{title}: {usage.seconds:.0f} s, {usage.peak_mb:.0f} MB")
     for stage, spent_s in _core_seconds(scratch / "warehouse").most_common():
         click.echo(f"{stage}: {spent_s / 60:.1f} core minutes")
     with TemporaryDirectory() as own:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import conventions, networks, stages, steps, waiting
+from benchmarks import conventions, networks, stages, steps, videos, waiting
 from benchmarks.samples import samples_option
 from benchmarks.timing import one_core
 from dbcli.vision.warm_up import prepare_measuring
@@ -32,6 +32,7 @@ BENCHMARKS = {
         steps.aligned,
         waiting.screen,
         waiting.recording,
+        videos.video,
         waiting.epoch,
         waiting.one_more,
         waiting.again,

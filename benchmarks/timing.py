@@ -45,21 +45,41 @@ def one_core() -> Iterator[None]:
         process.cpu_affinity(cores)
 
 
-def command(
-    *arguments: object, module: str = "dbcli", source: Path | None = None
-) -> tuple[float, float]:
-    """Seconds, and the main process's peak memory in MB, of a command that must succeed.
+class Usage(NamedTuple):
+    seconds: float
+    #: Of the main process.
+    peak_mb: float
+    #: Processor time of the main process, and of all that it started.
+    main_s: float
+    workers_s: float
 
-    `source` is a folder with another version of dbcli.
-    """
+
+def command(*arguments: object, module: str = "dbcli", source: Path | None = None) -> Usage:
+    """Runs a command that must succeed. `source` is a folder with another version of dbcli."""
     environment = os.environ | ({"PYTHONPATH": str(source)} if source else {})
-    start, peak = time.perf_counter(), 0
+    start, peak, spent = time.perf_counter(), 0, psutil.Process().cpu_times()
     line = [sys.executable, "-m", module, *map(str, arguments)]
     with psutil.Popen(line, stdout=subprocess.DEVNULL, env=environment) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, process.memory_info().rss)
+                peak, spent = max(peak, process.memory_info().rss), process.cpu_times()
             time.sleep(0.02)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, line)
-    return time.perf_counter() - start, peak / 1e6
+    main_s, workers_s = spent.user + spent.system, spent.children_user + spent.children_system
+    return Usage(time.perf_counter() - start, peak / 1e6, main_s, workers_s)
+
+
+def further_frames(work: str, few: Usage, many: Usage) -> Comparison:
+    """The main process may take 2% of the workers' time for each further frame."""
+    workers_s, main_s = many.workers_s - few.workers_s, many.main_s - few.main_s
+    return Comparison(f"{work}: the workers against the main process", workers_s, main_s, "50×")
+
+
+def at_most(
+    work: str, baseline_s: float, dbcli_s: float, times: float, plus_s: float
+) -> Comparison:
+    """For a target of so many times the baseline, plus a fixed time."""
+    return Comparison(
+        work, baseline_s, dbcli_s, f"{baseline_s / (times * baseline_s + plus_s):.2f}×"
+    )

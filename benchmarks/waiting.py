@@ -16,7 +16,15 @@ import cv2
 import numpy as np
 
 from benchmarks.samples import real_pairs, write_variants
-from benchmarks.timing import Comparison, command, in_turn, one_core, seconds
+from benchmarks.timing import (
+    Comparison,
+    at_most,
+    command,
+    further_frames,
+    in_turn,
+    one_core,
+    seconds,
+)
 
 RELEASE = "b7f1031"
 #: The last commit before recordings and epochs were tuned.
@@ -41,7 +49,7 @@ def write_scenes(samples: Path, root: Path, frames: int, height: int = 720) -> l
     return sorted(root.glob("further/*/*.png"))
 
 
-def _screen(root: Path, warehouse: str, dataset: str, workers: int = 1) -> list[object]:
+def screen_line(root: Path, warehouse: str, dataset: str, workers: int = 1) -> list[object]:
     named = "--data", f"{dataset}={root / 'data'}", "--method", f"ours={root / 'ours'}"
     options = "--workers", workers, "--lpips-weights", "off", "--warehouse", root / warehouse
     return ["compute", "--study", "screen", *named, *options]
@@ -56,8 +64,8 @@ def _scratch(samples: Path, commit: str = RELEASE) -> Iterator[Path]:
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(root, filter="data")
         write_scenes(samples, root / "small", 2, height=180)
-        command(*_screen(root / "small", "old", "own"), source=root / "src")
-        command(*_screen(root / "small", "new", "own"))
+        command(*screen_line(root / "small", "old", "own"), source=root / "src")
+        command(*screen_line(root / "small", "new", "own"))
         yield root
 
 
@@ -65,8 +73,10 @@ def screen(samples: Path) -> Iterator[Comparison]:
     with _scratch(samples) as root:
         for dataset, frames, target in (("own", 5, "6×"), ("gopro", 10, "1.2×")):
             pairs = len(write_scenes(samples, root, frames))
-            old, _ = command(*_screen(root, f"old-{dataset}", dataset), source=root / "src")
-            new, _ = command(*_screen(root, dataset, dataset))
+            old = command(
+                *screen_line(root, f"old-{dataset}", dataset), source=root / "src"
+            ).seconds
+            new = command(*screen_line(root, dataset, dataset)).seconds
             yield Comparison(f"`screen` on {pairs} pairs named `{dataset}`", old, new, target)
 
 
@@ -78,8 +88,8 @@ def recording(samples: Path) -> Iterator[Comparison]:
             *("--data", f"tum={samples / 'tum/rgbd_dataset_freiburg1_xyz'}"),
             *("--method", f"gamma={root / 'gamma.py'}:restore"),
         ]
-        old, _ = command(*line, "--warehouse", root / "old", source=root / "src")
-        new, _ = command(*line, "--warehouse", root / "new")
+        old = command(*line, "--warehouse", root / "old", source=root / "src").seconds
+        new = command(*line, "--warehouse", root / "new").seconds
         yield Comparison("`screen` on fr1/xyz with one function", old, new, "4×")
 
 
@@ -101,15 +111,19 @@ def epoch(samples: Path) -> Iterator[Comparison]:
 
 
 def one_more(samples: Path) -> Iterator[Comparison]:
-    """The first method and the controls are computed on all cores, and are not timed."""
-    for frames in (10, 100):
+    """The first method and the controls are computed on all cores. Only their split is timed."""
+    first_runs = []
+    for frames, times, plus_s in ((10, 1.4, 3), (100, 1.6, 0)):
         with TemporaryDirectory() as folder:
             outputs = write_scenes(samples, root := Path(folder), frames)
-            command(*_screen(root, "w", "own", os.cpu_count() or 1))
+            first_runs.append(command(*screen_line(root, "w", "own", os.cpu_count() or 1)))
             with one_core():
                 floor = seconds(partial(_decode_and_detect, outputs))
-                more, _ = command(*_screen(root, "w", "own"), f"--method=more={root / 'further'}")
-        yield Comparison(f"One more method on {len(outputs)} pairs", floor, more, "0.63×")
+                more = command(*screen_line(root, "w", "own"), f"--method=more={root / 'further'}")
+        yield at_most(
+            f"One more method on {len(outputs)} pairs", floor, more.seconds, times, plus_s
+        )
+    yield further_frames("630 further pairs", *first_runs)
 
 
 def _decode_and_detect(files: list[Path]) -> None:
@@ -136,7 +150,7 @@ def _again(
         for work, line, target in (
             (
                 "`compute` with nothing to do",
-                partial(_screen, small, dataset="own"),
+                partial(screen_line, small, dataset="own"),
                 compute_target,
             ),
             ("`report` on 14 small pairs", report, report_target),
@@ -151,6 +165,6 @@ def screen_workers(samples: Path) -> Iterator[Comparison]:
         root, times = Path(folder), []
         pairs = len(write_scenes(samples, root, 16))
         for workers in (1, 2):
-            times.append(command(*_screen(root, "w", "own", workers))[0])
+            times.append(command(*screen_line(root, "w", "own", workers)).seconds)
             shutil.rmtree(root / "w")
         yield Comparison(f"`screen` on {pairs} pairs, two workers against one", *times, "1.8×")
