@@ -72,7 +72,8 @@ def _times(root: Path, n_frames: int) -> Iterator[tuple[str, float, float | None
     yield f"Flow agreement of {2 * _RUNS} runs", *compute(*words, trajectories=named)
     yield "All of `timeline`", line("sql", "from timeline", "--format=csv"), seconds(read_timeline)
     yield "`report`", line("report", "--out", root / "report"), None
-    yield "`report --figure`", line("report", "--figure", root / "figure.pdf"), None
+    figure = "--figure", root / "figure.pdf", "--frame=sweep/000050"
+    yield "`report --figure`", line("report", *figure), None
 
 
 @click.command()
