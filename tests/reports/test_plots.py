@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbcli.reports.drawing.lettering import text_width
 from dbcli.reports.drawing.plots import Axis, Plot, Style, chart
+from dbcli.reports.lettering import text_width
 from dbcli.reports.marks import Lines, Text
 
 DOTS = Style("blue", 0, marker="dot")

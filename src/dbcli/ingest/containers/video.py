@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
 
 from dbcli.arrays import Array
@@ -20,8 +21,7 @@ from dbcli.errors import UserError
 from dbcli.ingest.containers import check_frame_size, refuse_too_long
 from dbcli.ingest.decoders.levels import refuse_too_large
 from dbcli.ingest.files import FileIndex
-from dbcli.ingest.recordings.takes import END_FRAMES, thumbnail
-from dbcli.ingest.recordings.timing import rising
+from dbcli.ingest.frame_times import rising
 from dbcli.messages import say
 
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ _FORMATS = "mov,matroska,avi,mpegts,mpeg,asf,yuv4mpegpipe"
 _SEEK_BACK_S = (0, 1, 5, 30)
 #: Decoding so many frames costs no more than a seek.
 _NEAR = 8
+#: So many frames at each end of a file show how fast its picture changes there.
+_END_FRAMES = 3
 
 
 def describe_frames(path: Path, index: FileIndex) -> dict[str, Any]:
@@ -111,7 +113,7 @@ class Cursor:
 def _scan(path: Path) -> dict[str, Any]:
     frames: list[tuple[str, str]] = []
     first: list[VideoFrame] = []
-    last: deque[VideoFrame] = deque(maxlen=END_FRAMES)
+    last: deque[VideoFrame] = deque(maxlen=_END_FRAMES)
     stamps, sizes, key, n_packets, end_s = [], set(), "0,", 0, 0.0
     with _decoding(path):
         file, stream = _open(path)
@@ -134,7 +136,7 @@ def _scan(path: Path) -> dict[str, Any]:
                 key = position if frame.key_frame else key
                 frames.append((f"video {position},{key} 0", _digest(frame)))
                 stamps.append(frame.pts)
-                first = [*first, frame][:END_FRAMES]
+                first = [*first, frame][:_END_FRAMES]
                 last.appendleft(frame)
                 sizes.add((frame.width, frame.height)[:: -1 if _turn(frame)[0] else 1])
                 refuse_too_long(len(frames), path)
@@ -145,7 +147,7 @@ def _scan(path: Path) -> dict[str, Any]:
         times = _times(stamps, stream)
         if _ends_early(file, stream, n_packets, end_s, times):
             raise _damaged(path)
-        ends = [[thumbnail(_pixels(frame)) for frame in end] for end in (first, last)]
+        ends = [[_thumbnail(_pixels(frame)) for frame in end] for end in (first, last)]
         # The way to YUV and back loses something too, whatever the codec.
         lossy = stream.codec_context.codec.lossy or first[0].format.name.startswith("yuv")
     if len(sizes) > 1:
@@ -154,6 +156,12 @@ def _scan(path: Path) -> dict[str, Any]:
     check_frame_size(width, height, path)
     described = {"size": [width, height], "times": times.tolist(), "frames": frames}
     return described | {"ends": ends, "lossy": lossy}
+
+
+def _thumbnail(values: Array) -> list[int]:
+    """Of a grey or RGB frame."""
+    small = np.atleast_3d(cv2.resize(values, (16, 12), interpolation=cv2.INTER_AREA))
+    return small.sum(axis=2).ravel().tolist()
 
 
 def _refuse_other_pictures(frame: "VideoFrame", stream: "VideoStream", path: Path) -> None:

@@ -15,6 +15,7 @@ from dbcli.errors import UserError
 from dbcli.ingest.containers import check_frame_size
 from dbcli.ingest.containers.bag import list_images, list_imus, list_topics, read_imu, read_poses
 from dbcli.ingest.files import files_in, plain_name
+from dbcli.ingest.frame_times import rising
 from dbcli.ingest.recordings.calibration import Calibration, is_rectified, of_ros_camera
 from dbcli.ingest.recordings.finding import find_files
 from dbcli.ingest.recordings.footage import (
@@ -27,7 +28,6 @@ from dbcli.ingest.recordings.footage import (
     Shot,
     Stream,
 )
-from dbcli.ingest.recordings.timing import rising
 from dbcli.ingest.recordings.topics import Topics
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.manifests.data import BAG_OPTIONS

@@ -7,6 +7,7 @@ import numpy as np
 
 from dbcli.errors import UserError
 from dbcli.ingest.files import find_folders, subfolders
+from dbcli.ingest.frame_times import rising
 from dbcli.ingest.recordings.calibration import (
     Calibration,
     read_calibration,
@@ -16,7 +17,6 @@ from dbcli.ingest.recordings.calibration import (
 )
 from dbcli.ingest.recordings.footage import Footage, Place, Query, Sensors, Stream
 from dbcli.ingest.recordings.second_camera import second_camera
-from dbcli.ingest.recordings.timing import rising
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.ingest.tum_text import in_seconds, read_stamped_files
 from dbcli.messages import listing

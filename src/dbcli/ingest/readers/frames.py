@@ -11,10 +11,10 @@ import numpy as np
 from dbcli.arrays import Array
 from dbcli.errors import UserError
 from dbcli.ingest.files import find_folders, find_images, images_in, subfolders
+from dbcli.ingest.frame_times import retimed, rising
 from dbcli.ingest.naming import BLURRED, SHARP
 from dbcli.ingest.recordings.finding import refuse_both_sides
 from dbcli.ingest.recordings.footage import Footage, Place, Query, Stream
-from dbcli.ingest.recordings.timing import retimed, rising
 from dbcli.ingest.tum_text import read_times
 from dbcli.manifests.data import TIMING_OPTIONS
 from dbcli.messages import say

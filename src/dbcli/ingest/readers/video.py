@@ -8,10 +8,10 @@ import numpy as np
 from dbcli.errors import UserError
 from dbcli.ingest.containers.video import SUFFIXES, describe_frames
 from dbcli.ingest.files import find_images, images_in, plain_name
+from dbcli.ingest.frame_times import retimed, rising
 from dbcli.ingest.recordings.finding import find_files, refuse_both_sides
 from dbcli.ingest.recordings.footage import Footage, Inside, Place, Query, Shot, Stream
 from dbcli.ingest.recordings.takes import takes
-from dbcli.ingest.recordings.timing import retimed, rising
 from dbcli.manifests.data import TIMING_OPTIONS
 from dbcli.messages import count, listing, say
 

@@ -10,14 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.errors import UserError
 
-#: So many frames at each end of a file show how fast its picture changes there.
-END_FRAMES = 3
 #: Pictures are unit vectors here. Across a seam, they lie at most so many times as far apart as
 #: the frames beside it, plus what coding adds, and never so far that they correlate under 0.4.
 _MOST_STEPS, _CODING, _FARTHEST = 1.5, 0.03, 1.1
@@ -44,12 +41,6 @@ class _End(NamedTuple):
         apart = float(np.linalg.norm(self.picture - other.picture))
         most = min(_MOST_STEPS * max(self.step, other.step) + _CODING, _FARTHEST)
         return apart if apart <= most else np.inf
-
-
-def thumbnail(values: Array) -> list[int]:
-    """Of a grey or RGB frame."""
-    small = np.atleast_3d(cv2.resize(values, (16, 12), interpolation=cv2.INTER_AREA))
-    return small.sum(axis=2).ravel().tolist()
 
 
 def takes(files: Sequence[Path], describe: Callable[[Path], dict[str, Any]]) -> list[list[Path]]:

@@ -1,7 +1,5 @@
 """Which frames of a sequence count, and where the camera was during each (section 3.15)."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import scipy
 
@@ -50,18 +48,3 @@ def interpolate(truth_times: Array, truth: Array, times: Array, offsets_s: Array
         known, scipy.spatial.transform.Rotation.from_quat(truth[distinct, 3:])
     )(wanted).as_quat()
     return np.column_stack([*positions, rotations]).reshape(len(times), len(offsets_s), 7)
-
-
-def rising(times: Sequence[float]) -> Array:
-    """Sorted times, of which any that a float cannot tell apart are set a microsecond apart."""
-    apart = list(times)
-    for at in range(1, len(apart)):
-        if apart[at] <= apart[at - 1]:
-            apart[at] = apart[at - 1] + 1e-6
-    return np.array(apart, float)
-
-
-def retimed(times: Array, fps: float | None, start_s: float | None) -> Array:
-    """At a steady rate of the user's, and from their first time on."""
-    times = np.arange(len(times)) / fps if fps else times
-    return times if start_s is None else times - times[0] + start_s

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dbcli.reports.drawing.lettering import wrapped
 from dbcli.reports.drawing.plots import EDGES, RULE, Axis, Plot, Style, chart
+from dbcli.reports.lettering import wrapped
 from dbcli.reports.marks import LINE_PX, PANEL_PX, SERIES, Panel
 from dbcli.warehouse.reader import Row
 

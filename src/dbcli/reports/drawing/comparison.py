@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from dbcli.arrays import Array, Box
 from dbcli.reports.drawing.frames import outline
-from dbcli.reports.drawing.lettering import font_file, spelt, wrapped
 from dbcli.reports.drawing.plates import POINTS_PER_PX, pdf
+from dbcli.reports.lettering import font_file, spelt, wrapped
 from dbcli.reports.marks import COLOURS, LINE_PX, PANEL_PX, TEXT_PX, Lines, Panel, Picture, Text
 
 #: Between two crops, and between a crop and its text.

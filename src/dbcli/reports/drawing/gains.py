@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dbcli.reports.cells import number
-from dbcli.reports.drawing.lettering import shortened, text_width, wrapped
 from dbcli.reports.forms.bands import plain_bands
+from dbcli.reports.lettering import shortened, text_width, wrapped
 from dbcli.reports.marks import LINE_PX, PANEL_PX, Box, Lines, Panel, Text
 from dbcli.warehouse.reader import Row
 

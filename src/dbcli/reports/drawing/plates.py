@@ -9,8 +9,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from dbcli.reports.content import Figure, visible
-from dbcli.reports.drawing.lettering import font, lines_of, spelt, text_width
 from dbcli.reports.forms.page import templates
+from dbcli.reports.lettering import font, lines_of, spelt, text_width
 from dbcli.reports.marks import (
     COLOURS,
     PANEL_PX,

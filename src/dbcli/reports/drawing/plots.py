@@ -12,7 +12,7 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.reports.cells import number
-from dbcli.reports.drawing.lettering import text_width, wrapped
+from dbcli.reports.lettering import text_width, wrapped
 from dbcli.reports.marks import LINE_PX, PANEL_PX, Lines, Mark, Panel, Text
 
 Values = float | Sequence[float | None] | Sequence[Sequence[float]] | Array

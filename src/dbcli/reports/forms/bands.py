@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from dbcli.reports.content import Cell, Heading, Table
-from dbcli.reports.drawing.lettering import text_width
+from dbcli.reports.lettering import text_width
 from dbcli.reports.marks import TEXT_PX
 
 #: In ems: what a screen of 1280 px holds, and a printed page at 6.5 pt.
