@@ -65,7 +65,7 @@ Cap = Annotated[int, Field(ge=10, le=200_000)]
 
 
 def added(default: Any) -> Any:
-    """A setting that released studies lack. At its default it is in no stored study or digest."""
+    """A setting that is left out of stored studies and digests while it has its default."""
     return Field(default, exclude_if=lambda value: value == default)
 
 

@@ -26,7 +26,7 @@ _FIRST = ("verdicts", "timeline", "effects", "paper", "supplement", "published")
 _LAST = ("figures", "checks", "macros", "tables")
 _HEAD = """# Data dictionary
 
-Every view, macro and stored table, by its folder under `src/dbcli/sql`. `dbcli views NAME` prints
+Every view, macro and stored table, by the folder of its SQL file. `dbcli views NAME` prints
 one of them, and [sql.md](sql.md) has examples. This page is made from the comments in the SQL files
 by `dbcli views --markdown > docs/dictionary.md`.
 """

@@ -15,6 +15,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from itertools import takewhile
 
+_FOLDERS = ("sql", "warehouse/migrations/leftovers")
 _COLUMN = re.compile(r"--   (\w+): (.*)")
 _DECLARED = re.compile(r'^    "?(\w+)"? ([\w\[\]]+),?$', re.MULTILINE)
 _ENDS = {"low": "lower", "high": "upper"}
@@ -43,9 +44,8 @@ class Relation:
 
 @cache
 def relations() -> dict[str, Relation]:
-    ordered = sorted(
-        _read(files("dbcli") / "sql"), key=lambda relation: (relation.folder, relation.name)
-    )
+    declared = [relation for folder in _FOLDERS for relation in _read(files("dbcli") / folder)]
+    ordered = sorted(declared, key=lambda relation: (relation.folder, relation.name))
     return {relation.name: relation for relation in ordered}
 
 

@@ -1,28 +1,21 @@
 """What a row of the table `methods` says of a function, a checkpoint or an ONNX file."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from dbcli.arrays import Array
-from dbcli.compute.engine.context import stage_view
-from dbcli.compute.engine.restored import Restored
-from dbcli.compute.engine.samples import Scene, View
+from dbcli.compute.methods.by_address import address_identity, psnr_probes
 from dbcli.compute.methods.models.probes import Excerpt, Mark, Probe
 from dbcli.compute.methods.models.running import Registered
 from dbcli.compute.methods.models.video import Drops
 from dbcli.compute.usercode.code import UserCode
 from dbcli.digests import weights_identity
-from dbcli.ingest.clips import Clip, Frame, Reader
-from dbcli.ingest.images import to_unit_range
-from dbcli.manifests.study import Study
-from dbcli.vision.pixels import psnr
+from dbcli.ingest.clips import Clip, Frame
 from dbcli.warehouse.reader import Row, Snapshot
 
 PROBE_FRAMES = 3
-_ROUNDING_DB = 0.002
 
 #: Gives a data set's clips.
 Clips = Callable[[str], Sequence[Clip]]
@@ -33,16 +26,17 @@ def model_source(row: Row) -> UserCode:
 
 
 def identity(row: Row) -> str:
-    """What stands for the method in keys. A function with none stored has its files and address."""
+    """Identifies the method in the keys of results."""
     details = json.loads(row["details"])
     if "function" in details and "identity" not in details:
-        return f"{row['digest']}:{row['source']}:{details['function']}"
+        return address_identity(row, details["function"])
     if row["kind"] in ("onnx", "checkpoint") and "identity" not in details:
         return weights_identity(row["digest"], details.get("options", {}))
     return details.get("identity") or row["digest"]
 
 
 def without_probes(row: Row) -> Registered:
+    """The model, for callers that compare no outputs and so need no frames."""
     details = json.loads(row["details"])
     drops = Drops(*details["drops"]) if "drops" in details else None
     varies, frozen = details.get("varies", False), bool(row.get("frozen"))
@@ -62,7 +56,7 @@ def registered(
         return usable_frames(clips(dataset)) if at_hand else []
 
     if row["probes"] is None:
-        probes = list(_stored_scores(row, warehouse, frames(row["dataset"])))
+        probes = list(psnr_probes(row, warehouse, frames(row["dataset"]), PROBE_FRAMES))
         return replace(without_probes(row), probes=probes)
     stored = json.loads(row["probes"])
     wanted = {input_digest for _, input_digest, *_ in stored}
@@ -86,33 +80,3 @@ def usable_frames(clips: Sequence[Clip]) -> list[Frame]:
     return [
         frame for clip in clips for frame in clip.frames if not (frame.problem or frame.trimmed)
     ]
-
-
-@dataclass(frozen=True)
-class _StoredPsnr:
-    frame: Frame
-    view: View
-    value: float
-
-    def met_by(self, pixels: Array) -> bool:
-        scene = Scene(self.frame, self.view, Reader(), Restored())
-        measured = psnr(scene.see(to_unit_range(pixels)), scene.reference)
-        return abs(measured - self.value) <= _ROUNDING_DB
-
-
-def _stored_scores(row: Row, warehouse: Snapshot, frames: Sequence[Frame]) -> Iterator[Probe]:
-    """A function without stored probes is held against the PSNRs that it scored."""
-    by_place = {(frame.item_id, part): frame for frame in frames for part in (None, frame.place)}
-    for stored in warehouse.rows(
-        "select distinct on (item_id, part) item_id, part, stage, config, value "
-        "from plan join facts using (key) join studies using (study) "
-        "where method = $method and dataset = $dataset and measure = 'psnr' "
-        f"order by item_id, part, study, stage limit {PROBE_FRAMES}",
-        method=row["method"],
-        dataset=row["dataset"],
-    ):
-        if frame := by_place.get((stored["item_id"], stored["part"])):
-            view = stage_view(Study.model_validate_json(stored["config"]), stored["stage"])
-            yield Probe(
-                row["dataset"], Excerpt([frame], 0), _StoredPsnr(frame, view, stored["value"])
-            )

@@ -22,19 +22,4 @@ select
 from scores_by_quantity as s
 inner join metrics as m using (detector, quantity)
 union all
-select
-    p.study,
-    p.stage,
-    p.dataset,
-    p.group_id,
-    p.item_id,
-    p.method,
-    p.seed,
-    p.setting,
-    m.metric,
-    sqrt(list_dot_product(t.ate_m, t.ate_m) / len(t.ate_m)) as value
-from plan as p
-inner join trajectory_facts as t using (key)
-inner join metrics as m using (detector)
--- The runs with added noise that a warehouse of format 2 holds until its next `compute`.
-where p.setting != 'primary' and m.quantity = 'ate_rmse_m'
+select * from noise_run_values -- noqa: AM04

@@ -1,5 +1,5 @@
--- The rows of `sampled_methods` whose values are for only some of the frames. Pairs were never
--- sampled, and the stage `tracking` had every step.
+-- The rows of `sampled_methods` whose values are for only some of the frames. The sample holds
+-- all pairs, and every step of the stage `tracking`.
 select
     study,
     stage,

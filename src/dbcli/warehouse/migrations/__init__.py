@@ -5,6 +5,8 @@ the tables as the steps before its own left them, with the columns that have sin
 
 No stored part is changed. A writer names the new parts in its next commit, so a kill leaves either
 format whole. A reader keeps them in a temporary folder, and writes nothing to the warehouse.
+
+`leftovers` is no step. It declares the tables and views that only a migrated warehouse fills.
 """
 
 from collections.abc import Mapping, Sequence

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from dbcli.compute.methods.by_address import same_address_and_files
 from dbcli.compute.methods.models.examining import Examination
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.models.probes import Excerpt, Mark, behaves_alike
@@ -25,7 +26,6 @@ from dbcli.filedigests import stamped
 from dbcli.manifests.methods import without_defaults
 from dbcli.messages import say
 from dbcli.warehouse.reader import Row
-from dbcli.warehouse.stale import changed_model_files
 
 #: Frames by their input's digest, each with its data set.
 Frames = dict[str, tuple[str, Excerpt]]
@@ -138,15 +138,12 @@ def _same(stored: Row, model: Registered, row: Row, code_of: CodeOf, seen: Exami
 
 
 def _same_code(stored: Row, row: Row, code_of: CodeOf, seen: Examination) -> bool:
-    old, new = model_source(stored), model_source(row)
-    if stored["probes"] is not None:
-        used = seen.used.values()
-        # A model in memory has no files on record.
-        code = code_of([digest for digest, _ in old.files.values()] or used)
-        return still_uses(old.files, used) and code == json.loads(stored["details"])["code"]
-    # Without probes it is known by its address, and by one digest of its files.
-    address = (stored["source"], old.function, old.options)
-    return address == (row["source"], new.function, new.options) and not changed_model_files(stored)
+    if stored["probes"] is None:
+        return same_address_and_files(stored, row)
+    files, used = model_source(stored).files, seen.used.values()
+    # A model in memory has no files on record.
+    code = code_of([digest for digest, _ in files.values()] or used)
+    return still_uses(files, used) and code == json.loads(stored["details"])["code"]
 
 
 def _marks(model: Registered) -> dict[str, str]:

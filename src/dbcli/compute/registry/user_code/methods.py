@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from dbcli.compute.methods.by_address import same_address_and_files
 from dbcli.compute.methods.models.pool import Models
 from dbcli.compute.methods.records import identity, model_source, registered
 from dbcli.compute.registry.data.exposures import forms_named
@@ -163,19 +164,13 @@ def _identify(
 
 
 def _guess(row: Row, old: Sequence[Row], datasets: Sequence[str]) -> dict[str, Row]:
-    """A dry run calls no function, so it takes one with the same files for the same."""
-
-    def address(stored: Row) -> tuple[object, ...]:
-        return stored["source"], model_source(stored).function, model_source(stored).options
-
+    """A dry run calls no function, so it assumes that one with unchanged files is unchanged."""
     details = json.loads(row["details"]) | {"identity": uuid.uuid4().hex}
     rows = dict.fromkeys(datasets, row | {"details": json.dumps(details), "files": "{}"})
     return rows | {
         stored["dataset"]: stored
         for stored in old
-        if _can_be_loaded(stored)
-        and address(stored) == address(row)
-        and not changed_model_files(stored)
+        if _can_be_loaded(stored) and same_address_and_files(stored, row)
     }
 
 
