@@ -49,3 +49,7 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(seconds, 1):.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def how_to_install(extra: str) -> str:
+    return f'in the checkout, run pip install ".[{extra}]"'

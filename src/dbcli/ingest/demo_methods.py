@@ -9,6 +9,7 @@ import numpy as np
 from dbcli.arrays import Array, Image
 from dbcli.ingest import demo_pairs, demo_sequences
 from dbcli.ingest.clips import Clip, Frame, Reader
+from dbcli.ingest.files import write_if_different
 from dbcli.ingest.images import encode_png
 from dbcli.seeds import stable_seed
 from dbcli.vision.conversion import to_bytes
@@ -34,10 +35,8 @@ def write_outputs(dataset: str, clips: Iterable[Clip], folder: Path, exposure_ms
         )
         for method, output in zip(METHODS, outputs, strict=True):
             path = folder / method / f"{frame.input_name}.png"
-            path.parent.mkdir(parents=True, exist_ok=True)
             content = encode_png(to_bytes(np.clip(output, 0, 1)))
-            if not path.exists() or path.read_bytes() != content:
-                path.write_bytes(content)
+            write_if_different(path, content)
 
 
 def deconvolved(blurred: Image, blur: Blur, steps: int) -> Image:

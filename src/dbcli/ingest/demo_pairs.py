@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from dbcli.arrays import Array, Image
+from dbcli.ingest.files import write_if_different
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.photographs import photograph
 from dbcli.seeds import stable_seed
@@ -53,10 +54,8 @@ def write_pairs(dataset: str, folder: Path) -> None:
             sharp, blurred = _expose(picture * shake.brightness, shake, rng)
             for side, image in (("sharp", sharp), ("blur", blurred)):
                 path = folder / scene / side / f"{frame:06d}.png"
-                path.parent.mkdir(parents=True, exist_ok=True)
                 content = encode_png(np.rint(np.clip(image, 0, 1) * 255).astype(np.uint8))
-                if not path.exists() or path.read_bytes() != content:
-                    path.write_bytes(content)
+                write_if_different(path, content)
 
 
 def kernel(dataset: str, scene: str, frame: int) -> Image:

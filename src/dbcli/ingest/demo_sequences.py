@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from dbcli.arrays import Array, Image
+from dbcli.ingest.files import write_if_different
 from dbcli.ingest.images import encode_png
 from dbcli.ingest.photographs import photograph
 from dbcli.ingest.tum_text import trajectory_text
@@ -67,9 +68,7 @@ def write_sequences(
     for name in names:
         for file, content in _files(name, frames, width):
             path = folder / name / file
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not path.exists() or path.read_bytes() != content:
-                path.write_bytes(content)
+            write_if_different(path, content)
 
 
 def streaks(name: str, frame: int, depth_m: Array, exposure_ms: float) -> Array:

@@ -151,6 +151,13 @@ def find_images(root: Path, arrays: bool = False) -> list[PurePosixPath]:
     return sorted(images)
 
 
+def write_if_different(path: Path, content: bytes) -> None:
+    """A file that has this content keeps its times, so that its cached digest still holds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists() or path.read_bytes() != content:
+        path.write_bytes(content)
+
+
 def plain_name(name: str) -> str:
     """macOS spells accents in file names differently from other systems."""
     return unicodedata.normalize("NFC", name)

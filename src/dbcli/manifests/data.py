@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from dbcli.errors import UserError
-from dbcli.manifests.explain import explain
+from dbcli.manifests.explain import validated_options
 from dbcli.manifests.study import Positive, Rendering, Settings
 
 GROUPINGS = ("hyphen", "independent", "none")
@@ -150,10 +150,7 @@ def refuse_other_options(
 
 
 def data_options(dataset: str, values: dict[str, Any]) -> DataOptions:
-    try:
-        return DataOptions.model_validate(values)
-    except ValidationError as error:
-        raise UserError(f"In the options of {dataset}, {explain(error, DataOptions)}") from None
+    return validated_options(DataOptions, dataset, values)
 
 
 def exposure_list(dataset: str, value: object) -> list[float]:

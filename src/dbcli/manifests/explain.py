@@ -1,10 +1,22 @@
 """One sentence for a failed validation."""
 
-from typing import Any, get_args
+from collections.abc import Mapping
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from dbcli.errors import UserError
 from dbcli.messages import suggestion
+
+Options = TypeVar("Options", bound=BaseModel)
+
+
+def validated_options(model: type[Options], owner: str, values: Mapping[str, Any]) -> Options:
+    """`owner` is the name of the data set, method or tracker that has these options."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise UserError(f"In the options of {owner}, {explain(error, model)}") from None
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:

@@ -63,6 +63,11 @@ def parse_label(label: str, stage: str) -> Label:
     )
 
 
+def is_valid_name(name: str) -> bool:
+    """Whether a study, a data set or a piece of a user's code may have this name."""
+    return bool(name.strip()) and len(name) <= 100 and name.isprintable()
+
+
 def is_built_in(label: str) -> bool:
     """Whether a label is taken by the product, in any letter case.
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from dbcli.errors import UserError
-from dbcli.manifests.explain import explain
+from dbcli.manifests.explain import validated_options
 from dbcli.manifests.study import Positive, Settings
 
 
@@ -45,10 +45,7 @@ def precision_of(label: str, options: Mapping[str, Any]) -> str:
 def image_options(label: str, options: Mapping[str, Any]) -> ImageOptions:
     """Picks the image options out of a method's options, and validates them."""
     chosen = {key: value for key, value in options.items() if key in ImageOptions.model_fields}
-    try:
-        return ImageOptions.model_validate(chosen)
-    except ValidationError as error:
-        raise UserError(f"In the options of {label}, {explain(error, ImageOptions)}") from None
+    return validated_options(ImageOptions, label, chosen)
 
 
 def without_defaults(options: Mapping[str, Any]) -> dict[str, Any]:

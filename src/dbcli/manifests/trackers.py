@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from dbcli.errors import UserError
 from dbcli.manifests.data import Axes
-from dbcli.manifests.explain import explain
+from dbcli.manifests.explain import validated_options
 from dbcli.manifests.study import Positive, Settings
 
 _STARTING_S, _FRAME_S = 600, 2
@@ -41,7 +40,4 @@ class TrackerOptions(Settings):
 
 
 def tracker_options(label: str, values: Mapping[str, Any]) -> TrackerOptions:
-    try:
-        return TrackerOptions.model_validate(values)
-    except ValidationError as error:
-        raise UserError(f"In the options of {label}, {explain(error, TrackerOptions)}") from None
+    return validated_options(TrackerOptions, label, values)

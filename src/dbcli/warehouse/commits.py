@@ -76,11 +76,8 @@ def latest_commit(root: Path) -> Commit:
     path = numbered[-1]
     try:
         stored = json.loads(path.read_text(encoding="utf-8"))
-        if (version := stored["format_version"]) > FORMAT_VERSION:
-            raise UserError(
-                f"{root} was written by a newer release (format {version}; "
-                f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
-            )
+        version = stored["format_version"]
+        refuse_newer_format(root, version)
         if undo := stored.get("undo"):
             before, after = _state(undo["before"], version), _state(undo["after"], version)
             undo = Undo(undo["what"], undo["until"], before, after)
@@ -88,6 +85,14 @@ def latest_commit(root: Path) -> Commit:
         return replace(_state(stored, version), number=int(path.stem), undo=undo)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is damaged; delete it to return to the commit before.") from None
+
+
+def refuse_newer_format(warehouse: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise UserError(
+            f"{warehouse} was written by a newer release (format {version}; "
+            f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
+        )
 
 
 def existing_commit(root: Path) -> Commit:

@@ -13,7 +13,7 @@ import duckdb
 
 from dbcli.errors import UserError
 from dbcli.warehouse.catalog import literal
-from dbcli.warehouse.commits import FORMAT_VERSION
+from dbcli.warehouse.commits import refuse_newer_format
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.sharing import WITH_DETAILS, shared_columns
 
@@ -60,11 +60,7 @@ def _refuse_other_formats(db: duckdb.DuckDBPyConnection, file: Path) -> None:
             "`dbcli compute` in its warehouse writes a current one."
         )
     [(version,)] = db.sql(f"select max(format_version) from theirs.main.{MARK}").fetchall()
-    if version and version > FORMAT_VERSION:
-        raise UserError(
-            f"{file} was written by a newer release (format {version}; "
-            f"this one reads format {FORMAT_VERSION}); upgrade dbcli."
-        )
+    refuse_newer_format(file, version or 0)
 
 
 def _copy_out(db: duckdb.DuckDBPyConnection, file: Path, table: str, part: Path) -> Path:

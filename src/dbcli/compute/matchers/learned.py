@@ -14,10 +14,11 @@ import numpy as np
 
 from dbcli.arrays import Array, Image
 from dbcli.compute.matchers import Matcher, ratio_matches
-from dbcli.compute.methods.models.extras import how_to_install, lacks
+from dbcli.compute.methods.models.extras import lacks
 from dbcli.compute.methods.models.sharing import Job, Place
 from dbcli.digests import keyed
 from dbcli.errors import UserError
+from dbcli.messages import how_to_install
 from dbcli.vision.features import Keypoints
 
 LABELS = {"aliked": "ALIKED", "aliked_lightglue": "ALIKED + LightGlue"}

@@ -43,7 +43,7 @@ from dbcli.compute.registry.user_code.user_measures import check_measures, regis
 from dbcli.compute.usercode.code import TABLES
 from dbcli.errors import UserError
 from dbcli.manifests.data import DataOptions, anchor_paths
-from dbcli.manifests.labels import is_built_in
+from dbcli.manifests.labels import is_built_in, is_valid_name
 from dbcli.manifests.loading import BUILT_IN, Preamble, StudyFile, load_study
 from dbcli.manifests.study import STAGES, Study
 from dbcli.messages import listing, say, suggestion
@@ -158,7 +158,7 @@ def _named(registry: Registry, request: Request, models: Models | None) -> tuple
     measure_options = _options(stated.measure_options, request.measure_options, request.measures)
     labels = (*stated.methods, *request.methods, *matchers, *measures, *trackers.labels)
     for name in (study.name, *data, *labels, *request.trackers.labels):
-        if not name.strip() or len(name) > 100 or not name.isprintable():
+        if not is_valid_name(name):
             raise UserError(f"The name {name!r} must be 1 to 100 printable characters.")
     for label, _ in map(label_and_dataset, (*stated.methods, *request.methods)):
         if is_built_in(label):

@@ -12,6 +12,7 @@ from dbcli.digests import digest
 from dbcli.errors import UserError
 from dbcli.manifests.data import OPTICAL_AXES
 from dbcli.manifests.trackers import TrackerOptions
+from dbcli.messages import how_to_install
 from dbcli.warehouse.reader import Row
 
 COLMAP = "colmap"
@@ -86,6 +87,4 @@ def _identity() -> str:
     try:
         return digest(COLMAP, SETTINGS_VERSION, version("pycolmap"))
     except PackageNotFoundError:
-        raise UserError(
-            'The tracker colmap needs pycolmap; in the checkout, run pip install ".[sfm]".'
-        ) from None
+        raise UserError(f"The tracker colmap needs pycolmap; {how_to_install('sfm')}.") from None

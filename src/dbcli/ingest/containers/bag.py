@@ -14,6 +14,7 @@ from dbcli.errors import UserError
 from dbcli.ingest.containers import refuse_too_long
 from dbcli.ingest.containers import ros_messages as ros
 from dbcli.ingest.containers.bag_files import open_files
+from dbcli.messages import how_to_install
 
 #: Reading on through so much of a topic costs no more than looking a message up.
 _NEAR_NS = 500_000_000
@@ -227,7 +228,7 @@ def _reading(path: Path) -> Iterator[None]:
         raise
     except ImportError:
         raise UserError(
-            f'{path} is a ROS bag, which needs an extra; in the checkout, run pip install ".[ros]".'
+            f"{path} is a ROS bag, which needs an extra; {how_to_install('ros')}."
         ) from None
     except Exception as error:  # The parsers raise errors of many types, and only they know why.
         reason = " ".join(str(error).split()).replace(". ", ", ")[:200].rstrip(".")

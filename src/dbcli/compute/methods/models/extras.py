@@ -4,15 +4,12 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from dbcli.errors import UserError
+from dbcli.messages import how_to_install
 
 
 def lacks(*packages: str) -> bool:
     """Whether any package is missing. It imports none, since importing torch takes seconds."""
     return not all(map(find_spec, packages))
-
-
-def how_to_install(extra: str) -> str:
-    return f'in the checkout, run pip install ".[{extra}]"'
 
 
 def require(path: Path, *packages: str) -> None:

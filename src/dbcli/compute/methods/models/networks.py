@@ -9,13 +9,13 @@ import spandrel
 import torch
 
 from dbcli.arrays import Array, Image
-from dbcli.compute.methods.models.extras import how_to_install, lacks
+from dbcli.compute.methods.models.extras import lacks
 from dbcli.compute.methods.models.local_pooling import localise
 from dbcli.compute.methods.models.padding import reflect_to
 from dbcli.compute.methods.models.tensors import as_batch, as_images
 from dbcli.compute.methods.models.weights import flattened, read_weights
 from dbcli.errors import UserError
-from dbcli.messages import listing
+from dbcli.messages import how_to_install, listing
 
 #: How many wrappers, such as `state_dict` and `module`, a network may lie within.
 _DEEPEST = 4

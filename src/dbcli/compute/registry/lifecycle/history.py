@@ -3,9 +3,6 @@
 Only what that command removed or changed is put back, so the work of later runs stays.
 """
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-
 from dbcli.compute.engine.scopes import Scope, ScopeState, Versions
 from dbcli.compute.registry.removal import drop_scopes, result_tables
 from dbcli.compute.registry.state import Registry
@@ -14,11 +11,9 @@ from dbcli.errors import UserError
 from dbcli.messages import count, say
 from dbcli.warehouse.catalog import table_query
 from dbcli.warehouse.commits import Commit, Undo, damaged_parts
-from dbcli.warehouse.migrations import SUPERSEDED_CELLS
+from dbcli.warehouse.migrations import SUPERSEDED_CELLS, Parts
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.store import Store
-
-Parts = Mapping[str, Sequence[Path]]
 
 #: How an `Undo` of an import starts to say what it is.
 IMPORT = "the import of"

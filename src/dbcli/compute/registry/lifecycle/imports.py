@@ -15,7 +15,7 @@ from dbcli.compute.registry.removal import drop_results, result_tables
 from dbcli.compute.registry.state import Registry
 from dbcli.compute.registry.studies import mark_changed
 from dbcli.errors import UserError
-from dbcli.manifests.labels import is_built_in
+from dbcli.manifests.labels import is_built_in, is_valid_name
 from dbcli.manifests.study import Study
 from dbcli.messages import count, listing, say
 from dbcli.quality import run_checks, sound
@@ -255,7 +255,7 @@ def _differences(there: Any, here: Any, key: str = "") -> Iterator[str]:
 def _is_new(registry: Registry, theirs: Snapshot, arrival: Arrival) -> bool:
     """False for a method of our own that the file has too. Its label must mean nothing else."""
     label, sql = arrival.method, "from methods where method = $label"
-    if is_built_in(label) or not (label.strip() and label.isprintable() and len(label) <= 100):
+    if is_built_in(label) or not is_valid_name(label):
         raise _DiffersError(f"{label!r} is not allowed as a label; give another --prefix")
     ours = registry.store.rows(sql, label=label)
     for row in ours:

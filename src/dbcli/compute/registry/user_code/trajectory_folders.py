@@ -19,7 +19,7 @@ from dbcli.filedigests import file_digest, stamped
 from dbcli.ingest.files import counting_order
 from dbcli.ingest.pose_files import NoPosesError
 from dbcli.ingest.trajectories import Run, read_run
-from dbcli.manifests.labels import is_built_in
+from dbcli.manifests.labels import is_built_in, is_valid_name
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
 
@@ -128,7 +128,7 @@ def _text_files(folder: Path, depth: int = 6) -> Iterator[Path]:
 
 def _method(name: str, registered: Collection[str], file: Path) -> str:
     """A method's label in any letter case is that method."""
-    if not name.strip() or len(name) > 100 or not name.isprintable():
+    if not is_valid_name(name):
         raise UserError(f"The method's name in {file} must be 1 to 100 printable characters.")
     alike = [label for label in registered if label.casefold() == name.casefold()]
     if name in alike or len(alike) > 1:

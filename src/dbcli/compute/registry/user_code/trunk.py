@@ -10,11 +10,11 @@ from urllib.request import urlopen
 from dbcli.atomic import replacing
 from dbcli.compute.engine.scopes import Scope
 from dbcli.compute.measures.lpips import TRUNK
-from dbcli.compute.methods.models.extras import how_to_install, lacks
+from dbcli.compute.methods.models.extras import lacks
 from dbcli.compute.registry.state import Registry
 from dbcli.errors import UserError
 from dbcli.filedigests import file_digest
-from dbcli.messages import say
+from dbcli.messages import how_to_install, say
 
 #: torchvision's file. Its name ends with the start of its SHA-256.
 URL = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
