@@ -17,6 +17,6 @@ def rising(times: Sequence[float]) -> Array:
 
 
 def retimed(times: Array, fps: float | None, start_s: float | None) -> Array:
-    """At a steady rate of the user's, and from their first time on."""
+    """The times with the options `fps` and `start_s` applied."""
     times = np.arange(len(times)) / fps if fps else times
     return times if start_s is None else times - times[0] + start_s

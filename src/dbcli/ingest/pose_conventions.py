@@ -74,7 +74,7 @@ def conventions() -> list[Convention]:
 
 
 def other_conventions(options: TrackerOptions, now: Convention) -> list[Convention]:
-    """Those that a tracker's poses may be in, with no change to an option that the user has set."""
+    """The conventions that a tracker's poses may be in, given the options that the user has set."""
     stated = options.model_dump(exclude_none=True).keys()
     every = (other._replace(position_scale=now.position_scale) for other in conventions())
     return [other for other in every if not other.changes_from(now).keys() & stated]

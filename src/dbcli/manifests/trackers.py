@@ -32,7 +32,7 @@ class TrackerOptions(Settings):
     layout: Literal["tum", "euroc"] = "tum"
 
     def for_scoring(self) -> dict[str, Any]:
-        """Those that decide a stored trajectory's scores, and so enter their keys."""
+        """The options that decide a stored trajectory's scores, and so enter their keys."""
         return self.model_dump(exclude={"time_limit_s", "max_frames"}, exclude_defaults=True)
 
     def limit_s(self, n_frames: int) -> float:

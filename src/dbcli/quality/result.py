@@ -23,7 +23,7 @@ class CheckResult:
     examples: list[Row] = field(default_factory=list)
 
     def shared(self) -> "CheckResult":
-        """As it is passed on. An error's text may quote a path, or a token among the options."""
+        """A copy without paths and errors' texts, which may quote a token among the options."""
         examples = list(map(shared_row, self.examples))
         return replace(self, detail=without_paths(self.detail), examples=examples)
 

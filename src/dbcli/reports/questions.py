@@ -105,7 +105,7 @@ def all_answers(source: Source) -> list[Answers]:
     for dataset, stored in source.datasets.items():
         result = source.query(_SQL, dataset=dataset)
         by_method = result.by("method")
-        shown = source.shown(filter(source.is_own, by_method)) or source.in_order(by_method)
+        shown = source.shown(filter(source.is_users, by_method)) or source.in_order(by_method)
         rows = {
             method: {(row["question"], row["tracker"]): row for row in by_method[method]}
             for method in sorted({*shown, "sharp"} & by_method.keys(), key=source.order)
@@ -153,4 +153,5 @@ def _columns(rows: list[Row]) -> dict[Key, QuestionColumn]:
 
 def stated(row: Row) -> str:
     """A verdict as it is printed, with its scope where that is only the recordings."""
-    return MARKS[row["verdict"]] + f" {RECORDINGS}" * (row["scope"] == "recordings")
+    mark = MARKS[row["verdict"]]
+    return f"{mark} {RECORDINGS}" if row["scope"] == "recordings" else mark

@@ -21,7 +21,7 @@ _TRIPLES = "from tracker_triples where study = $study and dataset = $dataset and
 
 def findings(source: Source, tables: Sequence[Answers]) -> Iterator[Finding]:
     """One sentence for each of the user's methods, over all data sets."""
-    methods = {method for table in tables for method in table.rows if source.is_own(method)}
+    methods = {method for table in tables for method in table.rows if source.is_users(method)}
     against = "" if source.baseline == "blur" else f", against {source.baseline_name},"
     is_demo = all(row["simulated"] for row in source.datasets.values())
     for method in sorted(methods, key=source.order):
@@ -102,14 +102,16 @@ def _clause(cells: Sequence[tuple[Answers, Row]], tables: Sequence[Answers]) -> 
             subject += f" ({'; '.join(filter(None, [reading(row), doubt]))})"
         by_places.setdefault(_places(asked, tables, scoped=not throughout), []).append(subject)
     parts = [f"at {_joined(subjects)}{places}" for places, subjects in by_places.items()]
-    scope = f" ({RECORDINGS} only)" * throughout
-    return ", ".join(parts[:-1]) + ", and " * (len(parts) > 1) + parts[-1] + scope
+    scope = f" ({RECORDINGS} only)" if throughout else ""
+    if len(parts) == 1:
+        return parts[0] + scope
+    return f"{', '.join(parts[:-1])}, and {parts[-1]}{scope}"
 
 
 def _places(cells: Sequence[tuple[Answers, Row]], tables: Sequence[Answers], scoped: bool) -> str:
     limited = {table.name for table, row in cells if scoped and row["scope"] == "recordings"}
     if len(tables) == 1:
-        return f" {RECORDINGS}" * bool(limited)
+        return f" {RECORDINGS}" if limited else ""
     if len(cells) == len(tables) and not limited and all(e.exposure_ms is None for e in tables):
         return " on every data set" if len(tables) > 2 else " on both data sets"
     exposures: dict[str, list[str]] = {}
@@ -119,7 +121,7 @@ def _places(cells: Sequence[tuple[Answers, Row]], tables: Sequence[Answers], sco
     return " on " + _joined(
         name
         + (f" at {_joined(in_ms)} ms" if in_ms else "")
-        + f" ({RECORDINGS})" * (name in limited)
+        + (f" ({RECORDINGS})" if name in limited else "")
         for name, in_ms in exposures.items()
     )
 

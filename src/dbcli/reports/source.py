@@ -195,7 +195,7 @@ class Source(Snapshot):
         wanted = set(methods)
         return [method for method in self.methods if method in wanted]
 
-    def is_own(self, method: str) -> bool:
+    def is_users(self, method: str) -> bool:
         """Whether it is the user's. One that is known only by its trajectories is, too."""
         return method not in self.methods or self.methods[method]["own"]
 
@@ -296,7 +296,7 @@ class Source(Snapshot):
                 rendered[row["named_as"], row["rendering"]].append(f"{row['exposure_ms']:g}")
         return " ".join(
             f"{self.dataset_name(name)} has a synthetic exposure of {' or '.join(lengths)} ms"
-            f"{_DENSE * (rendering == 'dense')}."
+            f"{_DENSE if rendering == 'dense' else ''}."
             for (name, rendering), lengths in rendered.items()
         )
 

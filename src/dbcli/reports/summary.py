@@ -193,7 +193,8 @@ def _cell(row: Row) -> str:
     median, ends = effect(row)
     if row["verdict"] == "inconclusive":
         return " ".join(["  ?  ", median, *ends])
-    return " ".join([row["verdict"], *[RECORDINGS] * (row["scope"] == "recordings"), median, *ends])
+    scope = [RECORDINGS] if row["scope"] == "recordings" else []
+    return " ".join([row["verdict"], *scope, median, *ends])
 
 
 def _banded(header: Sequence[str], rows: Sequence[Sequence[str]], n_names: int) -> list[Excerpt]:
@@ -230,7 +231,7 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
     title = (
         f"Verdicts on {source.dataset_label(grid.dataset)} ({source.size(grid.dataset)}), against "
         + source.baseline_name
-        + f", {RECORDINGS} only" * (grid.result.distinct("scope") == ["recordings"])
+        + (f", {RECORDINGS} only" if grid.result.distinct("scope") == ["recordings"] else "")
     )
     bands = _banded(["method", "time", *grid.endpoints.values()], rows, 1)
     yield from _framed(bands, title, _notes(source, grid))

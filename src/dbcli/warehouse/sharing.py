@@ -78,7 +78,7 @@ def shared_queries(
 
 
 def method_details(details: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that are passed on. None of them says where code is, or how it is called."""
+    """The details that are passed on. None says where code is, or how it is called."""
     kept = _entries(details, "method_details")
     drops = kept.pop("drops", None)  # A video method's two counts, which decide its keys.
     texts = {key: value for key, value in kept.items() if isinstance(value, str)}

@@ -140,9 +140,9 @@ def _studies_with(store: Store, column: str, names: Sequence[str]) -> set[str]:
 
 
 def _keys(store: Store, asked: Mapping[str, Sequence[str]], matched: Collection[str]) -> str:
-    """A query for the keys that these ask for now. Other results are never touched.
+    """A query for the planned keys of the things to forget. No other result is removed.
 
-    A plan does not name its matchers, so the studies that lose one are `matched`.
+    A plan does not name its matchers, so `matched` lists the studies that lose one.
     """
     columns = ("study", "dataset", "method")
     tests = [f"{column} = {literal(name)}" for column in columns for name in asked[column]]

@@ -9,7 +9,7 @@ from dbcli.manifests.study import QUESTION_STAGES
 
 
 def all_variants(context: Context) -> list[Variant]:
-    """`sharp` is the reference itself, so a data set without one lacks it."""
+    """The stage's built-in and users' methods. `sharp` is left out where there is no reference."""
     has_reference = any(frame.reference for clip in context.clips() for frame in clip.frames)
     variants = [v for v in built_in_variants(context) if has_reference or v.label != "sharp"]
     sql = (

@@ -18,7 +18,7 @@ class Variant:
 
     @property
     def settings(self) -> Method | None:
-        """What identifies it on every frame. A user's method is identified frame by frame."""
+        """The built-in method. None for a user's, whose identity depends on the frame."""
         return self.method if isinstance(self.method, Method) else None
 
     def keyed(self, frame: Frame) -> Frame:

@@ -32,7 +32,7 @@ _OF_COLMAP = (
 
 
 def declare_metrics(store: Store) -> None:
-    """A metric of ours that the code no longer declares keeps its row, since it may have values."""
+    """Fills `metric_declarations`. A removed built-in metric stays, since it may have values."""
     added = {name: LABELS.get(name, name) for name in store.column("select matcher from matchers")}
     trackers = store.column("select tracker from trackers")
     stored = store.rows("from metric_declarations")

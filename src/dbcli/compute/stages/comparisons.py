@@ -87,7 +87,7 @@ def _cells(
     if matching:
         measure, later = matching(row)
         # Matched with itself, the reference would show nothing.
-        ceiling = ["sharp"] * ("sharp" in variants and measure.across_frames)
+        ceiling = ["sharp"] if "sharp" in variants and measure.across_frames else []
         shown = [variants[label] for label in (*sides, *ceiling)]
         cells = Cells(context, shown, [NamedMeasure("pictures", PRIMARY, measure)])
         yield from cells.on(frame, row["part"], later=later)

@@ -45,14 +45,16 @@ def flow_tasks(
     gaps = {row["item_id"]: row["gap"] for row in context.rows(f"{_GAPS} group by item_id")}
     for source in (FILES, OUTPUTS):
         runs = (run for run in stored_runs(context, source) if run["digest"])
-        for (item, label), own_runs in groupby(runs, lambda run: (run["item_id"], run["tracker"])):
+        for (item, label), tracker_runs in groupby(
+            runs, lambda run: (run["item_id"], run["tracker"])
+        ):
             if item in recordings and item in gaps:
                 planner = _Planner(context, source, recordings[item], trackers[label], gaps[item])
-                yield from planner.tasks(list(own_runs))
+                yield from planner.tasks(list(tracker_runs))
 
 
 class _Planner:
-    """For one tracker on one recording."""
+    """Plans the flow agreement of one tracker's runs on one recording."""
 
     def __init__(self, context: Context, source: str, recording: Tracked, tracker: Row, gap: int):
         self.context, self.recording, self.gap = context, recording, gap
@@ -73,7 +75,7 @@ class _Planner:
             corners = [list(self._of_all_frames())] * len(runs)
         distinct = {cell.key: cell for cells in corners for cell in cells}
         stored = stored_keys(self.context, list(distinct))
-        # Beside an ATE it is no result that anyone asked for, and so must hold nothing up.
+        # With ground truth, flow agreement is optional, and is skipped if the input is gone.
         wanted = not self.recording.truth or self.context.can_restore("blur")
         for part, (key, cell) in enumerate(distinct.items()):
             if wanted or key in stored:

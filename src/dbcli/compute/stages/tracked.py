@@ -35,17 +35,17 @@ class Tracked:
     #: Where the recording says so, the camera's pose in its body's frame, as 4×4.
     camera_in_body: Array | None
     #: Its rows of `found_cameras`, by their trackers.
-    found: dict[str, Row]
+    found_cameras: dict[str, Row]
 
     def frames(self, tracker: Row) -> Sequence[Frame]:
-        """Those that the tracker got. Only COLMAP is told the camera that it has found."""
+        """The frames that the tracker is given. Only COLMAP gets the camera that it has found."""
         if tracker["kind"] == "files":
             return self.clip.frames
         options, frames, rig = options_of(tracker), unbroken(self.clip), self.clip.rig
         if options.layout == "euroc" and rig:
             frames = EurocLayout(rig).paired(frames)
         frames = thinned(frames, options.max_frames)
-        if is_colmap(tracker) and tracker["tracker"] in self.found:
+        if is_colmap(tracker) and tracker["tracker"] in self.found_cameras:
             camera, lens = self.optics(tracker)
             return [replace(frame, camera=camera, lens=lens) for frame in frames]
         return frames
@@ -58,10 +58,11 @@ class Tracked:
         return self.camera_in_body
 
     def optics(self, tracker: Row) -> tuple[Camera | None, Lens | None]:
-        """Those that COLMAP has found for a recording without any, or else the recording's own."""
-        if found := self.found.get(tracker["tracker"]) or next(iter(self.found.values()), None):
-            camera = Camera(found["focal_px"], found["focal_px"], found["cx"], found["cy"])
-            return camera, Lens("radtan", (found["radial"], 0, 0, 0))
+        """The camera and lens that COLMAP has found, or else those of the recording."""
+        cameras = self.found_cameras
+        if row := cameras.get(tracker["tracker"]) or next(iter(cameras.values()), None):
+            camera = Camera(row["focal_px"], row["focal_px"], row["cx"], row["cy"])
+            return camera, Lens("radtan", (row["radial"], 0, 0, 0))
         return next(((frame.camera, frame.lens) for frame in self.clip.frames), (None, None))
 
 
@@ -78,7 +79,7 @@ def tracked_recordings(context: Context) -> dict[str, Tracked]:
             clip,
             row["truth"],
             np.reshape(row["camera_in_body"], (4, 4)) if row["camera_in_body"] else None,
-            {found["tracker"]: found for found in cameras if found["item_id"] == clip.group_id},
+            {camera["tracker"]: camera for camera in cameras if camera["item_id"] == clip.group_id},
         )
         for clip in context.clips()
         if (row := rows.get(clip.group_id)) and not clip.problem

@@ -43,7 +43,7 @@ _COST_MS = 300.0
 
 
 def streams(variants: Sequence[Variant], frames: Sequence[Frame]) -> list[Variant]:
-    """Those that a tracker runs on. The input's own runs are the placebo."""
+    """The methods that a tracker runs on. The input's repeated runs stand in for the placebo."""
     has_sharp = all(frame.reference for frame in frames)
     return [v for v in variants if v.seed is None and (has_sharp or v.label != "sharp")]
 
@@ -118,8 +118,8 @@ def _scoring_tasks(
         if recording := recordings.get(item):
             cells = [
                 cell
-                for label, own_rows in groupby(rows, lambda row: row["tracker"])
-                for cell in _scoring_cells(context, recording, trackers[label], own_rows)
+                for label, tracker_rows in groupby(rows, lambda row: row["tracker"])
+                for cell in _scoring_cells(context, recording, trackers[label], tracker_rows)
             ]
             prepare = partial(_with_poses, context, runs, recording)
             yield Task(f"{item}/errors of runs", item, item, 0, cells.copy, prepare=prepare)

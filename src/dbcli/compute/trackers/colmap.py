@@ -42,7 +42,7 @@ def is_colmap(tracker: Row) -> bool:
 
 
 def options_of(tracker: Row) -> TrackerOptions:
-    """Those of any row of `trackers`: what the user has set, over the tracker's defaults."""
+    """The options of a row of `trackers`: the defaults, overridden by what the user has set."""
     given = json.loads(tracker["options"])
     if is_colmap(tracker):
         given = _OPTIONS | given

@@ -14,7 +14,7 @@ from dbcli.vision.conversion import to_bytes, to_grey
 
 
 class Layout:
-    """TUM's. A frame's image is written with each run's noise, and all else as it is."""
+    """TUM's layout. Images are written with each run's noise, and other files unchanged."""
 
     #: What it adds to the keys of runs.
     identity: tuple[str, ...] = ()

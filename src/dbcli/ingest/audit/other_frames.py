@@ -60,7 +60,9 @@ def _find(outputs: Outputs) -> Finding | None:
     ]
     # Frames of one group may all be hard to recognise for one reason.
     groups = {frame.group_id for frame in foreign}
-    if len(groups) > 1 or 3 * len(foreign) > max(len(outputs.sample), 3 * (len(sample) > 1)):
+    # A single foreign output counts only where no other output is a picture.
+    several_or_only = len(foreign) > 1 or len(sample) == 1
+    if len(groups) > 1 or (several_or_only and 3 * len(foreign) > len(outputs.sample)):
         cause = (
             f"{len(foreign)} of {len(outputs.sample)} sampled outputs show another scene than "
             f"their frames, such as that of {foreign[0].name}"

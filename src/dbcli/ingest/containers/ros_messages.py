@@ -130,7 +130,8 @@ def _is_compressed(message: Any) -> bool:
 
 
 def _payload(message: Any) -> bytes:
-    return message.data[_DEPTH_HEADER * ("compresseddepth" in message.format.lower()) :].tobytes()
+    start = _DEPTH_HEADER if "compresseddepth" in message.format.lower() else 0
+    return message.data[start:].tobytes()
 
 
 def _rows(message: Any, where: str) -> Array:
@@ -140,10 +141,10 @@ def _rows(message: Any, where: str) -> Array:
             "YUV 4:2:2 or depth; choose another topic."
         )
     kind, channels, _ = _ENCODINGS[encoding]
-    dtype = np.dtype(("<", ">")[bool(message.is_bigendian)] + kind)
+    dtype = np.dtype((">" if message.is_bigendian else "<") + kind)
     height, length = message.height, message.width * channels * dtype.itemsize
     if not 0 < length <= message.step or len(message.data) != height * message.step:
         raise UserError(f"{where} holds other data than its size says; repair the bag.")
     rows = np.ascontiguousarray(message.data.reshape(height, -1)[:, :length]).view(dtype)
-    shape = (height, message.width, channels)[: 2 + (channels > 1)]
+    shape = (height, message.width, channels) if channels > 1 else (height, message.width)
     return rows.astype(kind, copy=False).reshape(shape)

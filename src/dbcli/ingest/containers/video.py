@@ -159,7 +159,7 @@ def _scan(path: Path) -> dict[str, Any]:
 
 
 def _thumbnail(values: Array) -> list[int]:
-    """Of a grey or RGB frame."""
+    """A grey or RGB frame as 16 × 12 sums of its channels."""
     small = np.atleast_3d(cv2.resize(values, (16, 12), interpolation=cv2.INTER_AREA))
     return small.sum(axis=2).ravel().tolist()
 

@@ -129,7 +129,7 @@ def sensors_of(place: Place, footage: Footage, query: Query) -> Sensors:
 def _topics(
     place: Place, parts: list[dict[str, Any]], query: Query
 ) -> tuple[Topics, Callable[[str], tuple[Path, ...]]]:
-    """Those of all its bags, whose contents are `parts`, and which of the bags have a topic."""
+    """The topics of all of a recording's bags, and which bags have each. `parts` is per bag."""
     merged = {
         key: {k: v for p in parts[::-1] for k, v in p[key].items()} for key in ("topics", "static")
     }

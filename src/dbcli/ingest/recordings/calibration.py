@@ -137,7 +137,7 @@ def read_mount(path: Path) -> Array | None:
 
 
 def read_second_camera(path: Path, first: Calibration, name: str) -> Calibration | None:
-    """From a camchain that has one, with its pose as the first camera sees it.
+    """A camchain's second camera, if any, with its pose as the first camera sees it.
 
     `name` is that of its folder, or its topic.
     """

@@ -54,7 +54,7 @@ def rig_row(reader: ModuleType, place: Place, query: Query) -> Row:
 
 
 def _as_stated(sensors: Sensors, footage: Footage, recording: Recording, query: Query) -> Sensors:
-    """With what the options change."""
+    """The sensors, with the user's options applied."""
     if query.options.calibration not in (None, NONE):
         first, second = footage.calibration, sensors.second
         file, name = Path(query.options.calibration or ""), second.label if second else ""
@@ -97,7 +97,7 @@ def _second_frames(
 def _files(
     sensors: Sensors, frames: Stream, recording: Recording, row: Row, query: Query
 ) -> dict[str, str]:
-    """By their paths from `mav0`. Where the IMU's place is not known, the camera is the body."""
+    """Text files by their paths from `mav0`. Without an IMU's pose, the camera is the body."""
     body = np.eye(4) if sensors.mount is None else sensors.mount
     camera = Camera(*(getattr(recording, key) for key in Camera._fields)) if recording.fx else None
     size = one_size(inspect_shots(frames.shots[:1], query.index))

@@ -123,7 +123,9 @@ def inspect_shots(shots: Sequence[Shot], index: FileIndex) -> list[FileInfo]:
 
 def one_size(infos: Sequence[FileInfo]) -> tuple[int, int]:
     if problems := [problem for info in infos if (problem := info.problem_as_data)]:
-        more = f" The sequence has {count(len(problems), 'such file')}." * (len(problems) > 1)
+        more = (
+            f" The sequence has {count(len(problems), 'such file')}." if len(problems) > 1 else ""
+        )
         raise UserError(problems[0] + more)
     first = infos[0]
     for info in infos:

@@ -74,7 +74,7 @@ def set_up(footage: Footage, query: Query, defaults: dict[str, Any]) -> tuple[Fo
     settings = defaults | (calibration.camera._asdict() if calibration.camera else {})
     settings |= {"depth_scale": footage.depth_scale} if footage.depth_scale else {}
     settings |= given_settings(query) | {"lens": _lens(calibration, query)}
-    needed = [*Camera._fields, *["depth_scale"] * bool(footage.depth)]
+    needed = [*Camera._fields, "depth_scale"] if footage.depth else Camera._fields
     missing = [key for key in needed if key not in settings]
     if missing and (settings["lens"] or settings.keys() & Camera._fields):
         raise UserError(

@@ -28,7 +28,7 @@ class _End(NamedTuple):
 
     @classmethod
     def of(cls, thumbnails: Sequence[Sequence[int]]) -> "_End":
-        """The outermost comes first."""
+        """`thumbnails` start with the frame at the file's very start or end."""
         pictures = np.array(thumbnails, float)
         pictures -= pictures.mean(axis=1, keepdims=True)
         with np.errstate(invalid="ignore"):
@@ -37,7 +37,7 @@ class _End(NamedTuple):
         return cls(pictures[0], float(np.nanmax([0, *steps])))
 
     def distance(self, other: "_End") -> float:
-        """Infinite where one does not go on from the other."""
+        """The distance between two ends' pictures. Infinite if they are too unlike to be joined."""
         apart = float(np.linalg.norm(self.picture - other.picture))
         most = min(_MOST_STEPS * max(self.step, other.step) + _CODING, _FARTHEST)
         return apart if apart <= most else np.inf

@@ -128,5 +128,5 @@ class PoseRows:
 
 
 def stored_path(path: Path, folder: Path) -> str:
-    """From the folder where it lies within that, so that the two can move together."""
+    """Relative to `folder` if it lies inside, so that the two can move together."""
     return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()

@@ -20,7 +20,7 @@ _DECISIONS = {
 
 
 class Paths(NamedTuple):
-    """One recording's, each as (n, 3) positions. A row of NaN breaks a line."""
+    """One recording's paths, each as (n, 3) positions. A row of NaN breaks a line."""
 
     #: In metres. Without it, the paths have no unit.
     truth: Array | None

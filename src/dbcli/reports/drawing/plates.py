@@ -40,7 +40,7 @@ def plate(
 
 
 def _sheets(strips: Sequence[Strip], caveat: str) -> list[Panel]:
-    """Unless it asks for that, a strip is divided between sheets only if it is taller than one."""
+    """A strip is divided between sheets only if it is `separate`, or taller than a sheet."""
     stacks: list[list[Panel]] = [[]]
     for strip in strips:
         heading, (first, *others) = _texts([strip.heading], "ink", bold=True), _rows(strip.panels)

@@ -21,7 +21,7 @@ order by item_id, time_s"""
 
 
 def sentences(source: Source, answers: Answers) -> Iterator[str]:
-    """One for each method that has any."""
+    """A sentence for each method that has broken frames."""
     for method, cells in answers.rows.items():
         if any(row["n_broken"] for row in cells.values()):
             rows = source.query(_SQL, dataset=answers.dataset, method=method).rows

@@ -180,7 +180,7 @@ def _labels(source: Source, methods: Iterable[str]) -> dict[str, str]:
     """The yardsticks come first. Built-in methods are drawn where the user has none."""
     listed = sorted(source.shown(methods), key=source.order)
     yardsticks = [method for method in listed if method in ("blur", "sharp")]
-    users = [method for method in listed if source.is_own(method)]
+    users = [method for method in listed if source.is_users(method)]
     return {method: source.label(method) for method in (*yardsticks, *(users or listed))}
 
 

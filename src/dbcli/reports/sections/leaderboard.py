@@ -42,7 +42,7 @@ def _tables(source: Source) -> Iterator[Table]:
     results = {
         stage: result for stage in stages if (result := source.query(_SQL, stage=stage)).rows
     }
-    with_users = [s for s in results if any(map(source.is_own, results[s].distinct("method")))]
+    with_users = [s for s in results if any(map(source.is_users, results[s].distinct("method")))]
     for place, stage in enumerate(sorted(results, key=lambda stage: stage not in with_users)):
         result = results[stage]
         columns: Columns = defaultdict(list)

@@ -50,7 +50,7 @@ def _timelines(source: Source, dataset: str) -> Iterator[Figure]:
         by_method = result.by("method")
         lapses = source.query(_LAPSES, dataset=dataset, item=item)
         methods = sorted({*by_method, *lapses.distinct("method")}, key=source.order)
-        users = [method for method in source.shown(methods) if source.is_own(method)]
+        users = [method for method in source.shown(methods) if source.is_users(method)]
         shown = {method: source.label(method) for method in users[: len(SERIES)]}
         marked = [row for row in worst if (row["choice"], row["item_id"]) == ("worst", item)]
         caption = (

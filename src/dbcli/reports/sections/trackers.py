@@ -150,7 +150,7 @@ def _paths(
     if not (items := tracked[:_MOST_PANELS]):
         return
     # The input comes first, and built-in methods only where the user's leave a colour over.
-    wanted = sorted(source.shown(labels), key=lambda m: (m != "blur", not source.is_own(m)))
+    wanted = sorted(source.shown(labels), key=lambda m: (m != "blur", not source.is_users(m)))
     methods = wanted[: len(SERIES)]
     result = source.query(_PATHS, tracker=tracker, dataset=dataset, items=items, methods=methods)
     truths = source.query(_TRUTHS, dataset=dataset, items=items).rows

@@ -31,7 +31,7 @@ def load(source: UserCode, device: str) -> Model:
     if weights.is_torchscript(source.file) and not networks.is_known(source.file):
         model = torchscript.load_graph(source.file, chosen)
     else:
-        tlc = options.get("tlc") != "false"  # See `registry.own_nafnet`.
+        tlc = options.get("tlc") != "false"  # See `registry.user_code.own_nafnet`.
         network = networks.build(source.file, options.get("network"), tlc).to(chosen)
         details = {
             "architecture": network.architecture.name,

@@ -98,7 +98,7 @@ class Models:
         return model.obstacle(held and model.identity in self.named)
 
     def submit(self, restorations: Sequence[Restoration]) -> list[Future]:
-        """A live model stops after a batch, so that the workers get its frames without delay."""
+        """Queues the frames. A live model takes one batch a call, so that workers wait less."""
         self._restored.folder.mkdir(exist_ok=True)
         if restorations and (live := self._live.get(restorations[0].model.source)):
             restorations = restorations[:MOST_IN_A_BATCH]

@@ -120,7 +120,7 @@ class Running:
         self._group_sent: str | None = None
         #: After a crash, so many frames go alone, since any that had been sent may be the cause.
         self._alone = 0
-        #: What is known of the model as it is loaded now.
+        #: The examination of the model in its current process.
         self._examined: Examination | None = None
         #: For each stored identity that it was compared with, how it differs, or None.
         self._faults: dict[str, str | None] = {}
@@ -168,7 +168,7 @@ class Running:
         return seen
 
     def confirm(self, model: Registered, named: bool) -> None:
-        """Refuse to go on with another model. `named` is whether this run registered it."""
+        """Raises if the loaded model is not `model`. `named` is whether this run registered it."""
         if model.identity not in self._faults:
             self._faults[model.identity] = self._fault(model, named)
         if fault := self._faults[model.identity]:
@@ -195,7 +195,7 @@ class Running:
             self._alone = max(self._alone - 1, 0)
 
     def give_way(self, unload: bool) -> None:
-        """Leave the GPU's memory, or all memory, to another model, unless this one is at work."""
+        """Frees the GPU's memory, or with `unload` ends the process. A busy model is left alone."""
         if self.queue or not self._at_work.acquire(blocking=False):
             return
         try:

@@ -79,7 +79,7 @@ def register_dataset(
 ) -> None:
     """Without a path, the registered one is scanned. Options not given keep their values.
 
-    With `unchanged`, an item that was usable and no longer is stops it.
+    With `unchanged`, it raises if an item that was usable has become unusable.
     """
     if name.lower().startswith(DEMO_PREFIX) or name == CALIBRATION:
         raise UserError(f"The data set name '{name}' is reserved; choose another.")

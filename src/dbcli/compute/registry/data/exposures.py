@@ -70,7 +70,7 @@ class Family:
         return sorted(self._in(PAPER if self.needs_the_papers([study]) else self.rendering))
 
     def needs_the_papers(self, studies: Collection[str]) -> bool:
-        """Whether one of them keeps the paper's rendering, while the set is dense by default."""
+        """Whether one of the studies needs the paper's rendering beside a default dense one."""
         by_default = self.rendering == DENSE and not self._stated
         return by_default and _any_is_the_papers(self._registry, studies)
 
@@ -111,7 +111,7 @@ def default_rendering(registry: Registry, study: str) -> str:
 
 
 def _any_is_the_papers(registry: Registry, studies: Collection[str]) -> bool:
-    """Of those that are registered."""
+    """Whether any of these studies is registered with the paper's rendering."""
     known = registry.store.column("select study from studies")
     return any(registry.study(study).rendering == PAPER for study in studies if study in known)
 
@@ -191,7 +191,7 @@ def join(registry: Registry, study: str, name: str, stages: Sequence[str] = ()) 
 
 
 def drop_unused_twins(registry: Registry) -> None:
-    """The forms that were rendered for the paper's study go with it."""
+    """Drops a dense set's forms in the paper's rendering once no study needs them."""
     rows = registry.datasets().values()
     for name in {row["derived_from"] for row in rows} - {None}:
         family = Family(registry, name)

@@ -28,7 +28,7 @@ using (dataset) where fx is null and n_frames > 0 and problem is null order by d
 
 
 def find_cameras(registry: Registry, dry_run: bool) -> None:
-    """For every study, since one study's run can change a data set that another one shares."""
+    """Fills `found_cameras` for all studies, since a run can change a data set that they share."""
     store = registry.store
     stored = store.rows("from found_cameras")
     known, cameras = {row["digest"]: row for row in stored}, []

@@ -22,7 +22,7 @@ NOTHING_TO_JUDGE = (
 
 
 def store_truths(registry: Registry, named: Collection[str] = (), study: str | None = None) -> None:
-    """Those of the `named` data sets, and any that are missing. `study` is to gain a tracker."""
+    """Stores missing truths, and renews the `named` sets'. `study` is about to get a tracker."""
     store = registry.store
     if not (wanted := {*store.column(TRACKED), *(registry.datasets_of(study) if study else ())}):
         return

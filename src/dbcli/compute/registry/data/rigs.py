@@ -26,7 +26,7 @@ order by all
 
 
 def store_rigs(registry: Registry, study: str, named: Collection[str]) -> None:
-    """Those of the `named` data sets, and any that are missing. It says what the study's lack."""
+    """Stores missing rigs, renews the `named` sets', and says what the study's rigs lack."""
     store = registry.store
     wanted, stored = set(store.column(RIGGED)), set(store.column("select dataset from rigs"))
     for name in stored - wanted:

@@ -98,7 +98,7 @@ def _timing(clip: Clip) -> Timing:
 def _lengthened(
     registry: Registry, dataset: str, clips: Sequence[Clip], gaps: Sequence[int]
 ) -> list[int]:
-    """Each gap, doubled once or twice where little moves. What was seen is stored, by content."""
+    """Doubles each gap once or twice where little moves, and caches that in `frame_gaps`."""
     store = registry.store
     items = store.rows("from items where dataset = $dataset", dataset=dataset)
     digests = {row["item_id"]: row["digest"] for row in items}

@@ -65,7 +65,7 @@ def note_replacement(registry: Registry) -> None:
 
 
 def take_back(registry: Registry, undo: Undo) -> None:
-    """The caller plans again, which rebuilds all that follows from the registrations."""
+    """Restores the registrations and results. The caller must then plan again."""
     store = registry.store
     before, after = (_whole(store, state) for state in (undo.before, undo.after))
     store.undo = None
@@ -107,7 +107,7 @@ def take_back(registry: Registry, undo: Undo) -> None:
 
 
 def _remove_imported(registry: Registry, before: Parts, after: Parts) -> None:
-    """A method that the user has since named with its files stays, and so do its results."""
+    """Undoes an import, except for methods that the user has since named with their files."""
     store = registry.store
 
     def remove_added(table: str, columns: str, condition: str) -> None:

@@ -102,7 +102,7 @@ def add(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> Non
 
 
 def finish(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> None:
-    """Refuse a method that does not fill the new plan, and drop what that has no use for."""
+    """Refuses a method that lacks planned results, and drops the results that no plan has."""
     store = registry.store
     for _, study, dataset, method in arrived:
         where = "where study = $study and dataset = $dataset and method = $method"
@@ -134,7 +134,7 @@ def finish(registry: Registry, theirs: Snapshot, arrived: Sequence[Arrival]) -> 
 def _copy_results(
     registry: Registry, theirs: Snapshot, keys: str, study: str, last_run: int
 ) -> None:
-    """Their runs come too, after ours, so that the report says what they were computed on."""
+    """Also copies their runs, numbered after ours, so that the report can name their machine."""
     store, new = registry.store, f"key in ({keys} except select key from results)"
     for table in set(result_tables()) & theirs.parts.keys() - {"results"}:
         store.insert(table, f"from {_of(theirs, table)} where {new}")
@@ -152,7 +152,7 @@ def _of(theirs: Snapshot, table: str) -> str:
 
 
 def _places(registry: Registry, theirs: Snapshot, row: Row, label: str) -> list[Arrival]:
-    """Each study and data set here that agrees with the method's. None where it is ours already."""
+    """An arrival for each matching study and data set here, unless the method is ours already."""
     datasets = _same_data(registry, theirs, row["dataset"])
     places, differences = [], []
     # The study of the same name comes first, since it is the one to tell differences from.
@@ -253,7 +253,7 @@ def _differences(there: Any, here: Any, key: str = "") -> Iterator[str]:
 
 
 def _is_new(registry: Registry, theirs: Snapshot, arrival: Arrival) -> bool:
-    """False for a method of our own that the file has too. Its label must mean nothing else."""
+    """False if the user has registered this very method. Raises if another has its label."""
     label, sql = arrival.method, "from methods where method = $label"
     if is_built_in(label) or not is_valid_name(label):
         raise _DiffersError(f"{label!r} is not allowed as a label; give another --prefix")

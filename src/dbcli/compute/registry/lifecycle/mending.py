@@ -54,7 +54,7 @@ def _enrol_again(registry: Registry) -> None:
 
 
 def _mend_registrations(registry: Registry, tables: set[str]) -> None:
-    """Results are stored by content, so those of a lost name return when it is given again."""
+    """Rebuilds or drops lost registrations. Their results return once they are named again."""
     store, studies = registry.store, registry.store.column("select study from studies")
     datasets, lost = registry.datasets(), set()
     for column, known in {"study": studies, "dataset": [*datasets, CALIBRATION]}.items():

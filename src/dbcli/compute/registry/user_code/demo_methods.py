@@ -23,6 +23,7 @@ def register_demo_methods(
     labels = [label for label in METHODS if label not in taken]
     bindings = [Binding(label, None, "folder", folder / label) for label in labels]
     register_methods(registry, study.name, bindings, datasets, models)
-    for label in labels * (study.name == "paper"):
-        joined = [{"answers_only": True}]
-        registry.store.replace("study_methods", joined, study=study.name, method=label)
+    if study.name == "paper":
+        for label in labels:
+            joined = [{"answers_only": True}]
+            registry.store.replace("study_methods", joined, study=study.name, method=label)

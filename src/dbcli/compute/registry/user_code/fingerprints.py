@@ -46,7 +46,7 @@ def still_uses(earlier: Mapping[str, Sequence[str]], digests: Collection[str]) -
 def function_row(
     code: UserCode, host: Host, trial: Trial, spec: object, old: Row, **more: Any
 ) -> Row:
-    """Its `source`, `digest` and `details`, with `more` in those. From now on it may be run.
+    """Tries the function, allows it, and returns its row. `more` is added to its `details`.
 
     `spec` is how it was named, and `old` is the row that it replaces, or is empty.
     """

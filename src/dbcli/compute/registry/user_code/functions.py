@@ -41,7 +41,7 @@ def identify_function(
     old: Sequence[Row],
     datasets: Sequence[str],
 ) -> dict[str, Row] | None:
-    """Its row for each data set, or None while it is still loading. From now on it may be run.
+    """Tries the function, allows it, and returns its row for each data set. None while loading.
 
     `source` and `row` say where it is. It keeps the identity of each `old` row that it equals.
     """

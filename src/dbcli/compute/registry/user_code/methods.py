@@ -84,7 +84,7 @@ def extend_models(registry: Registry, study: str) -> None:
 
 
 def renew_functions(registry: Registry, datasets: Collection[str], models: Models) -> None:
-    """Name again each function whose probe frames have all gone, so that none is mixed."""
+    """Gives a new identity to functions whose probe frames are gone, as they may have changed."""
     before, roots = _bound(registry), registry.roots()
     for (label, dataset), row in before.items():
         wanted = row["probes"] == "[]" or (row["probes"] and dataset in registry.changed_datasets)

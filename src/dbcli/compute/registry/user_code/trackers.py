@@ -66,7 +66,7 @@ class Named:
 def register_trackers(
     registry: Registry, study: Study, stated: Named, given: Named, replace: bool, dry_run: bool
 ) -> bool:
-    """Says whether any was named. What is `given` to the run wins over what its file has `stated`.
+    """Returns whether any was named. Those `given` to the run override those `stated` in a file.
 
     Options keep their values from earlier runs, except those of a tracker that the file states.
     """
@@ -169,7 +169,7 @@ def say_how_runs_went(registry: Registry, study: str) -> None:
         label, runs = row["tracker"], count(row["n_runs"], "run")
         is_command = row["kind"] != "files"
         if row["n_lost"]:
-            logs = ', and `dbcli sql "from tracker_logs"` has the logs' * is_command
+            logs = ', and `dbcli sql "from tracker_logs"` has the logs' if is_command else ""
             say(
                 f"{label} lost {row['n_lost']} of {runs}, most often since {row['why']}. The view "
                 f"tracker_runs lists them{logs}."

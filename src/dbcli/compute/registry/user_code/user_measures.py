@@ -114,7 +114,7 @@ def _row(
 
 
 def _parameters(code: UserCode, required: Mapping[str, bool]) -> list[str]:
-    """Those that are images. `required` says of each parameter whether it must be given."""
+    """The function's image parameters. `required` says which parameters have no default."""
     options = json.loads(code.options)
     for name in (name for name in required if required[name]):
         if name not in (*PARAMETERS, *options):

@@ -63,7 +63,7 @@ def _spread(source: Source) -> Iterator[Figure]:
 
 
 def _confidence(source: Source) -> Iterator[Figure]:
-    """Of the corrected branch where there is one. Both forms have the same confidence."""
+    """Draws the corrected branch if it was run. The printed one has the same confidence."""
     where = "where study = $study and stage = 'restoration' and metric = 'psnr'"
     methods = source.query(f"select distinct method from confidence_scores {where}")
     for method in source.in_order(methods.distinct("method"))[:1]:

@@ -38,7 +38,7 @@ samples as (
         e.study,
         e.stage,
         s.config,
-        json_extract(s.config, '$.stages.' || e.stage) as own,
+        json_extract(s.config, '$.stages.' || e.stage) as declared,
         t.n_items,
         t.n_groups,
         string_agg(e.dataset || ' ' || c.n_items, '; ' order by e.dataset) as by_dataset,
@@ -67,17 +67,19 @@ select
     by_dataset,
     sign_flips,
     coalesce(nullif(array_to_string(
-        list_sort(list_distinct(regexp_extract_all(own ->> 'methods', '_l(\d+)', 1)::integer[])),
+        list_sort(list_distinct(
+            regexp_extract_all(declared ->> 'methods', '_l(\d+)', 1)::integer[]
+        )),
         ', '
     ), ''), 'none set') as lengths_px,
-    case own ->> 'view'
+    case declared ->> 'view'
         when 'crop' then filled_in('Grey centre crop of {pixels.crop_px} px', config)
         when 'frame' then 'Grey whole frames'
         when 'rgb' then 'RGB whole frames'
     end as image_view,
-    [stage] || if(stage = 'calibration', [], [own ->> 'sample'])
-    || json_extract_string(own, '$.measures[*]')
-    || regexp_extract_all(own ->> 'methods', '"([a-z]+)', 1) as used,
+    [stage] || if(stage = 'calibration', [], [declared ->> 'sample'])
+    || json_extract_string(declared, '$.measures[*]')
+    || regexp_extract_all(declared ->> 'methods', '"([a-z]+)', 1) as used,
     finished
 from samples
 where n_items > 0

@@ -7,8 +7,8 @@
 with thresholds as (
     select
         study,
-        (config ->> '$.deconvolution.confidence_threshold')::double as own,
-        unnest(list_distinct(list_append(list_transform(range(101), lambda i: i / 100), own)))
+        (config ->> '$.deconvolution.confidence_threshold')::double as chosen,
+        unnest(list_distinct(list_append(list_transform(range(101), lambda i: i / 100), chosen)))
             as threshold
     from studies
 ),
@@ -17,7 +17,7 @@ decisions as (
     select
         s.*,
         t.threshold,
-        t.threshold = t.own as operating,
+        t.threshold = t.chosen as operating,
         s.confidence >= t.threshold as accepted
     from confidence_scores as s
     inner join thresholds as t using (study)
