@@ -143,7 +143,7 @@ def said(*places):
         }
         further = bool(exposure_ms and exposure_ms > 20)
         found.append(Answers(name, name, exposure_ms, further, "95%", None, {}, {"m": own}))
-    source = SimpleNamespace(is_own=bool, order=str, baseline="blur", datasets={})
+    source = SimpleNamespace(is_users=bool, order=str, baseline="blur", datasets={})
     return [str(each) for each in findings(source, found)]
 
 

@@ -24,7 +24,7 @@ _DEPTH_SCALE, _NOISE_SIGMA = 5000.0, 0.004
 
 
 @dataclass(frozen=True)
-class Shot:
+class DemoShot:
     #: The pictures on the back wall, the floor and a board that stands in front.
     pictures: tuple[str, str, str]
     #: How far the camera swings along x, y and z in metres, and about them in radians.
@@ -32,16 +32,18 @@ class Shot:
 
 
 SHOTS = {
-    "arc": Shot(("motorcycle_left.png", "gravel.png", "astronaut.png"), (0.3, 0.1, 0.2, 0, 0.1, 0)),
-    "bob": Shot(("camera.png", "brick.png", "ihc.png"), (0.1, 0.3, 0.1, 0.1, 0, 0.1)),
-    "pan": Shot(("ihc.png", "grass.png", "camera.png"), (0.1, 0.05, 0.1, 0.05, 0.3, 0)),
-    "roll": Shot(("astronaut.png", "brick.png", "coins.png"), (0.2, 0.1, 0.1, 0.1, 0, 0.4)),
-    "slide": Shot(("coffee.png", "gravel.png", "chelsea.png"), (0.5, 0.15, 0.1, 0, 0, 0)),
-    "tilt": Shot(("coins.png", "grass.png", "coffee.png"), (0.15, 0.1, 0.25, 0.25, 0.05, 0)),
-    "walk": Shot(("chelsea.png", "gravel.png", "coins.png"), (0.3, 0.1, 0.4, 0.05, 0.15, 0.1)),
-    "lift": Shot(("camera.png", "grass.png", "ihc.png"), (0.3, 0.3, 0.1, 0, 0.1, 0)),
-    "swerve": Shot(("chelsea.png", "grass.png", "coffee.png"), (0.4, 0.1, 0.2, 0, 0.1, 0.1)),
-    "drift": Shot(("coffee.png", "grass.png", "camera.png"), (0.5, 0.1, 0.1, 0.05, 0.05, 0)),
+    "arc": DemoShot(
+        ("motorcycle_left.png", "gravel.png", "astronaut.png"), (0.3, 0.1, 0.2, 0, 0.1, 0)
+    ),
+    "bob": DemoShot(("camera.png", "brick.png", "ihc.png"), (0.1, 0.3, 0.1, 0.1, 0, 0.1)),
+    "pan": DemoShot(("ihc.png", "grass.png", "camera.png"), (0.1, 0.05, 0.1, 0.05, 0.3, 0)),
+    "roll": DemoShot(("astronaut.png", "brick.png", "coins.png"), (0.2, 0.1, 0.1, 0.1, 0, 0.4)),
+    "slide": DemoShot(("coffee.png", "gravel.png", "chelsea.png"), (0.5, 0.15, 0.1, 0, 0, 0)),
+    "tilt": DemoShot(("coins.png", "grass.png", "coffee.png"), (0.15, 0.1, 0.25, 0.25, 0.05, 0)),
+    "walk": DemoShot(("chelsea.png", "gravel.png", "coins.png"), (0.3, 0.1, 0.4, 0.05, 0.15, 0.1)),
+    "lift": DemoShot(("camera.png", "grass.png", "ihc.png"), (0.3, 0.3, 0.1, 0, 0.1, 0)),
+    "swerve": DemoShot(("chelsea.png", "grass.png", "coffee.png"), (0.4, 0.1, 0.2, 0, 0.1, 0.1)),
+    "drift": DemoShot(("coffee.png", "grass.png", "camera.png"), (0.5, 0.1, 0.1, 0.05, 0.05, 0)),
 }
 
 #: Each surface's centre, and the vectors from it to its picture's right and lower edge, in metres.
@@ -110,7 +112,7 @@ def _picture(file: str, width: float) -> Image:
     return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
 
 
-def _poses(shot: Shot, times: Array) -> Array:
+def _poses(shot: DemoShot, times: Array) -> Array:
     """Each axis swings at its own rate and phase, so that the path bends."""
     rates, phases = np.array([[3.0, 6.0, 4.0, 3.5, 3.0, 4.0], [0.0, 0.8, 1.6, 0.2, 0.0, 0.0]])
     moved = shot.swing * np.sin(rates * (times[:, None] - 0.3) + phases)

@@ -19,7 +19,7 @@ from dbcli.textfiles import read_text
 from dbcli.vision.geometry import to_rows
 
 #: What the layout around a file says of it. TUM's times are seconds, and EuRoC's nanoseconds.
-Layout = Literal["tum", "euroc"] | None
+LayoutName = Literal["tum", "euroc"] | None
 
 _TUM = Columns(0, (1, 2, 3, 4, 5, 6, 7))
 _EUROC = Columns(0, (1, 2, 3, 5, 6, 7, 4))
@@ -83,7 +83,7 @@ class _Line(NamedTuple):
         return _CELL_BORDER.split(self.text.replace('"', "").strip())
 
 
-def read_poses(path: Path, frames: FrameTimes, layout: Layout = None) -> PoseFile:
+def read_poses(path: Path, frames: FrameTimes, layout: LayoutName = None) -> PoseFile:
     """TUM's, EuRoC's, KITTI's or COLMAP's form, or any columns that a header names."""
     headings, lines = _headings_and_lines(path)
     if _DECIMAL_COMMA.search(lines[0].text):
@@ -169,7 +169,7 @@ def _of_columns(
     lines: list[_Line],
     columns: Columns,
     n_values: int,
-    layout: Layout,
+    layout: LayoutName,
     with_empty: bool = False,
 ) -> PoseFile:
     table = [_without_empty_end(line.cells) if with_empty else line.fields for line in lines]

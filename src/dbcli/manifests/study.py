@@ -34,8 +34,8 @@ STAGES: tuple[str, ...] = get_args(StageName)
 #: Those that the three questions rest on.
 QUESTION_STAGES = ("pixels", "two_view", "tracking")
 Boundary = Literal["zero", "reflect"]
-Model = Literal["homography", "affine"]
-View = Literal["crop", "frame", "rgb"]
+GeometryModel = Literal["homography", "affine"]
+ViewName = Literal["crop", "frame", "rgb"]
 #: How a synthetic exposure is made.
 Rendering = Literal["paper", "dense"]
 PAPER, DENSE = get_args(Rendering)
@@ -128,7 +128,7 @@ class Subset(Settings):
 
 
 class Grid(Settings):
-    models: Annotated[tuple[Model, ...], *Some]
+    models: Annotated[tuple[GeometryModel, ...], *Some]
     ratios: Annotated[tuple[Share, ...], *Some]
     thresholds_px: Annotated[tuple[Positive, ...], *Some]
 
@@ -136,25 +136,25 @@ class Grid(Settings):
 class Features(Settings):
     detectors: Annotated[tuple[str, ...], *Some]
     cap: Cap
-    model: Model
+    model: GeometryModel
     ratio: Share
     threshold_px: Positive
     grid: Grid
     family: tuple[tuple[str, str], ...]
 
 
-class Edges(Settings):
+class EdgeSettings(Settings):
     canny_thresholds: tuple[Positive, Positive]
     tolerances_px: Annotated[tuple[Annotated[int, Field(ge=0, le=15)], ...], *Some]
 
 
-class Distortion(Settings):
+class DistortionSettings(Settings):
     edge_quantile: Share
     dilation_px: Annotated[int, Field(ge=0, le=15)]
     envelope_px: Length
 
 
-class Calibration(Settings):
+class CalibrationSettings(Settings):
     lengths_px: Annotated[tuple[Length, ...], *Some]
     angles_deg: Annotated[tuple[Angle, ...], *Some]
     noise_sigmas: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], *Some]
@@ -209,7 +209,7 @@ class Stage(Settings):
     """One experiment: a sample of items, seen in one view, by methods and measures."""
 
     sample: Literal["all", "subset"] = "subset"
-    view: View = "frame"
+    view: ViewName = "frame"
     boundary: Boundary = "reflect"
     methods: Annotated[tuple[str, ...], *Some]
     user_methods: bool = False
@@ -232,9 +232,9 @@ class Study(Settings):
     pixels: Pixels
     subset: Subset
     features: Features
-    edges: Edges
-    distortion: Distortion
-    calibration: Calibration
+    edges: EdgeSettings
+    distortion: DistortionSettings
+    calibration: CalibrationSettings
     oracle: Oracle
     orb_cap: CapSweep
     stopping: Stopping

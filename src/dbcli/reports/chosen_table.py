@@ -29,7 +29,7 @@ _SQL = """from compared_scores($methods)
 where study = $study and list_contains($datasets, dataset) order by all"""
 
 #: One data set's rows of `compared_scores`, by metric.
-Scored = dict[str, list[Row]]
+RowsByMetric = dict[str, list[Row]]
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def usual_methods(about: About) -> list[str]:
     return source.in_order({"blur", *listed} - {"placebo"}) or ["blur"]
 
 
-def _usual_metrics(source: Source, scored: Scored) -> list[str]:
+def _usual_metrics(source: Source, scored: RowsByMetric) -> list[str]:
     """Beside PSNR and SSIM, all that was run and that a leaderboard lists, and each ATE."""
     return [
         metric
@@ -126,7 +126,7 @@ def _usual_metrics(source: Source, scored: Scored) -> list[str]:
     ]
 
 
-def _metrics_with_method_scores(scored: Scored) -> Scored:
+def _metrics_with_method_scores(scored: RowsByMetric) -> RowsByMetric:
     """Without the metrics that only `blur` and `sharp` have, unless there are no others."""
     return {
         metric: rows
@@ -135,7 +135,7 @@ def _metrics_with_method_scores(scored: Scored) -> Scored:
     } or scored
 
 
-def _best_stage_of_each_metric(rows: Sequence[Row]) -> Scored:
+def _best_stage_of_each_metric(rows: Sequence[Row]) -> RowsByMetric:
     """Stages differ in their frames and views, so a column never mixes two."""
     by_stage: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:

@@ -92,7 +92,7 @@ class Beside:
 
 
 @dataclass(frozen=True)
-class Finding:
+class MethodSentence:
     """A sentence that starts with a method's label."""
 
     method: str
@@ -107,11 +107,11 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Findings:
-    findings: Sequence[Finding]
+class MethodSentences:
+    findings: Sequence[MethodSentence]
 
 
-Block = Table | Figure | Remarks | Fold | Beside | Findings
+Block = Table | Figure | Remarks | Fold | Beside | MethodSentences
 
 
 @dataclass(frozen=True)
@@ -144,7 +144,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class TerminalBlock:
     """A table for the terminal."""
 
     title: str
@@ -159,9 +159,9 @@ class Report:
     scope: str
     standing: Standing
     sections: Sequence[Section]
-    summary: Sequence[Excerpt]
+    summary: Sequence[TerminalBlock]
     #: What `--full` adds to the terminal.
-    details: Sequence[Excerpt] = ()
+    details: Sequence[TerminalBlock] = ()
 
 
 def unfolded(blocks: Sequence[Block]) -> list[Block]:

@@ -37,14 +37,14 @@ def defined(source: Source, metrics: Iterable[str], *, by_name: bool = False) ->
 
 
 @dataclass(frozen=True)
-class Convention:
+class CustomaryMetrics:
     #: The PSNR and the SSIM to show, as far as there are any.
     metrics: list[str]
     #: For the caption: whose convention that is, or that it is not the customary one.
     remark: str
 
 
-def convention(source: Source, dataset: str, measured: Collection[str]) -> Convention:
+def convention(source: Source, dataset: str, measured: Collection[str]) -> CustomaryMetrics:
     """The data set's customary pair. For one that was not measured, the nearest stands in."""
     sql = "from dataset_conventions where study = $study and dataset = $dataset"
     [row] = source.query(sql, dataset=dataset).rows
@@ -55,7 +55,7 @@ def convention(source: Source, dataset: str, measured: Collection[str]) -> Conve
     )
     shown, public = list(filter(None, nearest)), row["public_set"]
     if not public or not shown:
-        return Convention(shown, "")
+        return CustomaryMetrics(shown, "")
     label = source.dataset_label(dataset)
     if not set(shown) <= set(customary):
         remark = f"Papers on {public} report {' and '.join(customary)}, which are not here"
@@ -67,5 +67,5 @@ def convention(source: Source, dataset: str, measured: Collection[str]) -> Conve
         for size in source.query(sql, dataset=dataset).rows:
             pairs = f"{size['n_items']:,} pairs for their {size['official_items']:,}"
             remark += f", but of a {size['extent']} set ({pairs})"
-        return Convention(shown, f"{remark}.")
-    return Convention(shown, f"{remark}, so do not set {label}'s figures beside theirs.")
+        return CustomaryMetrics(shown, f"{remark}.")
+    return CustomaryMetrics(shown, f"{remark}, so do not set {label}'s figures beside theirs.")

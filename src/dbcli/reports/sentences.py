@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dbcli.messages import count
 from dbcli.reports.changes import median, reading
-from dbcli.reports.content import Finding, visible
+from dbcli.reports.content import MethodSentence, visible
 from dbcli.reports.questions import RECORDINGS, Answers, Key, reasons_of
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -19,7 +19,7 @@ _DEMO_METHODS = {
 _TRIPLES = "from tracker_triples where study = $study and dataset = $dataset and tracker = $tracker"
 
 
-def findings(source: Source, tables: Sequence[Answers]) -> Iterator[Finding]:
+def findings(source: Source, tables: Sequence[Answers]) -> Iterator[MethodSentence]:
     """One sentence for each of the user's methods, over all data sets."""
     methods = {method for table in tables for method in table.rows if source.is_users(method)}
     against = "" if source.baseline == "blur" else f", against {source.baseline_name},"
@@ -33,7 +33,7 @@ def findings(source: Source, tables: Sequence[Answers]) -> Iterator[Finding]:
         ]
         rest = "; it ".join(clauses) or f"has no answer: {reasons_of([row for _, row in cells])}"
         about = f" ({_DEMO_METHODS[method]})" if is_demo and method in _DEMO_METHODS else ""
-        yield Finding(method, f"{about}{against} {rest}.")
+        yield MethodSentence(method, f"{about}{against} {rest}.")
 
 
 def series_notes(source: Source) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dbcli.messages import count, listing
 from dbcli.reports import diagnosis
 from dbcli.reports.changes import change, effect, reading
-from dbcli.reports.content import Cell, Excerpt, Section, Table, unfolded
+from dbcli.reports.content import Cell, Section, Table, TerminalBlock, unfolded
 from dbcli.reports.conventions import VARIANTS
 from dbcli.reports.forms.bands import naming_columns, plain_bands
 from dbcli.reports.questions import (
@@ -20,7 +20,7 @@ from dbcli.reports.questions import (
     unanswered,
 )
 from dbcli.reports.sections import broken
-from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, Grid, grids, timing
+from dbcli.reports.sections.verdicts import DISTINCT_INLIERS, VerdictGrid, grids, timing
 from dbcli.reports.sentences import findings, flow_notes, rule, series_notes
 from dbcli.reports.source import Source
 from dbcli.warehouse.reader import Row
@@ -46,7 +46,7 @@ _BESIDE = {
 }
 
 
-class _Line(NamedTuple):
+class _AnswerLine(NamedTuple):
     answers: Answers
     method: str
     #: The question, or under it a further metric.
@@ -55,7 +55,7 @@ class _Line(NamedTuple):
     row: Row
 
 
-def summary(source: Source) -> list[Excerpt]:
+def summary(source: Source) -> list[TerminalBlock]:
     tables = all_answers(source)
     answered = [table for table in tables if table.answered]
     lines = [line for answers in answered for line in _lines(source, answers)]
@@ -74,11 +74,13 @@ def summary(source: Source) -> list[Excerpt]:
     warnings = [line for table in tables for line in broken.sentences(source, table)]
     trouble = [s for name in diagnosis.diagnosed(source) for s in diagnosis.sentences(source, name)]
     said = [str(finding) for finding in findings(source, tables)]
-    paragraphs = (Excerpt("", [], [], texts) for texts in (notes, trouble, said, warnings) if texts)
+    paragraphs = (
+        TerminalBlock("", [], [], texts) for texts in (notes, trouble, said, warnings) if texts
+    )
     return [*excerpts, *paragraphs]
 
 
-def details(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
+def details(source: Source, sections: Sequence[Section]) -> list[TerminalBlock]:
     blocks = unfolded([block for section in sections for block in section.blocks])
     tables = {block.name: block for block in blocks if isinstance(block, Table)}
     headline = tables.get("table_04") or tables.get("scores")
@@ -86,7 +88,7 @@ def details(source: Source, sections: Sequence[Section]) -> list[Excerpt]:
     return [*excerpts, *(_headline(headline) if headline else ())]
 
 
-def _lines(source: Source, answers: Answers) -> Iterator[_Line]:
+def _lines(source: Source, answers: Answers) -> Iterator[_AnswerLine]:
     """Under each answer, its quantity from the other matchers, and the other measures."""
     rows = source.query(_FURTHER).by("dataset").get(answers.dataset, ())
     further = list(filter(_has_line, rows))
@@ -94,12 +96,12 @@ def _lines(source: Source, answers: Answers) -> Iterator[_Line]:
         for question in (*QUESTIONS, None):
             for key, column in answers.columns.items():
                 if key[0] == question and column.metric and (row := cells.get(key)):
-                    yield _Line(answers, method, " by ".join(filter(None, key)), row)
+                    yield _AnswerLine(answers, method, " by ".join(filter(None, key)), row)
                     for beside in _beside_tracker(source, answers.dataset, row):
-                        yield _Line(answers, method, f"  {beside['label']}", beside)
+                        yield _AnswerLine(answers, method, f"  {beside['label']}", beside)
             for row in further:
                 if (row["method"], row["question"]) == (method, question):
-                    yield _Line(answers, method, f"  {row['label']}", row)
+                    yield _AnswerLine(answers, method, f"  {row['label']}", row)
 
 
 def _beside_tracker(source: Source, dataset: str, answer: Row) -> list[Row]:
@@ -131,7 +133,7 @@ def _terms(tables: Sequence[Answers]) -> Iterator[str]:
     return (f"{title}: {'; or '.join(terms)}." for title, terms in by_title.items())
 
 
-def _unlisted(source: Source, lines: Sequence[_Line]) -> Iterator[str]:
+def _unlisted(source: Source, lines: Sequence[_AnswerLine]) -> Iterator[str]:
     """Names what was measured and has no line. Further PSNRs and SSIMs go without saying."""
     listed = {line.row["metric"] for line in lines} | VARIANTS.keys() - {_SSIM}
     rows = [row for row in source.query(_FURTHER).rows if row["metric"] not in listed]
@@ -140,7 +142,7 @@ def _unlisted(source: Source, lines: Sequence[_Line]) -> Iterator[str]:
         yield f"The page also has {listing(labels, 4, as_given=True)}."
 
 
-def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
+def _answers(lines: Sequence[_AnswerLine], letters: dict[str, str]) -> TerminalBlock:
     """The data set has a column only where there are several, or several exposures."""
     on_scenes = any(line.answers.on_scenes for line in lines)
     header = ["Data set", "Method", "Question", "Answer" if on_scenes else f"Answer {RECORDINGS}"]
@@ -158,7 +160,7 @@ def _answers(lines: Sequence[_Line], letters: dict[str, str]) -> Excerpt:
     first = 0 if len({line.answers.dataset for line in lines}) > 1 else 1
     if first:
         header[first] = f"Method on {places[lines[0].answers.place]}"
-    return Excerpt("", header[first:], [row[first:] for row in rows])
+    return TerminalBlock("", header[first:], [row[first:] for row in rows])
 
 
 def _short(names: Collection[str]) -> dict[str, str]:
@@ -197,10 +199,12 @@ def _cell(row: Row) -> str:
     return " ".join([row["verdict"], *scope, median, *ends])
 
 
-def _banded(header: Sequence[str], rows: Sequence[Sequence[str]], n_names: int) -> list[Excerpt]:
+def _banded(
+    header: Sequence[str], rows: Sequence[Sequence[str]], n_names: int
+) -> list[TerminalBlock]:
     """The columns that do not fit go into further bands, beside the same row names."""
     return [
-        Excerpt("", [header[i] for i in band], [[row[i] for i in band] for row in rows])
+        TerminalBlock("", [header[i] for i in band], [[row[i] for i in band] for row in rows])
         for band in plain_bands(_widths(header, rows), n_names, _WIDTH)
     ]
 
@@ -209,13 +213,13 @@ def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
     return [2 + max(map(len, column)) for column in zip(header, *rows, strict=True)]
 
 
-def _framed(excerpts: list[Excerpt], title: str, notes: Sequence[str]) -> list[Excerpt]:
+def _framed(excerpts: list[TerminalBlock], title: str, notes: Sequence[str]) -> list[TerminalBlock]:
     excerpts[0] = replace(excerpts[0], title=title)
     excerpts[-1] = replace(excerpts[-1], notes=notes)
     return excerpts
 
 
-def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
+def _verdicts(source: Source, grid: VerdictGrid) -> Iterator[TerminalBlock]:
     rows = [
         [
             method,
@@ -237,7 +241,7 @@ def _verdicts(source: Source, grid: Grid) -> Iterator[Excerpt]:
     yield from _framed(bands, title, _notes(source, grid))
 
 
-def _notes(source: Source, grid: Grid) -> list[str]:
+def _notes(source: Source, grid: VerdictGrid) -> list[str]:
     doubtful = (row for row in grid.result.rows if row["verdict"] == "inconclusive")
     reasons = sorted({row["reason"] for row in doubtful if row["method"] != "placebo"})
     notes = [f"? is inconclusive: {'; '.join(reasons)}." if reasons else "? is inconclusive."]
@@ -248,7 +252,7 @@ def _notes(source: Source, grid: Grid) -> list[str]:
     return notes
 
 
-def _headline(table: Table) -> list[Excerpt]:
+def _headline(table: Table) -> list[TerminalBlock]:
     header, rows = list(map(str, table.header)), [list(map(_plain, row)) for row in table.rows]
     n_names = naming_columns(table, _widths(header, rows), _WIDTH / 2)
     return _framed(_banded(header, rows, n_names), table.title, [table.caption])

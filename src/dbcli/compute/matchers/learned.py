@@ -28,7 +28,7 @@ _WEIGHTS = "download aliked-n16.pth from github.com/Shiaoming/ALIKED and give --
 _BATCH_PIXELS = 1280 * 720
 
 #: An image's keypoints, and its width and height.
-Features = tuple[Keypoints, tuple[int, ...]]
+ImageFeatures = tuple[Keypoints, tuple[int, ...]]
 
 
 @keyed("Learned", "name digest cap ratio")
@@ -51,11 +51,11 @@ class Learned(Matcher):
     def device(self) -> str:
         return self.place.device
 
-    def extract(self, image: Image) -> Features:
+    def extract(self, image: Image) -> ImageFeatures:
         job = Job(LABELS[self.name], self, "keypoints", _BATCH_PIXELS)
         return self.place.run(job, [image], image.shape)[0], image.shape[1::-1]
 
-    def match(self, first: Features, second: Features) -> tuple[Array, Array]:
+    def match(self, first: ImageFeatures, second: ImageFeatures) -> tuple[Array, Array]:
         if self.name == "aliked" or not (len(first[0]) and len(second[0])):
             return ratio_matches(first[0], second[0], self.ratio)
         job = Job(LABELS[self.name], self, "partners")
@@ -71,7 +71,7 @@ class Learned(Matcher):
             batch = extractor(as_batch([np.atleast_3d(image) for image in images], self.device()))
         return [Keypoints(f.keypoints.cpu().numpy(), f.descriptors.cpu().numpy()) for f in batch]
 
-    def partners(self, pairs: Sequence[tuple[Features, Features]]) -> list[Array]:
+    def partners(self, pairs: Sequence[tuple[ImageFeatures, ImageFeatures]]) -> list[Array]:
         """LightGlue's matches as two rows of indices. Pairs differ in size, so each goes alone."""
         _, glue = self._networks()
         matches = []

@@ -12,30 +12,30 @@ from dbcli.vision.deconvolution.radon import radon_angle
 from dbcli.vision.deconvolution.tensor import TensorEstimate, structure_tensor
 
 
-class Estimate(NamedTuple):
+class AngleEstimate(NamedTuple):
     angle_deg: float
     others: dict[str, float | None]
     spent_ms: float
 
 
 class Direction(Protocol):
-    def estimate(self, scene: Scene) -> Estimate: ...
+    def estimate(self, scene: Scene) -> AngleEstimate: ...
 
 
 @keyed("Fixed", "angle_deg")
 class Fixed:
     angle_deg: float
 
-    def estimate(self, scene: Scene) -> Estimate:
-        return Estimate(self.angle_deg, {}, 0.0)
+    def estimate(self, scene: Scene) -> AngleEstimate:
+        return AngleEstimate(self.angle_deg, {}, 0.0)
 
 
 @keyed("RandomDirection", "seed")
 class RandomDirection:
     seed: int
 
-    def estimate(self, scene: Scene) -> Estimate:
-        return Estimate(random_angle(self.seed, scene.frame.name), {}, 0.0)
+    def estimate(self, scene: Scene) -> AngleEstimate:
+        return AngleEstimate(random_angle(self.seed, scene.frame.name), {}, 0.0)
 
 
 @keyed("TensorDirection", "settings printed")
@@ -43,10 +43,10 @@ class TensorDirection:
     settings: Tensor
     printed: bool
 
-    def estimate(self, scene: Scene) -> Estimate:
+    def estimate(self, scene: Scene) -> AngleEstimate:
         tensor, spent_ms = self.of_scene(scene)
         angle = tensor.angle_deg(printed=self.printed)
-        return Estimate(angle, {"confidence": tensor.confidence}, spent_ms)
+        return AngleEstimate(angle, {"confidence": tensor.confidence}, spent_ms)
 
     def of_scene(self, scene: Scene) -> tuple[TensorEstimate, float]:
         grey = scene.grey
@@ -62,11 +62,11 @@ class RadonDirection:
     printed: bool
     offset_deg: float = 0.0
 
-    def estimate(self, scene: Scene) -> Estimate:
+    def estimate(self, scene: Scene) -> AngleEstimate:
         grey = scene.grey
         printed = self.printed and grey.shape[0] != grey.shape[1]  # A square needs no padding.
         angle, spent_ms = scene.memo.timed(
             (self.settings, printed),
             lambda: radon_angle(grey, printed=printed, **self.settings.model_dump()),
         )
-        return Estimate(wrap_angle(angle + self.offset_deg), {}, spent_ms)
+        return AngleEstimate(wrap_angle(angle + self.offset_deg), {}, spent_ms)

@@ -8,14 +8,14 @@ import scipy
 from dbcli.arrays import Array
 from dbcli.ingest.audit import two_runs
 from dbcli.ingest.audit.evidence import Data, Finding
-from dbcli.ingest.audit.steps import Steps, estimate_steps
+from dbcli.ingest.audit.steps import EstimatedSteps, estimate_steps
 from dbcli.ingest.pose_conventions import MEANINGS, Convention, conventions, rarity
 from dbcli.manifests.data import AXES
 from dbcli.messages import listing
 from dbcli.stats.stretches import spread
 
 _MOST_CLIPS = 24
-#: In radians, as `Steps.errors`. Real estimates are this far from motion capture.
+#: In radians, as `EstimatedSteps.errors`. Real estimates are this far from motion capture.
 _NOISE = 0.02
 #: How much a convention must lower the error to be named.
 _GAIN = 2.5
@@ -37,7 +37,7 @@ def check_data(data: Data) -> Finding | None:
     }
     now, options = Convention.of(data.options), {}
     if doubtful:
-        steps = Steps(*map(np.concatenate, zip(*doubtful.values(), strict=True)))
+        steps = EstimatedSteps(*map(np.concatenate, zip(*doubtful.values(), strict=True)))
         options = _mending(steps, now, data.depth_scale)
     mended = now._replace(**{k: v for k, v in options.items() if k in Convention._fields})
     for clip in clips:
@@ -63,7 +63,7 @@ def check_data(data: Data) -> Finding | None:
     return None
 
 
-def _mending(steps: Steps, now: Convention, depth_scale: float | None) -> dict:
+def _mending(steps: EstimatedSteps, now: Convention, depth_scale: float | None) -> dict:
     """The options that make the poses fit, or none."""
     fits, given = list(_fits(steps, now, depth_scale)), steps.given(steps.poses)
     best = min(error for error, _ in fits)
@@ -75,7 +75,7 @@ def _mending(steps: Steps, now: Convention, depth_scale: float | None) -> dict:
     return {}
 
 
-def _turn_off_axes(steps: Steps, poses: Array) -> float | None:
+def _turn_off_axes(steps: EstimatedSteps, poses: Array) -> float | None:
     """In degrees, the turn that the poses clearly need and that no `pose_axes` can give them."""
     steps = steps.without_lengths()
 
@@ -103,7 +103,7 @@ def _turn_off_axes(steps: Steps, poses: Array) -> float | None:
     return degrees if clear and degrees > _LEAST_TURN_DEG else None
 
 
-def _out_of_scale(steps: Steps) -> bool:
+def _out_of_scale(steps: EstimatedSteps) -> bool:
     """Whether steps have the right direction but the wrong length. A fast turn would hide it."""
     seen, given = (moves[:, :3, 3] for moves in (steps.seen, steps.given(steps.poses)))
     shorter, longer = np.sort(np.linalg.norm([seen, given], axis=2), axis=0)
@@ -112,18 +112,20 @@ def _out_of_scale(steps: Steps) -> bool:
     return wrong.sum() > 2 and wrong.mean() > 0.6
 
 
-def _doubtful(steps: Steps) -> bool:
+def _doubtful(steps: EstimatedSteps) -> bool:
     errors = steps.errors(steps.given(steps.poses))
     return bool(np.median(errors - 0.3 * steps.sizes) > 0 and np.median(errors) > _NOISE)
 
 
-def _hopeless(steps: Steps) -> bool:
+def _hopeless(steps: EstimatedSteps) -> bool:
     """Things that move in the scene can spoil some estimates, but hardly all."""
     wrong = steps.errors(steps.given(steps.poses)) > 0.7 * steps.sizes + _NOISE
     return len(wrong) > 2 and wrong.mean() > 0.8
 
 
-def _fits(steps: Steps, now: Convention, depth_scale: float | None) -> Iterator[tuple[float, dict]]:
+def _fits(
+    steps: EstimatedSteps, now: Convention, depth_scale: float | None
+) -> Iterator[tuple[float, dict]]:
     """Each convention's median error, with the options that change to it."""
     in_file = now.to_file(steps.poses)
     for convention in conventions():
@@ -137,7 +139,7 @@ def _fits(steps: Steps, now: Convention, depth_scale: float | None) -> Iterator[
 
 
 def _units(
-    steps: Steps, given: Array, position_scale: float, depth_scale: float | None
+    steps: EstimatedSteps, given: Array, position_scale: float, depth_scale: float | None
 ) -> Iterator[tuple[float, dict]]:
     """How many times too long the given steps may be, with the option that would say so.
 

@@ -30,7 +30,7 @@ _PNP = {"ratio": 0.8, "threshold_px": 3.0, "confidence": 0.999}
 _Tracked = list[tuple[Array, float, Array]]
 
 
-class Steps(NamedTuple):
+class EstimatedSteps(NamedTuple):
     #: (n, moves, 4, 4): the later camera as the earlier one sees it, from the images. With depth
     #: they allow one move, which is repeated.
     possible: Array
@@ -46,7 +46,7 @@ class Steps(NamedTuple):
     def seen(self) -> Array:
         return self.possible[:, 0]
 
-    def without_lengths(self) -> "Steps":
+    def without_lengths(self) -> "EstimatedSteps":
         """The steps as they would be known without depth, so that no unit matters."""
         possible = self.possible.copy()
         possible[..., :3, 3] /= np.nan_to_num(self.depth_m, nan=1)[:, None, None]
@@ -72,7 +72,7 @@ class Steps(NamedTuple):
         return self.errors(np.tile(np.eye(4), (len(self.seen), 1, 1)))
 
 
-def estimate_steps(clip: Clip) -> Steps | None:
+def estimate_steps(clip: Clip) -> EstimatedSteps | None:
     """None where the clip lacks a camera or poses, or where no step can be tracked."""
     frames = [as_recorded(f) for f in clip.frames if {"camera", "pose"} <= f.has]
     if len(frames) < 2:
@@ -93,7 +93,7 @@ def estimate_steps(clip: Clip) -> Steps | None:
     if isinstance(clip.pose_rows, PoseRows) and (mount := clip.pose_rows.truth.offset) is not None:
         given, mounts = to_rows(to_matrices(given) @ np.linalg.inv(mount)), mounts @ mount
     possible = np.array([np.resize(moves, (MOST_MOVES, 4, 4)) for moves in seen])
-    return Steps(possible, np.array(depths), given, mounts)
+    return EstimatedSteps(possible, np.array(depths), given, mounts)
 
 
 def _step(earlier: Frame, later: list[Frame]) -> _Tracked:

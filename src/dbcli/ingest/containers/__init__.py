@@ -28,13 +28,13 @@ class Cursor(Protocol):
     def close(self) -> None: ...
 
 
-class _Open(threading.local):
+class _OpenCursors(threading.local):
     def __init__(self) -> None:
         #: The one that was used last comes last.
         self.cursors: dict[tuple[Path, str, str], Cursor] = {}
 
 
-_OPEN = _Open()
+_OPEN = _OpenCursors()
 
 
 @dataclass(frozen=True)

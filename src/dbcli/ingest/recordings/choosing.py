@@ -21,7 +21,7 @@ FRAME_COUNTS = (
 )  # fmt: skip
 
 
-class Choice(NamedTuple):
+class ChosenFrames(NamedTuple):
     #: The places of the kept frames in their stream.
     kept: list[int]
     #: For each kept frame, whether it has a true pose, and whether a gap was cut out before it.
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
 
 def choose_frames(
     where: Path, footage: Footage, truth_times: Array | None, recording: Recording, split: bool
-) -> Choice:
+) -> ChosenFrames:
     """Frames in a gap of the ground truth stay, without a pose, unless the gaps `split` it."""
     times = footage.frames.times
     if len(times) < 2:
@@ -58,7 +58,9 @@ def choose_frames(
         "n_gaps": int(after_gap.sum()),
     }
     depth = [footage.depth.shots[partners[i]] for i in kept] if footage.depth else None
-    return Choice(kept, posed[wanted].tolist(), (after_gap[wanted] & split).tolist(), depth, counts)
+    return ChosenFrames(
+        kept, posed[wanted].tolist(), (after_gap[wanted] & split).tolist(), depth, counts
+    )
 
 
 def references(where: Path, frames: Stream, sharp: Stream, kept: list[int]) -> list[Shot]:

@@ -26,7 +26,7 @@ from dbcli.manifests.data import DataOptions
 from dbcli.vision.geometry import to_matrices, to_rows
 
 #: `text` is any form with timestamps, and `kitti` any whose poses belong to frames, as COLMAP's do.
-Form = Literal["tum", "euroc", "text", "kitti", "bag"]
+PoseFormat = Literal["tum", "euroc", "text", "kitti", "bag"]
 _NO_FRAMES = FrameTimes()
 
 
@@ -34,7 +34,7 @@ _NO_FRAMES = FrameTimes()
 class Truth:
     #: One text file, or the parts of a bag.
     files: tuple[Path, ...]
-    form: Form
+    form: PoseFormat
     topic: str | None = None
     #: The camera's pose on the body, as 4×4.
     mount: Array | None = None

@@ -9,10 +9,10 @@ from dbcli.reports.forms.latex_layout import (
     GAP_PT,
     LINE_PT,
     PAGE_PT,
-    Layout,
     Line,
     Piece,
-    Style,
+    TableLayout,
+    TableStyle,
     lay_out,
     spans,
 )
@@ -37,7 +37,7 @@ def latex_document(tables: Sequence[Table]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _float(table: Table, caveat: str, layout: Layout, number: int) -> Iterator[str]:
+def _float(table: Table, caveat: str, layout: TableLayout, number: int) -> Iterator[str]:
     title = re.sub(r"^Table \d+\. ", "", table.title)  # The user's paper has its own numbers.
     kind, style = "table*" if layout.wide else "table", layout.style
     yield rf"\begin{{{kind}}}[tp]"
@@ -63,7 +63,7 @@ def _float(table: Table, caveat: str, layout: Layout, number: int) -> Iterator[s
     yield rf"\end{{{kind}}}"
 
 
-def _tabular(piece: Piece, style: Style) -> Iterator[str]:
+def _tabular(piece: Piece, style: TableStyle) -> Iterator[str]:
     sides = ["r" if column.numeric else "l" for column in piece.columns]
     placed = list(zip(piece.columns, sides, strict=True))
     yield rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}"
@@ -78,7 +78,7 @@ def _tabular(piece: Piece, style: Style) -> Iterator[str]:
     yield r"\end{tabular}"
 
 
-def _spans(piece: Piece, style: Style) -> Iterator[str]:
+def _spans(piece: Piece, style: TableStyle) -> Iterator[str]:
     cells, rules, first = [], [], 1
     for lines, width, _ in spans(piece.columns, style):
         last = first + width - 1

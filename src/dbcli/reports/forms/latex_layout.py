@@ -21,7 +21,7 @@ DAGGERS = {"†": r"\dagger", "‡": r"\ddagger"}
 _BOLD_TONES = ("best", "helps", "hurts")
 
 
-class Style(NamedTuple):
+class TableStyle(NamedTuple):
     size_pt: int
     #: The room for a cell's line.
     cell_pt: float
@@ -34,8 +34,8 @@ class Style(NamedTuple):
         return self.size_pt + 2
 
 
-_PLAIN = (Style(9, 200, wrap_headings=False), Style(9, 200), Style(8, 150))
-_TIGHT = (Style(8, 150, stacked=True), Style(8, 100, stacked=True))
+_PLAIN = (TableStyle(9, 200, wrap_headings=False), TableStyle(9, 200), TableStyle(8, 150))
+_TIGHT = (TableStyle(8, 150, stacked=True), TableStyle(8, 100, stacked=True))
 
 
 class Line(NamedTuple):
@@ -67,14 +67,14 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Layout:
-    style: Style
+class TableLayout:
+    style: TableStyle
     #: Whether it spans both columns of a two-column paper.
     wide: bool
     floats: list[list[Piece]]
 
 
-def lay_out(table: Table, caveat: str) -> Layout:
+def lay_out(table: Table, caveat: str) -> TableLayout:
     style, bands = _fit(table)
     caption_pt, others_pt = (
         1.1 * width_pt(" ".join(texts), 10)
@@ -84,10 +84,12 @@ def lay_out(table: Table, caveat: str) -> Layout:
     wide = wordy or len(bands) > 1 or _width(bands[0], style) > COLUMN_PT
     per_pt = 12 / (PAGE_PT if wide else COLUMN_PT)
     room = max(_HEIGHT_PT - others_pt * per_pt, _HEIGHT_PT / 3)
-    return Layout(style, wide, _floats(bands, style, room, caption_pt * per_pt))
+    return TableLayout(style, wide, _floats(bands, style, room, caption_pt * per_pt))
 
 
-def spans(columns: Sequence[TypesetColumn], style: Style) -> Iterator[tuple[list[str], int, float]]:
+def spans(
+    columns: Sequence[TypesetColumn], style: TableStyle
+) -> Iterator[tuple[list[str], int, float]]:
     """For each run of columns under one heading: its lines, the columns' number and their width."""
     for over, run in groupby(columns, lambda column: column.over):
         widths = [column.width_pt + GAP_PT for column in run]
@@ -95,10 +97,10 @@ def spans(columns: Sequence[TypesetColumn], style: Style) -> Iterator[tuple[list
         yield wrapped(over, room, style.size_pt), len(widths), room
 
 
-def _fit(table: Table) -> tuple[Style, list[list[TypesetColumn]]]:
+def _fit(table: Table) -> tuple[TableStyle, list[list[TypesetColumn]]]:
     """The first style in which it fits the least room. Failing that, bands of its columns."""
     styles = [s._replace(stacked=s.stacked or table.stacked) for s in (*_PLAIN, *_TIGHT)]
-    made: dict[Style, list[TypesetColumn]] = {}
+    made: dict[TableStyle, list[TypesetColumn]] = {}
     for room in (COLUMN_PT, LINE_PT, PAGE_PT):
         for style in styles if room == PAGE_PT else styles[: len(_PLAIN)]:
             if style not in made:
@@ -115,7 +117,7 @@ def _fit(table: Table) -> tuple[Style, list[list[TypesetColumn]]]:
     return style, [[columns[index] for index in band] for band in bands]
 
 
-def _column(table: Table, index: int, style: Style) -> TypesetColumn:
+def _column(table: Table, index: int, style: TableStyle) -> TypesetColumn:
     heading, size = table.header[index], style.size_pt
     cells = [_lines(row[index], style) for row in table.rows]
     widths = [
@@ -130,7 +132,7 @@ def _column(table: Table, index: int, style: Style) -> TypesetColumn:
     return TypesetColumn(heading.over, heading.numeric, lines, cells, width)
 
 
-def _lines(cell: Cell, style: Style) -> list[Line]:
+def _lines(cell: Cell, style: TableStyle) -> list[Line]:
     bold, size, room = cell.tone in _BOLD_TONES, style.size_pt, style.cell_pt
     notes = "".join(f" {note}" for note in cell.notes)
     if cell.latex:  # Its width is taken to be that of its letters, with a citation as [00].
@@ -144,16 +146,16 @@ def _lines(cell: Cell, style: Style) -> list[Line]:
     ]
 
 
-def _longest_word(text: str, style: Style) -> float:
+def _longest_word(text: str, style: TableStyle) -> float:
     return min(style.cell_pt, max(width_pt(word, style.size_pt) for word in words(text)))
 
 
-def _width(columns: Sequence[TypesetColumn], style: Style) -> float:
+def _width(columns: Sequence[TypesetColumn], style: TableStyle) -> float:
     return sum(room + GAP_PT for _, _, room in spans(columns, style)) - GAP_PT
 
 
 def _floats(
-    bands: list[list[TypesetColumn]], style: Style, room: float, used: float
+    bands: list[list[TypesetColumn]], style: TableStyle, room: float, used: float
 ) -> list[list[Piece]]:
     """A float cannot break across pages, so what is too long goes on in further floats.
 

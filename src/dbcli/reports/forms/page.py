@@ -18,7 +18,7 @@ _MOST_BYTES = 64_000
 _KINDS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "pdf": "PDF", "svg": "SVG"}
 
 
-class Download(NamedTuple):
+class DownloadLink(NamedTuple):
     kind: str
     path: PurePosixPath
     #: Its content as an address, or None where it is too large.
@@ -50,9 +50,9 @@ def templates() -> jinja2.Environment:
 def page(report: Report, files: Mapping[str, bytes]) -> str:
     """`files` are the report's others, by their paths from its folder."""
 
-    def downloads(stem: str) -> list[Download]:
+    def downloads(stem: str) -> list[DownloadLink]:
         return [
-            Download(kind, PurePosixPath(name), _address(files[name], suffix))
+            DownloadLink(kind, PurePosixPath(name), _address(files[name], suffix))
             for suffix, kind in _KINDS.items()
             if (name := f"{stem}.{suffix}") in files
         ]

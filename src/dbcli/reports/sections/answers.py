@@ -9,9 +9,9 @@ from dbcli.reports.content import (
     Block,
     Cell,
     Figure,
-    Findings,
     Fold,
     Heading,
+    MethodSentences,
     Remarks,
     Section,
     Table,
@@ -36,7 +36,7 @@ where study = $study and dataset = $dataset and baseline = $baseline and questio
 def section(source: Source) -> Section:
     by_dataset = all_answers(source)
     sentences = list(findings(source, by_dataset))
-    blocks: list[Block] = [Findings(sentences)] if sentences else []
+    blocks: list[Block] = [MethodSentences(sentences)] if sentences else []
     further: list[Block] = []
     for answers in (answers for answers in by_dataset if answers.answered):
         card = Beside([_table(source, answers), *_plot(source, answers)])

@@ -22,7 +22,7 @@ _SUBJECTS = {
     "tracking": "step accuracy",
 }
 
-Columns = dict[tuple[str, str], list[Row]]
+RowsByColumn = dict[tuple[str, str], list[Row]]
 
 
 def section(source: Source) -> Section:
@@ -45,7 +45,7 @@ def _tables(source: Source) -> Iterator[Table]:
     with_users = [s for s in results if any(map(source.is_users, results[s].distinct("method")))]
     for place, stage in enumerate(sorted(results, key=lambda stage: stage not in with_users)):
         result = results[stage]
-        columns: Columns = defaultdict(list)
+        columns: RowsByColumn = defaultdict(list)
         for row in (row for name in source.datasets for row in result.by("dataset").get(name, ())):
             columns[row["dataset"], row["metric"]].append(row)
         name, subject = f"scores_{stage}" if place else "scores", _SUBJECTS[stage]
@@ -56,7 +56,7 @@ def _tables(source: Source) -> Iterator[Table]:
             yield _table(source, stage, result, columns, f"{name}_conventions", subject, [])
 
 
-def _customary(source: Source, columns: Columns) -> tuple[Columns, list[str]]:
+def _customary(source: Source, columns: RowsByColumn) -> tuple[RowsByColumn, list[str]]:
     """Of all PSNRs and SSIMs, each data set keeps one. The remarks say whose they are."""
     conventions = {
         dataset: convention(
@@ -76,7 +76,7 @@ def _table(
     source: Source,
     stage: str,
     result: QueryResult,
-    columns: Columns,
+    columns: RowsByColumn,
     name: str,
     subject: str,
     remarks: list[str],

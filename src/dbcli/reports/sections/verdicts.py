@@ -33,7 +33,7 @@ order by method, endpoint_order"""
 
 
 @dataclass(frozen=True)
-class Grid:
+class VerdictGrid:
     """One data set's verdicts."""
 
     dataset: str
@@ -46,7 +46,7 @@ class Grid:
     twins: list[str]
 
 
-def grids(source: Source) -> list[Grid]:
+def grids(source: Source) -> list[VerdictGrid]:
     with_verdicts = []
     for dataset in source.datasets:
         sql = _SQL.format(only="") if source.baseline == "blur" else _SQL_AGAINST
@@ -57,7 +57,9 @@ def grids(source: Source) -> list[Grid]:
         ordered = sorted(result.rows, key=lambda row: row["endpoint_order"])
         if ordered:
             endpoints = {row["metric"]: _heading(row) for row in ordered}
-            with_verdicts.append(Grid(dataset, result, cells, endpoints, source.twins(methods)))
+            with_verdicts.append(
+                VerdictGrid(dataset, result, cells, endpoints, source.twins(methods))
+            )
     return with_verdicts
 
 
@@ -100,7 +102,7 @@ def _heading(row: Row) -> str:
     return f"Δ{row['endpoint']}" + (f" ({row['unit']})" if row["unit"] else "")
 
 
-def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> Table:
+def _table(source: Source, grid: VerdictGrid, methods: Sequence[str], prefix: str) -> Table:
     shown = [row for method in methods for row in grid.cells[method].values()]
     reasons = dict.fromkeys(row["reason"] for row in shown if row["verdict"] == "inconclusive")
     letters = dict(zip(sorted(reasons), ascii_letters, strict=False))
@@ -141,7 +143,7 @@ def _table(source: Source, grid: Grid, methods: Sequence[str], prefix: str) -> T
     )
 
 
-def _fewer_items(source: Source, grid: Grid) -> str:
+def _fewer_items(source: Source, grid: VerdictGrid) -> str:
     """Names the endpoints that no method was scored at on all of the data set's items."""
     total, by_size = source.datasets[grid.dataset]["n_items"], dict[int, list[str]]()
     for rows in grid.result.by("metric").values():
@@ -187,7 +189,11 @@ def _caption(source: Source, dataset: str, shown: Sequence[Row]) -> str:
 
 
 def _footnotes(
-    source: Source, grid: Grid, shown: Sequence[Row], letters: dict[str, str], texts: set[str]
+    source: Source,
+    grid: VerdictGrid,
+    shown: Sequence[Row],
+    letters: dict[str, str],
+    texts: set[str],
 ) -> list[str]:
     power = f"{source.settings.statistics.power * 100:g}%"
     timed = ", ".join(sorted({row["timed_on"] for row in shown if row["timed_on"]}))

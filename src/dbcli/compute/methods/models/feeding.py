@@ -17,7 +17,7 @@ from dbcli.compute.methods.models import Model
 from dbcli.compute.methods.models.batches import release_gpu_memory
 from dbcli.compute.methods.models.loaded import Given, Loaded, Made
 from dbcli.compute.methods.models.outputs import RestoredFrame
-from dbcli.compute.methods.models.video import Call, Drops, Group, Input, restore_excerpt
+from dbcli.compute.methods.models.video import Drops, GeneratorCall, Group, Input, restore_excerpt
 from dbcli.compute.usercode.code import UserCode
 from dbcli.ingest.containers import Contained
 
@@ -27,7 +27,7 @@ _THREADS = 4
 _KEPT_BEFORE = 128
 
 #: The sizes of the files that were written, by their keys.
-Written = dict[str, int]
+FileSizes = dict[str, int]
 
 
 class Wanted(NamedTuple):
@@ -43,10 +43,10 @@ class Wanted(NamedTuple):
 class _Queued:
     wanted: Wanted
     group: Group | None
-    done: Future[Written | Failure] = field(default_factory=Future)
+    done: Future[FileSizes | Failure] = field(default_factory=Future)
     given: Future[Given] | None = None
     #: The outputs that a video method gave on its way to this one.
-    on_the_way: Written = field(default_factory=dict)
+    on_the_way: FileSizes = field(default_factory=dict)
 
 
 class Feed:
@@ -61,7 +61,7 @@ class Feed:
         self._queue: deque[_Queued] = deque()
         self._batch_size = 1
         self._group: Group | None = None
-        self._call: Call | None = None
+        self._call: GeneratorCall | None = None
         #: Why outputs of the present call were not written, by their keys.
         self._faults: dict[str, Failure] = {}
 
@@ -74,7 +74,7 @@ class Feed:
         except Exception as error:
             return Failure.of(error), Drops()
 
-    def restore(self, wanted: Wanted, group: Group | None) -> Future[Written | Failure]:
+    def restore(self, wanted: Wanted, group: Group | None) -> Future[FileSizes | Failure]:
         """A video method's `group` is sent only with the first frame that is wanted of it."""
         self._group = group or self._group
         self._queue.append(queued := _Queued(wanted, self._group))
@@ -149,7 +149,7 @@ class Feed:
         if not call or call.group.digest != group.digest or index < call.index:
             if call:
                 call.close()
-            call = self._call = Call(self._loaded, group, partial(self._decode, group))
+            call = self._call = GeneratorCall(self._loaded, group, partial(self._decode, group))
             self._faults.clear()
         reached = call.index
         frame, made = call.advance(to_the_end=reached == index and queued.wanted.is_last)
@@ -173,5 +173,5 @@ class Feed:
             self._faults[queued.wanted.key] = Failure.of(error)
             queued.done.set_result(Failure.of(error))
 
-    def _write(self, key: str, frame: Given, made: Made | Failure) -> Written:
+    def _write(self, key: str, frame: Given, made: Made | Failure) -> FileSizes:
         return {key: self._restored.write(key, self._loaded.checked(frame, made).pack())}

@@ -16,7 +16,7 @@ from dbcli.compute.engine.outcomes import Failure
 from dbcli.compute.engine.restored import Restored
 from dbcli.compute.methods.models import Model, spoils_the_gpu
 from dbcli.compute.methods.models.examining import Examination, examine
-from dbcli.compute.methods.models.feeding import Feed, Wanted, Written
+from dbcli.compute.methods.models.feeding import Feed, FileSizes, Wanted
 from dbcli.compute.methods.models.probes import Excerpt, Probe, behaves_alike
 from dbcli.compute.methods.models.video import Drops, Group, Input
 from dbcli.compute.usercode.code import UserCode
@@ -177,7 +177,7 @@ class Running:
                 "--method."
             )
 
-    def restore(self, restoration: Restoration, named: bool) -> Written | Failure:
+    def restore(self, restoration: Restoration, named: bool) -> FileSizes | Failure:
         """After a crash the frame is tried again alone, since another may have caused it."""
         try:
             for alone in (self._alone > 0, True):
@@ -231,7 +231,7 @@ class Running:
             return "cannot be compared with what it gave before"
         return None
 
-    def _restore(self, restoration: Restoration, alone: bool) -> Written | Failure:
+    def _restore(self, restoration: Restoration, alone: bool) -> FileSizes | Failure:
         """The frames behind it in the queue are sent too, so that the model never waits."""
         for item in [restoration] if alone else list(self.queue):
             if item.key not in self._sent and item.model.identity == restoration.model.identity:

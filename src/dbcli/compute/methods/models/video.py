@@ -53,7 +53,7 @@ class Group:
         return result_key(self.digest, str(index))
 
 
-class Call:
+class GeneratorCall:
     """One call of the generator, which goes on only as far as its outputs are asked for."""
 
     def __init__(self, loaded: Loaded, group: Group, decode: Decode, probing: bool = False):
@@ -149,7 +149,7 @@ def restore_excerpt(
     """
     # They are read first, or their files would count among those that the method reads.
     frames = [Given.read(*frame) for frame in inputs]
-    call = Call(
+    call = GeneratorCall(
         loaded,
         Group("", inputs, Drops()),
         partial(InProcess().submit, frames.__getitem__),

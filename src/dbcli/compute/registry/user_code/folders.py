@@ -20,7 +20,7 @@ from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
 from dbcli.warehouse.stale import stale
 
-Matches = dict[str, list[PurePosixPath]]
+FilesByFrame = dict[str, list[PurePosixPath]]
 
 
 def bind_folder(
@@ -167,19 +167,19 @@ def _frames(registry: Registry, dataset: str) -> list[InputFrame]:
     return [InputFrame(path=PurePosixPath(row.pop("path")), **row) for row in rows]
 
 
-def _match(registry: Registry, dataset: str, files: Sequence[PurePosixPath]) -> Matches:
+def _match(registry: Registry, dataset: str, files: Sequence[PurePosixPath]) -> FilesByFrame:
     """The exposures of a set may share its subfolder, since their frames' names differ."""
     names = {stored: row["derived_from"] or stored for stored, row in registry.datasets().items()}
     others = [stored for stored, name in names.items() if name != names[dataset]]
     return match_outputs(files, names[dataset], _frames(registry, dataset), others)
 
 
-def _shared(matches: Matches, others: Collection[Matches]) -> bool:
+def _shared(matches: FilesByFrame, others: Collection[FilesByFrame]) -> bool:
     taken = {file for other in others for files in other.values() for file in files}
     return any(file in taken for files in matches.values() for file in files)
 
 
-def _refuse_ambiguous(label: str, folder: Path, fits: dict[str, Matches]) -> None:
+def _refuse_ambiguous(label: str, folder: Path, fits: dict[str, FilesByFrame]) -> None:
     claims = defaultdict(set)
     for dataset, matches in fits.items():
         for files in matches.values():
@@ -197,7 +197,7 @@ def _store(
     label: str,
     dataset: str,
     folder: Path,
-    matches: Matches,
+    matches: FilesByFrame,
     pinned: bool,
     options: Mapping,
 ) -> None:
@@ -261,7 +261,7 @@ def _file_rows(
     registry: Registry,
     folder: Path,
     frames: Sequence[InputFrame],
-    matches: Matches,
+    matches: FilesByFrame,
     options: Mapping,
 ) -> list[Row]:
     paths = [matches[frame.frame_id][0] for frame in frames]

@@ -32,7 +32,7 @@ _JUDGED = """from tracked_recordings join sequences using (dataset, item_id)
 left join ground_truths using (dataset, item_id) where study = $study"""
 
 #: A data set and one of its sequences.
-Recording = tuple[str, str]
+RecordingId = tuple[str, str]
 
 
 def folder_rows(registry: Registry, study: str, label: str, folder: Path) -> tuple[Row, list[Row]]:
@@ -85,8 +85,8 @@ def folder_rows(registry: Registry, study: str, label: str, folder: Path) -> tup
 
 
 def _placed(
-    folder: Path, recordings: Collection[Recording]
-) -> tuple[dict[Recording, list[tuple[str, Path]]], list[Path]]:
+    folder: Path, recordings: Collection[RecordingId]
+) -> tuple[dict[RecordingId, list[tuple[str, Path]]], list[Path]]:
     """Each recording's files with their methods' names, and the files that have no place."""
     homes = defaultdict(list)
     for dataset, item in recordings:
