@@ -9,7 +9,7 @@ import pytest
 import dbcli
 from dbcli.errors import UserError
 from dbcli.ingest import demo_sequences
-from dbcli.reports.chosen_table import Choice, _one_stage_each, chosen_table
+from dbcli.reports.chosen_table import Choice, _best_stage_of_each_metric, chosen_table
 from dbcli.reports.confirmed import Confirmed
 from dbcli.reports.content import Cell, Heading, Table, unfolded
 from dbcli.reports.forms.latex import latex_table
@@ -89,11 +89,11 @@ def test_by_default_it_has_each_sets_convention_beside_the_geometry(source):
 
 def test_by_default_no_column_holds_only_the_input(source, monkeypatch):
     def without_ate(rows):
-        return _one_stage_each(
+        return _best_stage_of_each_metric(
             [r for r in rows if r["method"] == "blur" or "ate_" not in r["metric"]]
         )
 
-    monkeypatch.setattr("dbcli.reports.chosen_table._one_stage_each", without_ate)
+    monkeypatch.setattr("dbcli.reports.chosen_table._best_stage_of_each_metric", without_ate)
     for metrics, n_columns in (([], 0), (["orb_ate_rmse_m"], 1)):
         table = chosen_table(source, Choice(datasets=["walk"], metrics=metrics), "t")
         assert sum("ATE" in heading.text for heading in table.header) == n_columns

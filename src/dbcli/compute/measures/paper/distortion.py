@@ -27,7 +27,7 @@ METRICS = (
 
 @keyed("Distortion", "settings border_px")
 class Distortion(Measure):
-    settings: study.Distortion
+    settings: study.DistortionSettings
     border_px: int
 
     @property
