@@ -232,16 +232,25 @@ def test_the_report_plots_the_sweep_and_the_checks_pass(swept, tmp_path):
 
 
 def test_the_curves_follow_the_baseline(swept, monkeypatch):
-    monkeypatch.setattr(exposure, "drawn", lambda *parts: [each.keywords for each in parts[5:]])
+    drawn, curves = [], exposure.curves
+
+    def recording(sweep, labels, x, baseline):
+        drawn.append((sweep, x.label, baseline))
+        return curves(sweep, labels, x, baseline)
+
+    monkeypatch.setattr(exposure, "curves", recording)
     with closing(Source.open(swept, None)) as source:
         source.set_baseline("copy")
-        figures = [each for each in exposure.section(source).blocks if isinstance(each, list)]
-    assert [sheets[0]["baseline"] for sheets in figures] == ["copy", "copy"]
-    for panel in (sheet["panel"] for sheets in figures for sheet in sheets):
-        copied = {point.x: point.value for point in panel.points if point.method == "copy"}
-        for point in (point for point in panel.points if point.method == "dim"):
+        exposure.section(source)
+    assert {(label, baseline) for _, label, baseline in drawn} == {
+        ("Exposure (ms), over blur length (px)", "copy"),
+        ("Blur length (px)", "copy"),
+    }
+    for sweep, _, _ in drawn:
+        copied = {point.x: point.value for point in sweep.points if point.method == "copy"}
+        for point in (point for point in sweep.points if point.method == "dim"):
             assert point.change == pytest.approx(point.value - copied[point.x], abs=1e-6)
-    assert all(p.change is None for p in figures[0][0]["panel"].points if p.method == "copy")
+    assert all(point.change is None for point in drawn[0][0].points if point.method == "copy")
 
 
 def test_a_further_exposure_computes_only_itself(copy):
