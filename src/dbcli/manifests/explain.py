@@ -8,10 +8,10 @@ from pydantic import BaseModel, ValidationError
 from dbcli.errors import UserError
 from dbcli.messages import suggestion
 
-Options = TypeVar("Options", bound=BaseModel)
+Validated = TypeVar("Validated", bound=BaseModel)
 
 
-def validated_options(model: type[Options], owner: str, values: Mapping[str, Any]) -> Options:
+def validated_options(model: type[Validated], owner: str, values: Mapping[str, Any]) -> Validated:
     """`owner` is the name of the data set, method or tracker that has these options."""
     try:
         return model.model_validate(values)
