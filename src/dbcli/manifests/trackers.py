@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from dbcli.errors import UserError
 from dbcli.manifests.data import Axes
-from dbcli.manifests.explain import explain
+from dbcli.manifests.explain import validated_options
 from dbcli.manifests.study import Positive, Settings
 
 _STARTING_S, _FRAME_S = 600, 2
@@ -33,7 +32,7 @@ class TrackerOptions(Settings):
     layout: Literal["tum", "euroc"] = "tum"
 
     def for_scoring(self) -> dict[str, Any]:
-        """Those that decide a stored trajectory's scores, and so enter their keys."""
+        """The options that decide a stored trajectory's scores, and so enter their keys."""
         return self.model_dump(exclude={"time_limit_s", "max_frames"}, exclude_defaults=True)
 
     def limit_s(self, n_frames: int) -> float:
@@ -41,7 +40,4 @@ class TrackerOptions(Settings):
 
 
 def tracker_options(label: str, values: Mapping[str, Any]) -> TrackerOptions:
-    try:
-        return TrackerOptions.model_validate(values)
-    except ValidationError as error:
-        raise UserError(f"In the options of {label}, {explain(error, TrackerOptions)}") from None
+    return validated_options(TrackerOptions, label, values)

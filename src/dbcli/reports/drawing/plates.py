@@ -9,8 +9,8 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
 from dbcli.reports.content import Figure, visible
-from dbcli.reports.drawing.lettering import font, lines_of, spelt, text_width
 from dbcli.reports.forms.page import templates
+from dbcli.reports.lettering import font, lines_of, spelt, text_width
 from dbcli.reports.marks import (
     COLOURS,
     PANEL_PX,
@@ -40,7 +40,7 @@ def plate(
 
 
 def _sheets(strips: Sequence[Strip], caveat: str) -> list[Panel]:
-    """Unless it asks for that, a strip is divided between sheets only if it is taller than one."""
+    """A strip is divided between sheets only if it is `separate`, or taller than a sheet."""
     stacks: list[list[Panel]] = [[]]
     for strip in strips:
         heading, (first, *others) = _texts([strip.heading], "ink", bold=True), _rows(strip.panels)

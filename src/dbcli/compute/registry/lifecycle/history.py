@@ -3,9 +3,6 @@
 Only what that command removed or changed is put back, so the work of later runs stays.
 """
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-
 from dbcli.compute.engine.scopes import Scope, ScopeState, Versions
 from dbcli.compute.registry.removal import drop_scopes, result_tables
 from dbcli.compute.registry.state import Registry
@@ -14,11 +11,9 @@ from dbcli.errors import UserError
 from dbcli.messages import count, say
 from dbcli.warehouse.catalog import table_query
 from dbcli.warehouse.commits import Commit, Undo, damaged_parts
-from dbcli.warehouse.migrations import SUPERSEDED_CELLS
+from dbcli.warehouse.migrations import SUPERSEDED_CELLS, Parts
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.store import Store
-
-Parts = Mapping[str, Sequence[Path]]
 
 #: How an `Undo` of an import starts to say what it is.
 IMPORT = "the import of"
@@ -70,7 +65,7 @@ def note_replacement(registry: Registry) -> None:
 
 
 def take_back(registry: Registry, undo: Undo) -> None:
-    """The caller plans again, which rebuilds all that follows from the registrations."""
+    """Restores the registrations and results. The caller must then plan again."""
     store = registry.store
     before, after = (_whole(store, state) for state in (undo.before, undo.after))
     store.undo = None
@@ -112,7 +107,7 @@ def take_back(registry: Registry, undo: Undo) -> None:
 
 
 def _remove_imported(registry: Registry, before: Parts, after: Parts) -> None:
-    """A method that the user has since named with its files stays, and so do its results."""
+    """Undoes an import, except for methods that the user has since named with their files."""
     store = registry.store
 
     def remove_added(table: str, columns: str, condition: str) -> None:
