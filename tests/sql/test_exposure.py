@@ -52,7 +52,7 @@ def test_a_curve_weights_frames_alike_and_has_no_value_where_a_tracker_is_lost()
             for item, value in (("a", 1), ("a", 3), ("b", 8))
         ],
         tracker_recordings=primary(
-            "method ate_rmse_m n_lost",
+            "method score n_lost",
             ("blur", 0.1, 3),
             ("blur", 0.2, 0),
             ("ours", 0.1, 2),

@@ -194,7 +194,8 @@ def test_a_trackers_life(data, tmp_path, unanalysed, monkeypatch):
     assert cli("undo", "--warehouse", warehouse).exit_code == 0
     assert runs("ate_rmse_m") == before
 
-    assert "with 4 results" in cli("forget", "--warehouse", warehouse, "--tracker", LABEL).stdout
+    # Each of the two runs has its poses, its errors and its flow agreement.
+    assert "with 6 results" in cli("forget", "--warehouse", warehouse, "--tracker", LABEL).stdout
     assert not runs("run")
     assert cli("undo", "--warehouse", warehouse).exit_code == 0
     assert runs("ate_rmse_m") == before

@@ -241,7 +241,7 @@ def test_a_short_recording_is_left_out_and_a_ruined_one_fails_the_gate(
         write_tum(data, source, depth=False, truth=False).rename(data / name)
         methods = {"blur": lambda rows, run: jittered(rows, 1, run)}
         methods["ours"] = RUNS["glide"] if name == "b" else methods["blur"]
-        write_runs(runs / name, poses[: len(source.times)], methods, runs=2)
+        write_runs(runs / name, poses[: len(source.times)], methods, runs=3)
     assert judge(tmp_path, data, runs, confirm=["walk.same_frames"])["ours"]["n_groups"] == 2
     assert 0.2 < scores(tmp_path)["blur"] < 0.66  # So 1 minus it cannot triple.
     [row] = query(tmp_path / "w", "from regressions where tracker = 'slam'")

@@ -1,4 +1,5 @@
 -- One row per data set and tracker that asks for EuRoC's layout.
+--   kind: As in `trackers`.
 select
     d.study,
     d.dataset,
