@@ -247,4 +247,5 @@ def test_a_short_recording_is_left_out_and_a_ruined_one_fails_the_gate(
     [row] = query(tmp_path / "w", "from regressions where tracker = 'slam'")
     assert row["outcome"] == "regression"
     [basis] = query(tmp_path / "w", "from tracker_triples")
-    assert (basis["n_triples"], basis["n_unjudged"]) == (20, 1)
+    # One gap is shortened from 3 to 2 for a sixth stretch, so 14 frames hold 8 triples and 10.
+    assert (basis["n_triples"], basis["n_unjudged"]) == (18, 1)
