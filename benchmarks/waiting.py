@@ -88,9 +88,15 @@ def recording(samples: Path) -> Iterator[Comparison]:
             *("--data", f"tum={samples / 'tum/rgbd_dataset_freiburg1_xyz'}"),
             *("--method", f"gamma={root / 'gamma.py'}:restore"),
         ]
-        old = command(*line, "--warehouse", root / "old", source=root / "src").seconds
-        new = command(*line, "--warehouse", root / "new").seconds
-        yield Comparison("`screen` on fr1/xyz with one function", old, new, "4×")
+        sweep = "--data-option=tum.exposure_ms=10,20,40"
+        for work, more, target in (
+            ("`screen` on fr1/xyz with one function", [], "4×"),
+            ("The same command again, with nothing to do", [], "1×"),
+            ("Two more exposures", [sweep], ""),
+        ):
+            old = command(*line, *more, "--warehouse", root / "old", source=root / "src")
+            new = command(*line, *more, "--warehouse", root / "new")
+            yield Comparison(work, old.seconds, new.seconds, target)
 
 
 def epoch(samples: Path) -> Iterator[Comparison]:
