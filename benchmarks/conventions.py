@@ -23,7 +23,7 @@ from benchmarks.samples import real_pairs, samples_option
 from benchmarks.timing import Comparison, in_turn, seconds
 from dbcli.ingest.images import to_unit_range
 from dbcli.vision.conventions import conventional_scores, rounded_planes
-from tests.plain_conventions import matlab_ssim
+from tests.helpers.plain_conventions import matlab_ssim
 
 Calls = dict[str, Callable[[], float]]
 #: Each metric's kind, and whether it is of the luma.

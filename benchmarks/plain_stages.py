@@ -9,7 +9,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from skimage.restoration import wiener
 
 from dbcli.vision.deconvolution.tiles import blend_tiles, tile_windows
-from tests import plain
+from tests.helpers import plain
 
 
 def restoration(blurred_file: Path, sharp_file: Path) -> list[tuple[float, float]]:

@@ -27,7 +27,7 @@ from dbcli.vision.exposure import expose
 from dbcli.vision.geometry import Camera
 from dbcli.vision.matching import two_nearest
 from dbcli.vision.pixels import ssim
-from tests import plain, plain_exposure, plain_odometry
+from tests.helpers import plain, plain_exposure, plain_odometry
 
 
 def _crops(samples: Path) -> list[np.ndarray]:

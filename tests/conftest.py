@@ -5,9 +5,11 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
+from dbcli.compute import pipeline
+from dbcli.compute.analyses import intervals, updating
 from dbcli.warehouse import publish
-from tests.small import STUDY
-from tests.support import compute, write_pairs, write_study
+from tests.helpers.small import STUDY
+from tests.helpers.support import compute, write_pairs, write_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -78,8 +80,16 @@ def unanalysed(unpublished, monkeypatch):
 
 
 @pytest.fixture
+def lean(monkeypatch):
+    """Runs stop at `effects`: what comes after it takes most of a small run's time."""
+    monkeypatch.setattr(pipeline, "publish", lambda root: None)
+    monkeypatch.setattr(updating, "analyses", lambda: [intervals.ANALYSIS])
+    monkeypatch.setattr(updating, "_update_draws", lambda registry, replicates: None)
+
+
+@pytest.fixture
 def small(tmp_path, monkeypatch, unanalysed):
-    """Runs `compute` into `w`, in a folder that holds the study of `tests.small` and a set `a`."""
+    """Runs `compute` into `w`, in a folder that holds the study of `small.py` and a set `a`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     write_pairs(tmp_path / "a", groups=2, frames=3, size=(48, 64))

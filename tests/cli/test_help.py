@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from dbcli.cli import main
-from tests.support import compute, write_pairs
+from tests.helpers.support import compute, write_pairs
 
 NUMERICAL = {"cv2", "duckdb", "matplotlib", "numba", "numpy", "polars", "pyarrow", "scipy", "torch"}
 

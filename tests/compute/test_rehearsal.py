@@ -6,9 +6,9 @@ from dbcli.compute import rehearsal
 from dbcli.compute.matchers.learned import Learned
 from dbcli.compute.measures.net_matches import NetMatches
 from dbcli.compute.methods.models.sharing import Place
-from tests.small import write
+from tests.helpers.small import write
+from tests.helpers.support import compute, key, study_row, with_inputs, write_study
 from tests.sql.rows import rows, usual
-from tests.support import compute, key, study_row, with_inputs, write_study
 
 SCOPES = [["s", stage, "d"] for stage in ("rgb", "features", "pixels")]
 

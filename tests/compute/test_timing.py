@@ -9,7 +9,7 @@ from dbcli.compute import timing
 from dbcli.compute.engine import runner
 from dbcli.compute.methods.models import loaded
 from dbcli.compute.methods.records import PROBE_FRAMES
-from tests.support import query
+from tests.helpers.support import query
 
 PROBING = PROBE_FRAMES + 2
 

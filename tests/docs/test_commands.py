@@ -15,10 +15,10 @@ import pytest
 
 from dbcli.compute.engine.workers import LocalWorkers
 from dbcli.ingest import demo_sequences
-from tests.answers import cheats
+from tests.helpers import cheats
+from tests.helpers.support import cli, make_pair, query, write_image
+from tests.helpers.trackers.quick import SLAM
 from tests.reports.typeset import compiled
-from tests.support import cli, make_pair, query, write_image
-from tests.trackers.quick import SLAM
 
 ROOT = Path(__file__).parents[2]
 #: The file that a page means by a block in each language.

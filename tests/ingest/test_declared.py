@@ -15,9 +15,9 @@ from dbcli.ingest import files
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.images import decode_rgb, read_header
 from dbcli.warehouse.store import open_store
+from tests.helpers.support import compute, make_pair
 from tests.ingest.audit.runs import mean_psnr, plain_psnr, score, write_set, write_side
 from tests.ingest.recorded import read_trajectory
-from tests.support import compute, make_pair
 from tests.warehouse.format_sample import label_as_format
 
 RGB = make_pair(0, (40, 56))[1]

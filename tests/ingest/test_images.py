@@ -17,7 +17,7 @@ from dbcli.errors import UserError
 from dbcli.ingest.decoders.levels import TooLargeError
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.images import decode_rgb, read_header
-from tests.support import make_pair, write_pairs
+from tests.helpers.support import make_pair, write_pairs
 
 #: It peaks well below white, so that scaling by its maximum would show.
 PIXELS = make_pair(0, (40, 56))[1] // 2

@@ -3,7 +3,7 @@ import pytest
 from dbcli.ingest.files import FileIndex
 from dbcli.ingest.readers.pairs import read as scan_pairs
 from dbcli.manifests.data import DataOptions
-from tests.support import make_pair, write_image
+from tests.helpers.support import make_pair, write_image
 
 
 @pytest.mark.parametrize("layout", ["unzipped/{split}/{group}/{side}", "{side}/{split}/{group}"])

@@ -18,7 +18,7 @@ from dbcli.ingest.files import FileIndex
 from dbcli.ingest.naming import Name
 from dbcli.ingest.readers import scan_dataset
 from dbcli.manifests.data import DataOptions
-from tests.support import compute, write_image
+from tests.helpers.support import compute, write_image
 
 J, R = (f"RealBlur-{v}_ECC_IMCORR_centroid_itensity_ref" for v in ("J", "R_BM3D"))
 OFFICIAL = {

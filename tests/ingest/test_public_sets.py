@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dbcli.errors import UserError
+from tests.helpers.support import make_pair, write_image
 from tests.ingest.audit.runs import mean_psnr, plain_psnr, score
 from tests.ingest.test_layouts import NAMES, put, scan, tree
-from tests.support import make_pair, write_image
 
 
 def rsblur(frame):

@@ -11,8 +11,8 @@ from dbcli.ingest.files import FileIndex
 from dbcli.ingest.readers import scan_dataset
 from dbcli.ingest.recordings.timing import interpolate, pair_streams
 from dbcli.manifests.data import DataOptions
-from tests.sequences import OPTIONS, write_sequences
-from tests.support import write_image, write_pairs
+from tests.helpers.sequences import OPTIONS, write_sequences
+from tests.helpers.support import write_image, write_pairs
 
 TEXT_FILES = ("rgb.txt", "depth.txt", "groundtruth.txt")
 

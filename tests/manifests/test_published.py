@@ -8,7 +8,7 @@ import pytest
 from dbcli.manifests.loading import load_study
 from dbcli.manifests.paper.published import has_paper_settings, published_figures
 from dbcli.warehouse.reader import Snapshot
-from tests.support import write_study
+from tests.helpers.support import write_study
 
 NAMES = {"gopro": "GoPro", "realblur_j": "RealBlur-J", "realblur_r": "RealBlur-R"}
 NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")

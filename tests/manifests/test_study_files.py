@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from dbcli.errors import UserError
 from dbcli.manifests.loading import load_study
 from dbcli.manifests.subsets import choose_subset
-from tests.support import QUICK, write_study
+from tests.helpers.support import QUICK, write_study
 
 PAPER = load_study("paper").study
 GROUP_OF = {f"{group}/{frame}": group for group in "abc" for frame in "12"}

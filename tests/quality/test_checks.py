@@ -17,7 +17,7 @@ from dbcli.warehouse.commits import latest_commit
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import relations
 from dbcli.warehouse.store import open_store
-from tests.support import cli, query
+from tests.helpers.support import cli, query
 
 
 def edit(table, change, where="true"):

@@ -8,8 +8,8 @@ import pytest
 
 import dbcli
 from dbcli.warehouse.store import open_store
-from tests.answers import cheats
-from tests.support import (
+from tests.helpers import cheats
+from tests.helpers.support import (
     cli,
     compute,
     make_pair,

@@ -12,9 +12,9 @@ import pytest
 import dbcli
 from dbcli.ingest import demo_sequences
 from dbcli.ingest.photographs import photograph
-from tests.answers import cheats
-from tests.support import cli, make_pair, write_image, write_pairs, write_study
-from tests.trackers.quick import SLAM
+from tests.helpers import cheats
+from tests.helpers.support import cli, make_pair, write_image, write_pairs, write_study
+from tests.helpers.trackers.quick import SLAM
 
 STUDY = """
 seeds = { random = [1, 2], placebo = [1] }

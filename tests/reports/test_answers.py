@@ -17,7 +17,7 @@ from dbcli.reports.marks import Box, Text
 from dbcli.reports.questions import Answers
 from dbcli.reports.sentences import findings
 from dbcli.warehouse.sharing import without_paths
-from tests.support import cli, query
+from tests.helpers.support import cli, query
 
 
 def words(text):

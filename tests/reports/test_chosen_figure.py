@@ -11,9 +11,9 @@ from PIL import Image
 from skimage.metrics import peak_signal_noise_ratio
 
 from dbcli.reports.drawing.comparison import Crop, comparison
+from tests.helpers.small import read
+from tests.helpers.support import cli
 from tests.reports.conftest import LONG, LONG_SET
-from tests.small import read
-from tests.support import cli
 
 BOX = np.s_[20:44, 30:62]
 

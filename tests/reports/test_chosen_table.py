@@ -16,10 +16,10 @@ from dbcli.reports.forms.latex import latex_table
 from dbcli.reports.score_grid import ScoreGrid
 from dbcli.reports.sections import leaderboard
 from dbcli.reports.source import Source
-from tests.plain_conventions import conventions
+from tests.helpers.plain_conventions import conventions
+from tests.helpers.support import cli, make_pair, write_image, write_pairs, write_study
 from tests.reports.conftest import LONG_SET
 from tests.reports.typeset import assert_legible, needs_latex
-from tests.support import cli, make_pair, write_image, write_pairs, write_study
 
 STUDY = """
 extends = "screen"

@@ -13,8 +13,8 @@ from PIL import Image
 import dbcli
 from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.stages.close_ups import most_different
-from tests.small import save_outputs
-from tests.support import cli, query, write_pairs, write_study
+from tests.helpers.small import save_outputs
+from tests.helpers.support import cli, query, write_pairs, write_study
 
 STUDY = 'only_stages = ["pixels"]\nstages.pixels = { sample = "all", methods = ["blur"] }\n'
 SHOWN = """select c.*, p.* from compared_frames as c join example_pictures as p

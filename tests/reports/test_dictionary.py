@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dbcli.warehouse.relations import relations
-from tests.support import cli, query
+from tests.helpers.support import cli, query
 
 DOCS = Path(__file__).parents[2] / "docs"
 

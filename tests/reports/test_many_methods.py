@@ -11,9 +11,9 @@ from dbcli.reports.chosen_table import Choice, chosen_table
 from dbcli.reports.questions import all_answers
 from dbcli.reports.source import Source
 from dbcli.reports.summary import summary
+from tests.helpers.small import read
+from tests.helpers.support import query, view_rows
 from tests.reports.conftest import EPOCHS, LONG, LONG_SET
-from tests.small import read
-from tests.support import query, view_rows
 
 
 def test_labels_sort_as_people_count(crowded):

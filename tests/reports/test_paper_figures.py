@@ -13,8 +13,8 @@ import dbcli
 from dbcli.reports.cells import number
 from dbcli.reports.sections.paper import tables
 from dbcli.reports.source import Source
+from tests.helpers.support import make_pair, write_image, write_study
 from tests.reports.typeset import assert_legible, needs_latex
-from tests.support import make_pair, write_image, write_study
 
 STUDY = """
 only_stages = ["restoration"]

@@ -18,7 +18,7 @@ from dbcli.reports.sections.paper import published
 from dbcli.reports.source import Source
 from dbcli.warehouse.relations import relations
 from dbcli.warehouse.store import open_store
-from tests.support import cli, compute, query, write_pairs, write_study
+from tests.helpers.support import cli, compute, query, write_pairs, write_study
 
 
 def csv_rows(made, name):

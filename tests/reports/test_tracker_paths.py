@@ -12,9 +12,9 @@ from dbcli.reports.drawing.curves import paths
 from dbcli.reports.marks import Text
 from dbcli.reports.tracker_paths import aligned_paths
 from dbcli.warehouse.sharing import shared_columns
+from tests.helpers.support import key, view_rows
+from tests.helpers.trackers.writers import inverted
 from tests.sql.rows import given, primary
-from tests.support import key, view_rows
-from tests.trackers.writers import inverted
 
 TIMES = np.arange(60) / 10
 TURNS = Rotation.from_rotvec(np.outer(TIMES, [0.1, 0.3, 0.2])).as_quat()

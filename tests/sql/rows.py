@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import key, view_rows
+from tests.helpers.support import key, view_rows
 
 #: What every input row has, where its relation has the column and the test does not say.
 USUAL = {"study": "s", "dataset": "d", "setting": "primary"}

@@ -4,8 +4,8 @@ from hypothesis import given as given_any
 from hypothesis import settings, strategies
 from scipy.stats import false_discovery_control
 
+from tests.helpers.support import study_row
 from tests.sql.rows import given, near, primary, rows, stored, usual
-from tests.support import study_row
 
 
 def test_the_oracles_take_the_best_psnr_and_break_ties_by_length_then_angle():

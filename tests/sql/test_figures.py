@@ -1,6 +1,6 @@
 """The views behind the report's figures and leaderboard."""
 
-from tests.support import key, view_rows
+from tests.helpers.support import key, view_rows
 
 SCOPE = {"study": "s", "dataset": "d"}
 

@@ -5,8 +5,8 @@ import duckdb
 import pytest
 from hypothesis import given, strategies
 
+from tests.helpers.support import key, with_inputs
 from tests.sql.rows import rows
-from tests.support import key, with_inputs
 
 MACROS = ("exact_mean", "setting_value", "filled_in", "improves")
 

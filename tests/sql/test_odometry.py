@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import key, study_row, view_rows
+from tests.helpers.support import key, study_row, view_rows
 
 STREAM = {"study": "s", "dataset": "d", "item_id": "a", "method": "m", "setting": "primary"}
 

@@ -1,7 +1,7 @@
 """The paper's tables pick the right cells. `test_whole_study.py` runs them on computed results."""
 
+from tests.helpers.support import study_row
 from tests.sql.rows import given, near, planned, primary, rows, stored, usual
-from tests.support import study_row
 
 L5 = planned("fixed_l5", "fixed_l13", "tensor_l5", "tensor_printed_l5", "random_l5")
 

@@ -1,5 +1,5 @@
+from tests.helpers.support import key, study_row
 from tests.sql.rows import given, near, planned, primary, rows, stored, usual
-from tests.support import key, study_row
 
 COUNTS = ("detector", "keypoints", "reference_keypoints", "matches", "inliers", "distinct_inliers")
 

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.helpers.support import study_row
 from tests.sql.rows import given, near, planned, primary, rows, usual
-from tests.support import study_row
 
 STUDIES = [study_row()]
 

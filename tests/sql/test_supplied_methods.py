@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support import study_row, view_rows
+from tests.helpers.support import study_row, view_rows
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from benchmarks.samples import real_pairs
 from dbcli.ingest.images import decode_rgb
 from dbcli.vision.aligned import align, aligned_psnr_and_ssim
 from dbcli.vision.pixels import psnr
-from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
+from tests.helpers.support import compute, make_pair, query, write_image, write_pairs, write_study
 
 BLURRED, SHARP = (image.astype(np.float32) / 255 for image in make_pair(3))
 

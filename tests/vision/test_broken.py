@@ -8,8 +8,8 @@ from dbcli.ingest.photographs import photograph
 from dbcli.vision.broken import changed_cells
 from dbcli.vision.controls import sharpen
 from dbcli.vision.pixels import psnr
-from tests.small import read
-from tests.support import key, view_rows
+from tests.helpers.small import read
+from tests.helpers.support import key, view_rows
 
 SOUND = {
     "copy": lambda image: image,

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from dbcli.errors import UserError
 from dbcli.ingest.images import to_unit_range
 from dbcli.vision.conventions import conventional_scores, rounded_planes
-from tests.plain_conventions import conventions
-from tests.small import read
-from tests.support import make_pair
+from tests.helpers.plain_conventions import conventions
+from tests.helpers.small import read
+from tests.helpers.support import make_pair
 
 
 def ours(first, second, border=0):

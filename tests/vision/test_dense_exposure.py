@@ -14,7 +14,7 @@ from dbcli.vision.dense_exposure import (
     views_needed,
 )
 from dbcli.vision.geometry import Camera
-from tests import plain_exposure
+from tests.helpers import plain_exposure
 from tests.vision.test_exposure import CAMERA, scene, sideways
 
 seeds = st.integers(0, 2**32)

@@ -4,7 +4,7 @@ from scipy import ndimage
 
 from dbcli.vision.distortion import DistortionReference
 from dbcli.vision.edges import edge_agreement, edge_map
-from tests.support import make_pair
+from tests.helpers.support import make_pair
 
 SETTINGS = {"border_px": 10, "edge_quantile": 0.85, "dilation_px": 2, "envelope_px": 5}
 

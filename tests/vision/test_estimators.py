@@ -7,7 +7,7 @@ from skimage.transform import radon
 from dbcli.vision.controls import placebo, random_angle
 from dbcli.vision.deconvolution.radon import projections, radon_angle
 from dbcli.vision.deconvolution.tensor import structure_tensor
-from tests import plain
+from tests.helpers import plain
 
 ANGLES = (-60, -45, -30, 30, 45, 60)
 

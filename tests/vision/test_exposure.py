@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from dbcli.vision.exposure import expose
 from dbcli.vision.geometry import Camera
-from tests import plain_odometry
+from tests.helpers import plain_odometry
 
 CAMERA = Camera(100.0, 90.0, 31.5, 23.5)
 

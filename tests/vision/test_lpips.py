@@ -4,7 +4,7 @@ from dbcli.compute.methods.models import sharing
 from dbcli.ingest.files import file_digest
 from dbcli.ingest.images import decode_rgb
 from dbcli.vision.conversion import centre_crop, to_grey
-from tests.support import QUICK, compute, values, write_pairs, write_study
+from tests.helpers.support import QUICK, compute, values, write_pairs, write_study
 
 torch = pytest.importorskip("torch")
 lpips = pytest.importorskip("lpips")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from dbcli.vision.features import detect, fit_model
 from dbcli.vision.matching import two_nearest
 from dbcli.vision.processor import compiles_for
-from tests import plain
+from tests.helpers import plain
 
 
 def assert_equals_bfmatcher(query, train):

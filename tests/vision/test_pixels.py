@@ -6,7 +6,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from dbcli.vision.conversion import centre_crop, to_bytes
 from dbcli.vision.pixels import interior_and_border, psnr, ssim
-from tests import plain
+from tests.helpers import plain
 
 
 @pytest.mark.parametrize("read", [plain.read_grey, plain.read_rgb])

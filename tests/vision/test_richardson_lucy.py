@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from dbcli.vision.deconvolution.kernel import line_kernel, wrap_angle
 from dbcli.vision.deconvolution.richardson_lucy import RichardsonLucy, richardson_lucy
 from dbcli.vision.deconvolution.tiles import blend_tiles, tile_windows
-from tests import plain
-from tests.support import make_pair
+from tests.helpers import plain
+from tests.helpers.support import make_pair
 
 BOUNDARIES = ("zero", "reflect")
 RGB = make_pair(1, (48, 61))[0] / np.float32(255) * 0.9 + np.float32(0.05)

@@ -10,8 +10,8 @@ from dbcli.vision.deconvolution.stopping import (
     stopped_estimates,
     tv_gradient,
 )
-from tests import plain
-from tests.support import make_pair
+from tests.helpers import plain
+from tests.helpers.support import make_pair
 
 RNG = np.random.default_rng(0)
 SHARP = cv2.cvtColor(make_pair(3)[1] / np.float32(300) + np.float32(0.1), cv2.COLOR_RGB2GRAY)

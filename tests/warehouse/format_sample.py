@@ -22,7 +22,7 @@ from dbcli.warehouse import commits
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.store import open_store
-from tests.support import make_pair, query, write_image, write_pairs, write_study
+from tests.helpers.support import make_pair, query, write_image, write_pairs, write_study
 
 FORMATS = Path(__file__).parent / "formats"
 RECORDED_VIEWS = ("measurements", "bootstrap_effects", "scores")

@@ -13,7 +13,7 @@ from dbcli.compute.registry.state import Registry
 from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, latest_commit
 from dbcli.warehouse.relations import relations, table_columns
 from dbcli.warehouse.store import open_store
-from tests.support import cli, compute, query, write_pairs, write_study
+from tests.helpers.support import cli, compute, query, write_pairs, write_study
 from tests.warehouse.format_sample import FORMATS, study_text, unpack
 
 each_version = pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

@@ -15,7 +15,7 @@ from dbcli.warehouse.commits import COMMITS, FORMAT_VERSION, PARTS, latest_commi
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.store import open_store
-from tests.support import cli, query
+from tests.helpers.support import cli, query
 from tests.warehouse.format_sample import label_as_format, unpack
 
 each_version = pytest.mark.parametrize("version", range(1, FORMAT_VERSION))

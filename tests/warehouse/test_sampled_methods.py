@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.answers import cheats
-from tests.answers.clips import answered, by_name, pan, write_clip
-from tests.support import cli, compute, query
+from tests.helpers import cheats
+from tests.helpers.clips import answered, by_name, pan, write_clip
+from tests.helpers.support import cli, compute, query
 
 RELEASE = "688eb8c"
 #: `gone` is a model in memory, which no later run can call.

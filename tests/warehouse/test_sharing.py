@@ -17,10 +17,10 @@ from dbcli.warehouse.publish import publish
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.relations import table_columns
 from dbcli.warehouse.store import open_store
-from tests.sequences import compute, compute_sequences, write_sequences
-from tests.small import save_outputs, write
-from tests.support import cli, query, write_pairs, write_study
-from tests.trackers.given import tracking_study
+from tests.helpers.sequences import compute, compute_sequences, write_sequences
+from tests.helpers.small import save_outputs, write
+from tests.helpers.support import cli, query, write_pairs, write_study
+from tests.helpers.trackers.given import tracking_study
 
 TOKEN = "hf_s3cr3tT0k3n"
 STUDY = """

@@ -13,7 +13,7 @@ from dbcli.manifests.loading import load_study
 from dbcli.manifests.study import Bootstrap
 from dbcli.stats import replicates
 from dbcli.stats.bootstrap import draw_counts
-from tests.support import cli, compute, make_pair, query, write_image, write_study
+from tests.helpers.support import cli, compute, make_pair, query, write_image, write_study
 
 BOOTSTRAP = Bootstrap(seed=5, replicates=100)
 SETTINGS = load_study("paper").study.statistics

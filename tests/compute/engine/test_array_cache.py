@@ -10,8 +10,8 @@ from dbcli.compute.engine.schedule import Schedule
 from dbcli.compute.matchers.sift import Sift
 from dbcli.compute.measures import frame_pairs
 from dbcli.ingest.images import ImageFile
-from tests.answers import cheats
-from tests.support import compute, make_pair, query, write_image, write_study
+from tests.helpers import cheats
+from tests.helpers.support import compute, make_pair, query, write_image, write_study
 
 ARRAYS = [np.float32([[1, np.nan]]), np.empty((0, 0), np.uint8), np.arange(9000.0)]
 

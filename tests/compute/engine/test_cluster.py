@@ -11,9 +11,9 @@ import pytest
 
 import dbcli
 from tests.compute.methods.videos import assert_like_saved_outputs
-from tests.sequences import OPTIONS, write_sequences
-from tests.support import cli, query, values, write_pairs, write_study
-from tests.trackers.given import HERE
+from tests.helpers.sequences import OPTIONS, write_sequences
+from tests.helpers.support import cli, query, values, write_pairs, write_study
+from tests.helpers.trackers.given import HERE
 
 distributed = pytest.importorskip("distributed")
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from dbcli.compute.engine.schedule import Schedule
-from tests.small import save_outputs
-from tests.support import compute, query, write_pairs, write_study
+from tests.helpers.small import save_outputs
+from tests.helpers.support import compute, query, write_pairs, write_study
 
 
 @pytest.fixture

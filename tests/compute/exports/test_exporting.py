@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dbcli.compute.exports.exporting import file_name
-from tests.sequences import compute, compute_sequences, odometry_study, write_sequences
-from tests.support import cli, query
+from tests.helpers.sequences import compute, compute_sequences, odometry_study, write_sequences
+from tests.helpers.support import cli, query
 
 
 @pytest.fixture(scope="module")

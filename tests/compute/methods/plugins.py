@@ -13,7 +13,7 @@ from dbcli.compute.methods.records import model_source
 from dbcli.compute.registry.user_code.specs import parse_binding
 from dbcli.compute.usercode.code import UserCode
 from dbcli.errors import UserError
-from tests.support import make_pair
+from tests.helpers.support import make_pair
 
 #: Stands for a model in memory.
 LIVE = UserCode("method", "ours", "function", None)

@@ -6,8 +6,8 @@ import pytest
 from dbcli.compute.methods.models.extras import lacks
 from dbcli.ingest.images import decode_rgb
 from tests.compute.methods.plugins import tiny_network, write_checkpoint
-from tests.sequences import OPTIONS, write_sequences
-from tests.support import cli, compute, query, write_image, write_pairs, write_study
+from tests.helpers.sequences import OPTIONS, write_sequences
+from tests.helpers.support import cli, compute, query, write_image, write_pairs, write_study
 
 STUDY = """
 only_stages = ["restoration", "rgb", "features", "odometry"]

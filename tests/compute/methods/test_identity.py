@@ -16,8 +16,8 @@ from dbcli.compute.registry.state import Registry
 from dbcli.filedigests import file_digest
 from dbcli.warehouse.store import open_store
 from tests.compute.methods.plugins import tiny_network, write_checkpoint
-from tests.small import psnr_of, scores, write
-from tests.support import cli, compute, query, write_pairs
+from tests.helpers.small import psnr_of, scores, write
+from tests.helpers.support import cli, compute, query, write_pairs
 
 #: OpenCV opens the weights, so Python never sees that file.
 UNSEEN = """

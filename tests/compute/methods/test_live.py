@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import dbcli
-from tests.small import psnr_of, scores, write
-from tests.support import compute, write_pairs
+from tests.helpers.small import psnr_of, scores, write
+from tests.helpers.support import compute, write_pairs
 
 # ruff: noqa: NPY002
 

@@ -25,8 +25,8 @@ from tests.compute.methods.videos import (
     write_data,
     write_video,
 )
-from tests.small import scores, write
-from tests.support import cli, query, write_study
+from tests.helpers.small import scores, write
+from tests.helpers.support import cli, query, write_study
 
 pytestmark = pytest.mark.usefixtures("small")
 

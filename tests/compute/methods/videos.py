@@ -10,7 +10,7 @@ import pytest
 
 import dbcli
 from dbcli.ingest.photographs import photograph
-from tests.support import query, write_image, write_study
+from tests.helpers.support import query, write_image, write_study
 
 KINDS = Path(__file__).with_name("video_kinds.py")
 EXAMPLE = Path(__file__).parents[3] / "examples" / "video_method.py"

@@ -2,7 +2,7 @@
 
 import cv2
 
-from tests.support import compute, make_pair, query, write_image, write_pairs, write_study
+from tests.helpers.support import compute, make_pair, query, write_image, write_pairs, write_study
 
 STOPPING = """
 only_stages = ["stopping"]

@@ -17,8 +17,8 @@ from dbcli.compute.trackers.command import _other_stamps
 from dbcli.compute.usercode.code import UserCode
 from dbcli.filedigests import changed_files
 from tests.compute.methods.videos import STUDY
-from tests.small import psnr_of, scores, write
-from tests.support import cli, compute, query, write_pairs, write_study
+from tests.helpers.small import psnr_of, scores, write
+from tests.helpers.support import cli, compute, query, write_pairs, write_study
 
 pytestmark = pytest.mark.usefixtures("small")
 

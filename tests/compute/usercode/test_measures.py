@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import dbcli
-from tests.answers.cheats import copy, good, stamp, write_outputs
-from tests.answers.test_pairs import PHOTOGRAPHS, panned, write_set
-from tests.small import write
-from tests.support import cli, compute, query, write_pairs, write_study
+from tests.end_to_end.test_pairs import PHOTOGRAPHS, panned, write_set
+from tests.helpers.cheats import copy, good, stamp, write_outputs
+from tests.helpers.small import write
+from tests.helpers.support import cli, compute, query, write_pairs, write_study
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "measure.py"
 STUDY = """

@@ -9,9 +9,9 @@ import pytest
 from dbcli.compute.usercode import trust
 from dbcli.compute.usercode.code import TABLES, UserCode
 from dbcli.warehouse.store import open_store
-from tests.sequences import OPTIONS, write_sequences
-from tests.small import write
-from tests.support import cli, compute, query, write_study
+from tests.helpers.sequences import OPTIONS, write_sequences
+from tests.helpers.small import write
+from tests.helpers.support import cli, compute, query, write_study
 
 STUDY = """
 extends = "screen"

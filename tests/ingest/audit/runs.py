@@ -5,8 +5,8 @@ import shlex
 
 import numpy as np
 
-from tests.support import compute, query, write_image, write_study
-from tests.variations import real_triples
+from tests.helpers.support import compute, query, write_image, write_study
+from tests.helpers.variations import real_triples
 
 PSNR_ONLY = """
 only_stages = ["rgb"]

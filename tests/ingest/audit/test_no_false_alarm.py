@@ -4,9 +4,8 @@ import os
 
 import pytest
 
-from tests.ingest.recorded import recorded_clips
-from tests.support import compute
-from tests.variations import (
+from tests.helpers.support import compute
+from tests.helpers.variations import (
     data_of,
     output_findings,
     pair_variation,
@@ -14,6 +13,7 @@ from tests.variations import (
     sequence_variation,
     stored,
 )
+from tests.ingest.recorded import recorded_clips
 
 VARIATIONS = int(os.environ.get("DBCLI_TEST_VARIATIONS", 200))
 OF_SEQUENCES = VARIATIONS // 8

@@ -6,6 +6,8 @@ import pytest
 import tifffile
 
 import dbcli
+from tests.helpers.support import cli, query, write_image, write_study
+from tests.helpers.variations import data_of, output_findings, read, real_triples, stored, turned
 from tests.ingest.audit.runs import (
     PSNR_ONLY,
     mean_psnr,
@@ -14,8 +16,6 @@ from tests.ingest.audit.runs import (
     score,
     write_side,
 )
-from tests.support import cli, query, write_image, write_study
-from tests.variations import data_of, output_findings, read, real_triples, stored, turned
 
 
 def floats(image, white=1):

@@ -6,8 +6,8 @@ import pytest
 
 import dbcli
 from dbcli.warehouse.store import open_store
+from tests.helpers.support import cli, compute, query, write_image
 from tests.ingest.audit.runs import mean_psnr, offered, plain_psnr, score, write_set
-from tests.support import cli, compute, query, write_image
 
 
 def in_bits(images, bits):

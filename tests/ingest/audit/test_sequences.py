@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from tests.helpers.sequences import compute, odometry_study
+from tests.helpers.support import query, write_image
 from tests.ingest.audit.runs import offered
-from tests.sequences import compute, odometry_study
-from tests.support import query, write_image
 
 
 @pytest.fixture(scope="module")

@@ -10,9 +10,9 @@ from dbcli.ingest.audit import other_references, poses, shifted_pairs
 from dbcli.ingest.audit.evidence import Data
 from dbcli.ingest.clips import Clip
 from dbcli.manifests.data import DataOptions
+from tests.helpers.variations import data_of, output_findings, read, stored
 from tests.ingest.audit.runs import offered, score, write_set
 from tests.ingest.recorded import recorded_clips
-from tests.variations import data_of, output_findings, read, stored
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from dbcli.ingest.audit.steps import estimate_steps
 from dbcli.manifests.data import DataOptions
 from dbcli.vision.geometry import Camera
 from dbcli.vision.moves import possible_moves
+from tests.helpers.recordings import matrices_of, take, write_euroc
 from tests.ingest.recorded import clips_of
-from tests.recordings import matrices_of, take, write_euroc
 
 
 def finding(path, **options):

@@ -7,8 +7,8 @@ import pytest
 from dbcli.ingest.containers import bag as bags
 from dbcli.ingest.depth import DepthFile
 from dbcli.ingest.images import encode_png
+from tests.helpers.recordings import MOUNT, Bag, take, write_bag, write_text
 from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
-from tests.recordings import MOUNT, Bag, take, write_bag, write_text
 
 KINDS = ["a.bag", "a.mcap", "a"]
 START = 1_700_000_000_123_456_789

@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
-from tests.recordings import (
+from tests.helpers.recordings import (
     CAMERA,
     MOUNT,
     take,
@@ -18,7 +17,8 @@ from tests.recordings import (
     write_tum,
     write_video,
 )
-from tests.support import write_image
+from tests.helpers.support import write_image
+from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
 
 GREY = np.arange(32 * 32, dtype=np.uint16).reshape(32, 32) * 60
 WRITERS = {"eth3d": write_tum, "euroc": write_euroc, "kitti": write_kitti}

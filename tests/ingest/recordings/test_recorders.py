@@ -10,10 +10,7 @@ import pytest
 from mcap.writer import IndexType, Writer
 from rosbags import rosbag1, rosbag2
 
-from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
-from tests.ingest.recordings.test_bags import START, numbered, shown, with_frames
-from tests.ingest.recordings.test_video import X264, panning
-from tests.recordings import (
+from tests.helpers.recordings import (
     CAMERA,
     MOUNT,
     Bag,
@@ -23,6 +20,9 @@ from tests.recordings import (
     write_text,
     write_video,
 )
+from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
+from tests.ingest.recordings.test_bags import START, numbered, shown, with_frames
+from tests.ingest.recordings.test_video import X264, panning
 
 COLOUR, DEPTH = "/device_0/sensor_1/Color_0", "/device_0/sensor_0/Depth_0"
 

@@ -7,8 +7,8 @@ import pytest
 from dbcli.errors import UserError
 from dbcli.ingest.containers import close_containers, video
 from dbcli.ingest.files import FileIndex
+from tests.helpers.recordings import take, write_frames, write_video
 from tests.ingest.recordings.support import assert_shows, column, images, refusal, scan
-from tests.recordings import take, write_frames, write_video
 
 N = 60
 #: Irregular, as a phone's are.

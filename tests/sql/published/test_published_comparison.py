@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support import compute, query, view_rows, write_pairs, write_study
+from tests.helpers.support import compute, query, view_rows, write_pairs, write_study
 
 SIZES = {"gopro": (1111, 11), "realblur_j": (980, 50), "realblur_r": (980, 50), "tum": (10, 10)}
 CAMERA = {"fx": 525, "fy": 525, "cx": 319.5, "cy": 239.5, "depth_scale": 5000}

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from dbcli.compute.analyses.stretch_tests import sign_flip_tests
 from dbcli.manifests.study import Statistics
-from tests.support import study_row, with_inputs
+from tests.helpers.support import study_row, with_inputs
 
 SCOPE = {"study": "s", "stage": "features", "dataset": "d"}
 

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from dbcli.compute.registry.declarations import declarations
+from tests.helpers.support import key, view_rows
 from tests.sql.verdicts.rule import SCOPE, by_method, changed, judge
-from tests.support import key, view_rows
 
 UNCHECKED = ", with no truth to check it"
 FEW = "a verdict needs six stretches with a score, not 5; give six scenes, or 36 pairs in a row"

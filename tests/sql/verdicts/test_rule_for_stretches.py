@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from dbcli.compute.registry.declarations import declarations
+from tests.helpers.support import study_row
 from tests.sql.verdicts.rule import by_method, changed, judge, stretched
-from tests.support import study_row
 
 NET = {"metric": "sift_net_matches", "stage": "two_view"}
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.helpers.support import key, study_row, view_rows
 from tests.sql.verdicts.rule import SCOPE, changed, judge
-from tests.support import key, study_row, view_rows
 
 
 def test_an_endpoints_rows_all_come_from_one_stage():

@@ -23,8 +23,8 @@ from dbcli.manifests.loading import load_study
 from dbcli.reports.sections import exposure
 from dbcli.reports.source import Source
 from dbcli.warehouse.store import open_store
-from tests.sequences import OPTIONS, write_sequences
-from tests.support import cli, compute, query, write_image, write_study
+from tests.helpers.sequences import OPTIONS, write_sequences
+from tests.helpers.support import cli, compute, query, write_image, write_study
 
 STUDY = """
 extends = "screen"

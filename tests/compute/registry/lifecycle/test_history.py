@@ -8,9 +8,9 @@ import pytest
 
 import dbcli
 from dbcli.warehouse import commits
-from tests.faults.runs import state
-from tests.small import STUDY, psnr_of, save_outputs, scores, write
-from tests.support import cli, query, write_pairs, write_study
+from tests.helpers.faults import state
+from tests.helpers.small import STUDY, psnr_of, save_outputs, scores, write
+from tests.helpers.support import cli, query, write_pairs, write_study
 
 
 def command(line):

@@ -6,7 +6,7 @@ import cv2
 import pytest
 
 from dbcli.compute.engine import scopes
-from tests.support import (
+from tests.helpers.support import (
     QUICK,
     cli,
     compute,

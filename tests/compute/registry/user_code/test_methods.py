@@ -9,7 +9,7 @@ import pytest
 import dbcli
 from dbcli.compute.analyses.updating import update_statistics
 from dbcli.ingest.images import decode_rgb
-from tests.support import compute, query, values, write_image, write_pairs, write_study
+from tests.helpers.support import compute, query, values, write_image, write_pairs, write_study
 
 pytestmark = pytest.mark.usefixtures("unanalysed")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.recordings import write_video
-from tests.small import psnr_of, read, save_outputs, scores
-from tests.support import cli, make_pair, query, write_image, write_pairs
+from tests.helpers.recordings import write_video
+from tests.helpers.small import psnr_of, read, save_outputs, scores
+from tests.helpers.support import cli, make_pair, query, write_image, write_pairs
 
 
 def test_other_numbers_and_surplus_files_are_named(small):

@@ -6,8 +6,8 @@ from pathlib import Path
 from dbcli.compute.analyses.updating import update_statistics
 from dbcli.warehouse.reader import Snapshot
 from dbcli.warehouse.stale import stale
-from tests.small import save_outputs, scores, write
-from tests.support import cli, compute, query, write_pairs
+from tests.helpers.small import save_outputs, scores, write
+from tests.helpers.support import cli, compute, query, write_pairs
 
 
 def outdated():

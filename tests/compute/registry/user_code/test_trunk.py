@@ -10,7 +10,7 @@ import pytest
 
 from dbcli.compute.registry.user_code import trunk as module
 from dbcli.ingest.files import file_digest
-from tests.support import compute, query, values, write_pairs, write_study
+from tests.helpers.support import compute, query, values, write_pairs, write_study
 
 pytestmark = pytest.mark.usefixtures("unanalysed")
 
