@@ -7,7 +7,9 @@ from hypothesis import settings
 
 from dbcli.compute import pipeline
 from dbcli.compute.analyses import intervals, updating
+from dbcli.ingest import demo_pairs
 from dbcli.warehouse import publish
+from tests.helpers import skips
 from tests.helpers.small import STUDY
 from tests.helpers.support import compute, write_pairs, write_study
 
@@ -22,9 +24,12 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    """Lists the skipped tests, which CI then runs with every extra and the real samples."""
+    """Sums up the skips, and saves their list for CI to run with every extra and the samples."""
+    reports = terminalreporter.stats.get("skipped", ())
+    for line in skips.summary(reports):
+        terminalreporter.write_line(line)
     if cache := getattr(config, "cache", None):
-        skipped = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", ())})
+        skipped = sorted({report.nodeid for report in reports})
         (cache.mkdir("skipped") / "tests.txt").write_text("\n".join(skipped), encoding="utf-8")
 
 
@@ -53,7 +58,7 @@ def one_empty_file():
 def samples():
     """The folder of real samples, which the repository does not hold."""
     if not (folder := os.environ.get("DBCLI_TEST_DATA")):
-        pytest.skip("DBCLI_TEST_DATA does not name the folder of real samples")
+        pytest.skip(skips.NO_SAMPLES)
     return Path(folder).absolute()
 
 
@@ -65,6 +70,18 @@ def gopro_pairs(samples):
         f"{path.parents[1].name}/{path.stem}": (path, path.parents[1] / "sharp" / path.name)
         for path in blurred
     }
+
+
+@pytest.fixture(scope="session")
+def shaken_pairs(tmp_path_factory):
+    """The blurred and the sharp file of eight views of photographs, under simulated shake."""
+    root = tmp_path_factory.mktemp("shaken")
+    demo_pairs.write_pairs("demo_daylight", root)
+    return [
+        (blurred, root / scene / "sharp" / blurred.name)
+        for scene in ("astronaut", "cat", "coffee", "motorcycle")
+        for blurred in sorted((root / scene / "blur").iterdir())
+    ]
 
 
 @pytest.fixture

@@ -139,22 +139,34 @@ def test_a_name_that_is_no_text_is_refused(tmp_path):
         scan(tree(tmp_path, [os.fsdecode(b"caf\xe9/1")]))
 
 
-def test_gopros_train_split_and_gamma_blur_come_on_request(samples):
-    root = samples / "GOPRO_Large"
-    test, train = scan(root, "gopro"), scan(root, "gopro", split="train")
+@pytest.fixture
+def gopro(tmp_path):
+    """GoPro's download with 8 test pairs and 6 training pairs, one of which has `blur_gamma`."""
+    root = tmp_path / "GOPRO_Large"
+    for split, groups, n_frames in [
+        ("test", ("GOPR0384_11_00", "GOPR0854_11_00"), 4),
+        ("train", ("GOPR0372_07_00", "GOPR0868_11_02"), 3),
+    ]:
+        tree(root / split, [f"{group}/{n + 1:06d}" for group in groups for n in range(n_frames)])
+    put(root / "train/GOPR0372_07_00/blur_gamma/000001.png")
+    return root
+
+
+def test_gopros_train_split_and_gamma_blur_come_on_request(gopro):
+    test, train = scan(gopro, "gopro"), scan(gopro, "gopro", split="train")
     assert (len(test.items), test.details) == (8, {"blur_folder": "blur", "split": "test"})
     assert (len(train.items), train.details["split"]) == (6, "train")
-    [file] = root.glob("*/*/blur_gamma/*.png")
-    gamma = scan(root, "gopro", split=file.parts[-4], blur_folder="blur_gamma")
+    [file] = gopro.glob("*/*/blur_gamma/*.png")
+    gamma = scan(gopro, "gopro", split=file.parts[-4], blur_folder="blur_gamma")
     assert [gamma.root / row["blur_path"] for row in gamma.tables["pairs"]] == [file]
     assert gamma.details["blur_folder"] == "blur_gamma"
 
 
-def test_data_options_reach_the_scan_from_the_command_line(samples, tmp_path):
-    data = f"gopro={samples / 'GOPRO_Large'}"
+def test_data_options_reach_the_scan_from_the_command_line(gopro, tmp_path):
+    data, warehouse = f"gopro={gopro}", tmp_path / "w"
     options = ("--stage", "rgb", "--dry-run", "--data", data, "--data-option")
-    assert "gopro: 6 pairs in 2 groups" in compute(tmp_path, *options, "gopro.split=train").stderr
-    assert "did you mean 'split'?" in compute(tmp_path, *options, "gopro.spilt=train").stderr
+    assert "gopro: 6 pairs in 2 groups" in compute(warehouse, *options, "gopro.split=train").stderr
+    assert "did you mean 'split'?" in compute(warehouse, *options, "gopro.spilt=train").stderr
 
 
 def test_realblurs_own_list_decides_where_it_came_with_the_download(tmp_path):

@@ -42,8 +42,8 @@ def test_radon_finds_a_known_angle_and_its_printed_form_is_skewed(known_blurs):
     assert mean_error(known_blurs, lambda image: radon_angle(image, printed=True)) > 10
 
 
-def test_estimates_equal_the_plain_ones_on_real_frames(gopro_pairs):
-    for index, (blurred, _) in enumerate(gopro_pairs.values()):
+def test_estimates_equal_the_plain_ones_on_photographs(shaken_pairs):
+    for index, (blurred, _) in enumerate(shaken_pairs):
         grey = plain.read_grey(blurred)
         ours, (angle, length, confidence) = structure_tensor(grey), plain.tensor(grey)
         assert ours.angle_deg(printed=True) == pytest.approx(angle, abs=1e-2)

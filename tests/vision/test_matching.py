@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dbcli.ingest.photographs import photograph_path
 from dbcli.vision.features import detect, fit_model
 from dbcli.vision.matching import two_nearest
 from dbcli.vision.processor import compiles_for
@@ -52,8 +53,8 @@ def test_any_descriptor_has_the_neighbours_of_a_plain_search(width, seed):
 
 
 @pytest.mark.parametrize(("detector", "cap"), [("orb", 2000), ("orb", 12000), ("sift", 2000)])
-def test_neighbours_equal_bfmatchers_on_real_frames(gopro_pairs, detector, cap):
-    files = next(iter(gopro_pairs.values()))
+def test_neighbours_equal_bfmatchers_on_photographs(detector, cap):
+    files = [photograph_path(f"motorcycle_{side}.png") for side in ("left", "right")]
     assert_equals_bfmatcher(*(plain.detect(plain.read_grey(f), detector, cap)[1] for f in files))
 
 

@@ -10,11 +10,13 @@ from tests.helpers import plain
 
 
 @pytest.mark.parametrize("read", [plain.read_grey, plain.read_rgb])
-def test_psnr_and_ssim_agree_with_scikit_image_on_real_frames(gopro_pairs, read):
-    for files in gopro_pairs.values():
-        blurred, sharp = (plain.crop(read(path)) for path in files)
+def test_psnr_and_ssim_agree_with_scikit_image_on_photographs(shaken_pairs, read):
+    for files in shaken_pairs:
+        blurred, sharp = map(read, files)
         axis = 2 if sharp.ndim == 3 else None
-        expected = structural_similarity(blurred, sharp, data_range=1, channel_axis=axis)
+        # In float32, scikit-image's own rounding exceeds the tolerance.
+        exact = blurred.astype(float), sharp.astype(float)
+        expected = structural_similarity(*exact, data_range=1, channel_axis=axis)
         assert ssim(blurred, sharp) == pytest.approx(expected, abs=1e-6)
         expected = peak_signal_noise_ratio(sharp, blurred, data_range=1)
         assert psnr(blurred, sharp) == pytest.approx(expected, abs=1e-6)

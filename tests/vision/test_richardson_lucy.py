@@ -27,9 +27,9 @@ def test_agrees_with_filter2d_at_every_whole_angle(length, boundary):
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)
-def test_agrees_with_filter2d_on_real_frames(gopro_pairs, boundary):
-    for index, (blurred, _) in enumerate(gopro_pairs.values()):
-        grey = plain.crop(plain.read_grey(blurred))
+def test_agrees_with_filter2d_on_photographs(shaken_pairs, boundary):
+    for index, (blurred, _) in enumerate(shaken_pairs):
+        grey = plain.read_grey(blurred)
         length, angle = 21 - 2 * index, 23.7 * index - 88
         ours = richardson_lucy(grey, line_kernel(length, angle), 5, boundary=boundary)
         theirs = plain.richardson_lucy(grey, plain.kernel(length, angle), 5, boundary)

@@ -1,6 +1,8 @@
+import cv2
 import pytest
 
-from tests.ingest.audit.runs import centre_crops, write_set
+from tests.helpers.variations import read, stored
+from tests.ingest.audit.runs import write_set
 
 
 @pytest.fixture(autouse=True)
@@ -9,9 +11,14 @@ def _quick(unanalysed):
 
 
 @pytest.fixture(scope="session")
-def sides(samples):
-    """The blurred, the sharp and the restored crops."""
-    return list(zip(*centre_crops(samples), strict=True))
+def sides(shaken_pairs):
+    """The blurred, the sharp and the restored crops, as bytes. The restored ones gain 6 dB."""
+    blurred, sharp = (
+        [stored(read(file))[56:184, 96:224] for file in files]
+        for files in zip(*shaken_pairs, strict=True)
+    )
+    restored = [cv2.addWeighted(a, 0.5, b, 0.5, 0) for a, b in zip(blurred, sharp, strict=True)]
+    return blurred, sharp, restored
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,6 @@ import shlex
 import numpy as np
 
 from tests.helpers.support import compute, query, write_image, write_study
-from tests.helpers.variations import real_triples
 
 PSNR_ONLY = """
 only_stages = ["rgb"]
@@ -16,11 +15,6 @@ measures = ["psnr"]
 sample = "all"
 contrasts = []
 """
-
-
-def centre_crops(samples):
-    """Blurred, sharp and restored bytes: 128 px of each of the eight test pairs."""
-    return [[im[296:424, 576:704] for im in each] for each in real_triples(samples)[:8]]
 
 
 def write_side(folder, images, write=write_image, suffix=".png"):

@@ -7,7 +7,7 @@ import tifffile
 
 import dbcli
 from tests.helpers.support import cli, query, write_image, write_study
-from tests.helpers.variations import data_of, output_findings, read, real_triples, stored, turned
+from tests.helpers.variations import data_of, output_findings, read, stored, turned
 from tests.ingest.audit.runs import (
     PSNR_ONLY,
     mean_psnr,
@@ -136,9 +136,11 @@ def test_outputs_of_a_neighbour_in_real_video_are_found(step, samples):
         assert not output_findings(data, map(stored, honest))
 
 
-def test_outputs_that_were_numbered_in_the_order_of_text_are_found(samples):
+def test_outputs_that_were_numbered_in_the_order_of_text_are_found(sides):
     cut = [
-        [im[:128, x : x + 128] for im in each] for each in real_triples(samples) for x in (0, 600)
+        [np.rot90(image, turns) for image in triple]
+        for turns in range(3)
+        for triple in zip(*sides, strict=True)
     ]
     data = data_of([each[:2] for each in cut], len(cut))
     order = sorted(range(len(cut)), key=str)

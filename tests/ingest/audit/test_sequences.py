@@ -1,4 +1,4 @@
-"""Slips in 12 real frames of fr1/xyz. Each offered option must give the clean errors."""
+"""Slips in 12 rendered frames. Each offered option must give the clean errors."""
 
 import shutil
 
@@ -7,24 +7,26 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from dbcli.ingest import demo_sequences
+from dbcli.ingest.audit import poses
+from dbcli.ingest.audit.evidence import Data
+from dbcli.ingest.clips import Clip
+from dbcli.manifests.data import DataOptions
 from tests.helpers.sequences import compute, odometry_study
 from tests.helpers.support import query, write_image
 from tests.ingest.audit.runs import offered
+from tests.ingest.recorded import recorded_clips
+
+WIDTH = 320
+CAMERA = demo_sequences.options(WIDTH)
+OPTIONS = {key: CAMERA[key] for key in ("fx", "fy", "cx", "cy")} | {"exposure_ms": 0}
 
 
 @pytest.fixture(scope="module")
-def clean(samples, tmp_path_factory):
-    [source], folder = samples.glob("tum/*xyz"), tmp_path_factory.mktemp("clean") / "xyz"
-    for kind in ("rgb", "depth"):
-        text = (source / f"{kind}.txt").read_text()
-        lines = [line for line in text.splitlines() if line[0] != "#"][:12]
-        (folder / kind).mkdir(parents=True)
-        (folder / f"{kind}.txt").write_text("\n".join(lines))
-        for _, file in map(str.split, lines):
-            shutil.copyfile(source / file, folder / file)
-    truth = np.loadtxt(source / "groundtruth.txt")
-    write_truth(folder, truth[np.abs(truth[:, 0] - float(lines[0].split()[0])) < 2])
-    return folder
+def clean(tmp_path_factory):
+    root = tmp_path_factory.mktemp("clean")
+    demo_sequences.write_sequences(root, ["walk"], 12, WIDTH)
+    return root / "walk"
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +37,7 @@ def expected(clean):
 
 @pytest.fixture
 def folder(clean, tmp_path):
-    return shutil.copytree(clean, tmp_path / "xyz")
+    return shutil.copytree(clean, tmp_path / "walk")
 
 
 def write_truth(folder, rows, header=""):
@@ -43,7 +45,8 @@ def write_truth(folder, rows, header=""):
 
 
 def track(place, folder, *more):
-    data = "--data", f"tum={folder}", "--data-option=tum.exposure_ms=0"
+    data = [f"--data-option=tum.{key}={value}" for key, value in OPTIONS.items()]
+    data.append(f"--data=tum={folder}")
     return compute(place / "w", "--study", odometry_study(place), *data, *more)
 
 
@@ -93,6 +96,16 @@ def test_poses_in_another_convention(options, folder, expected, tmp_path):
     assert errors(tmp_path) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize("options", [each for each in SLIPS if "run" not in each])
+def test_real_poses_in_another_convention_get_the_same_options(options, samples, tmp_path):
+    [source] = samples.glob("tum/*xyz")
+    folder = shutil.copytree(source, tmp_path / source.name, copy_function=shutil.copyfile)
+    write_truth(folder, SLIPS[options](np.loadtxt(source / "groundtruth.txt")))
+    [clip] = recorded_clips(folder)
+    found = poses.check_data(Data([Clip(clip.group_id, clip.frames[:12])], DataOptions()))
+    assert [f"{key}={value}" for key, value in found.options.items()] == options.split()
+
+
 def test_a_convention_changes_keys_unless_it_is_the_default(folder, expected, tmp_path):
     write_truth(folder, w_first(np.loadtxt(folder / "groundtruth.txt")))
     assert track(tmp_path, folder, "--confirm=tum.poses").exit_code == 0
@@ -129,7 +142,7 @@ def test_depth_in_millimetres(folder, expected, tmp_path):
 
 def test_depth_that_is_all_zero(folder, tmp_path):
     change_depth(folder, 0)
-    assert offered(track(tmp_path, folder), "the depth of xyz is zero in every sampled") == []
+    assert offered(track(tmp_path, folder), "the depth of walk is zero in every sampled") == []
 
 
 @pytest.mark.parametrize("cause", ["hops to and fro", "leaps at", "in every convention"])
@@ -147,4 +160,4 @@ def test_ground_truth_that_no_option_mends(cause, folder, tmp_path):
 
 def test_one_sequence_under_two_names(folder, tmp_path):
     shutil.copytree(folder, tmp_path / "again")
-    assert offered(track(tmp_path, tmp_path), "the frames of 2 groups (again, xyz)") == []
+    assert offered(track(tmp_path, tmp_path), "the frames of 2 groups (again, walk)") == []
