@@ -54,6 +54,13 @@ def one_empty_file():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut needs fsync, which takes a tenth of a tiny run. Subprocesses still do it."""
+    with patch("os.fsync", lambda descriptor: None):
+        yield
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The folder of real samples, which the repository does not hold."""
