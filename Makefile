@@ -5,8 +5,9 @@ comma := ,
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 CORE := .venv/installed-core
 TOOLS := .venv/installed-$(subst $(comma),-,$(EXTRAS))
+QUICK := tests/vision tests/stats tests/sql tests/manifests tests/quality
 
-.PHONY: demo test lint tools
+.PHONY: demo test quick lint tools
 
 demo: $(CORE)
 	$(BIN)/dbcli compute
@@ -14,6 +15,9 @@ demo: $(CORE)
 
 test: $(TOOLS)
 	$(BIN)/python -m pytest -n auto --dist worksteal
+
+quick: $(TOOLS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(QUICK)
 
 lint: $(TOOLS)
 	$(BIN)/ruff check .
