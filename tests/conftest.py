@@ -5,9 +5,13 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
+from dbcli.compute import pipeline
+from dbcli.compute.analyses import intervals, updating
+from dbcli.ingest import demo_pairs
 from dbcli.warehouse import publish
-from tests.small import STUDY
-from tests.support import compute, write_pairs, write_study
+from tests.helpers import skips
+from tests.helpers.small import STUDY
+from tests.helpers.support import compute, write_pairs, write_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -20,9 +24,12 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def pytest_terminal_summary(terminalreporter, config):
-    """Lists the skipped tests, which CI then runs with every extra and the real samples."""
+    """Sums up the skips, and saves their list for CI to run with every extra and the samples."""
+    reports = terminalreporter.stats.get("skipped", ())
+    for line in skips.summary(reports):
+        terminalreporter.write_line(line)
     if cache := getattr(config, "cache", None):
-        skipped = sorted({report.nodeid for report in terminalreporter.stats.get("skipped", ())})
+        skipped = sorted({report.nodeid for report in reports})
         (cache.mkdir("skipped") / "tests.txt").write_text("\n".join(skipped), encoding="utf-8")
 
 
@@ -54,11 +61,18 @@ def one_empty_file():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut needs fsync, which takes a tenth of a tiny run. Subprocesses still do it."""
+    with patch("os.fsync", lambda descriptor: None):
+        yield
+
+
 @pytest.fixture(scope="session")
 def samples():
     """The folder of real samples, which the repository does not hold."""
     if not (folder := os.environ.get("DBCLI_TEST_DATA")):
-        pytest.skip("DBCLI_TEST_DATA does not name the folder of real samples")
+        pytest.skip(skips.NO_SAMPLES)
     return Path(folder).absolute()
 
 
@@ -70,6 +84,18 @@ def gopro_pairs(samples):
         f"{path.parents[1].name}/{path.stem}": (path, path.parents[1] / "sharp" / path.name)
         for path in blurred
     }
+
+
+@pytest.fixture(scope="session")
+def shaken_pairs(tmp_path_factory):
+    """The blurred and the sharp file of eight views of photographs, under simulated shake."""
+    root = tmp_path_factory.mktemp("shaken")
+    demo_pairs.write_pairs("demo_daylight", root)
+    return [
+        (blurred, root / scene / "sharp" / blurred.name)
+        for scene in ("astronaut", "cat", "coffee", "motorcycle")
+        for blurred in sorted((root / scene / "blur").iterdir())
+    ]
 
 
 @pytest.fixture
@@ -85,8 +111,16 @@ def unanalysed(unpublished, monkeypatch):
 
 
 @pytest.fixture
+def lean(monkeypatch):
+    """Runs stop at `effects`: what comes after it takes most of a small run's time."""
+    monkeypatch.setattr(pipeline, "publish", lambda root: None)
+    monkeypatch.setattr(updating, "analyses", lambda: [intervals.ANALYSIS])
+    monkeypatch.setattr(updating, "_update_draws", lambda registry, replicates: None)
+
+
+@pytest.fixture
 def small(tmp_path, monkeypatch, unanalysed):
-    """Runs `compute` into `w`, in a folder that holds the study of `tests.small` and a set `a`."""
+    """Runs `compute` into `w`, in a folder that holds the study of `small.py` and a set `a`."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("dbcli.compute.changes.forgetting.publish", lambda root: None)
     write_pairs(tmp_path / "a", groups=2, frames=3, size=(48, 64))
