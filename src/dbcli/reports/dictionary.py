@@ -17,7 +17,7 @@ STARTING_VIEWS = {
     "verdicts": "data set, method and measure: the same, against the input",
     "scores": "data set, method and metric: the mean score",
     "effects": "method, baseline and metric: the mean difference, with its interval",
-    "measurements": "value that was measured on a frame",
+    "measurements": "value that was measured on a pair or a recording",
     "timeline": "recording, method and frame: its time, blur, motion and scores",
     "metrics": "metric: its meaning, unit and better direction",
     "failures": "cause of missing results",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from dbcli.arrays import Array
 from dbcli.ingest.files import FileIndex, plain_name
+from dbcli.ingest.frame_times import rising
 from dbcli.ingest.recordings.calibration import Calibration
 from dbcli.ingest.recordings.truth import Truth
 from dbcli.manifests.data import DataOptions
@@ -88,8 +90,11 @@ class Stream(NamedTuple):
     stamps_ns: Sequence[int] = ()
 
     @classmethod
-    def of_files(cls, label: str, times: Array, paths: Sequence[Path]) -> "Stream":
-        return cls(label, times, [Shot(plain_name(path.stem), path) for path in paths])
+    def of_files(cls, label: str, times: Iterable[float], paths: Sequence[Path]) -> "Stream":
+        """Puts the files in the order of their times."""
+        timed = sorted(zip(times, paths, strict=True), key=itemgetter(0))
+        shots = [Shot(plain_name(path.stem), path) for _, path in timed]
+        return cls(label, rising([time for time, _ in timed]), shots)
 
 
 #: Those of a ground truth without images.
