@@ -1,15 +1,11 @@
 """One real recording at a time. A blend of input and sharp frame stands in for a network."""
 
-from functools import lru_cache
-from unittest.mock import patch
-
 import cv2
 import numpy as np
 import pytest
 from skimage.metrics import peak_signal_noise_ratio
 
 from dbcli.compute.engine.plan import Planner
-from dbcli.compute.matchers.sift import Sift
 from dbcli.compute.stages.two_view import TwoViewStage
 from dbcli.vision.controls import sharpen
 from dbcli.vision.conversion import to_bytes
@@ -18,6 +14,8 @@ from tests.helpers.cheats import sequence_frames, write_outputs
 from tests.helpers.clips import QUICK, answered, by_name, on_each, sets, write_clip
 from tests.helpers.small import read
 from tests.helpers.support import cli, query, write_image
+
+pytestmark = pytest.mark.usefixtures("keypoints_once", "exposures_once")
 
 MATCHES_ONLY = QUICK.replace('"pixels", "two_view", "tracking"', '"two_view"')
 
@@ -28,20 +26,6 @@ def blend(share):
 
 def unsharp(blurred, sharp):
     return to_bytes(sharpen(blurred.astype(np.float32) / 255))
-
-
-@pytest.fixture(scope="module", autouse=True)
-def keypoints_once():
-    """These tests pair the same frames in many ways, and SIFT would take most of their time."""
-    detect = Sift.detect
-
-    @lru_cache(maxsize=600)
-    def of_pixels(sift, shape, pixels):
-        return detect(sift, np.frombuffer(pixels, np.uint8).reshape(shape))
-
-    with patch.object(Sift, "detect", lambda sift, x: of_pixels(sift, x.shape, x.tobytes())):
-        yield
-    of_pixels.cache_clear()
 
 
 @pytest.fixture(scope="module")

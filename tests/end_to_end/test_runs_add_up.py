@@ -34,7 +34,7 @@ def large_run(tmp_path_factory):
 
 
 @pytest.fixture
-def quick(tmp_path):
+def quick(tmp_path, unpublished):
     """The arguments of a small run."""
     return "--study", write_study(tmp_path), "--data", f"a={write_pairs(tmp_path / 'a')}"
 
@@ -54,6 +54,7 @@ def test_running_again_decodes_and_writes_nothing(large_run, monkeypatch):
     assert files_of(warehouse) == before
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_two_workers_store_the_same_values_as_one(large_run, tmp_path):
     warehouse, study, a, b = large_run
     for workers in (1, 2):
@@ -63,6 +64,7 @@ def test_two_workers_store_the_same_values_as_one(large_run, tmp_path):
         assert values(other) == values(warehouse)
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_small_runs_give_the_views_of_one_large_run(large_run, tmp_path):
     warehouse, study, a, b = large_run
     for arguments in ((*b, "--stage", "stopping"), a, b):
@@ -74,6 +76,7 @@ def test_small_runs_give_the_views_of_one_large_run(large_run, tmp_path):
         )
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_forgetting_a_set_leaves_what_a_run_without_it_stores(large_run, tmp_path):
     warehouse, study, a, _ = large_run
     grown = shutil.copytree(warehouse, tmp_path / "grown")
@@ -129,6 +132,7 @@ def test_two_studies_share_work_and_are_never_pooled(quick, tmp_path):
     assert values(tmp_path / "w")[1] == before
 
 
+@pytest.mark.usefixtures("unanalysed")
 def test_a_study_file_states_all_options_of_a_set_whose_path_it_gives(tmp_path):
     write_pairs(tmp_path / "a")
     for option, groups in (('groups = "independent"', 6), ("", 3)):
@@ -137,6 +141,7 @@ def test_a_study_file_states_all_options_of_a_set_whose_path_it_gives(tmp_path):
         assert query(tmp_path / "w", "select n_groups from datasets") == [{"n_groups": groups}]
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_little_memory_and_reading_by_setting_change_no_value(tmp_path, monkeypatch):
     study = write_study(tmp_path, 'only_stages = ["wiener"]')
     arguments = ("--study", study, "--data", f"a={write_pairs(tmp_path / 'a')}")

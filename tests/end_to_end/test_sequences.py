@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from dbcli.ingest import demo_sequences
@@ -14,7 +15,10 @@ from tests.helpers.cheats import (
     verdicts_of,
     write_outputs,
 )
+from tests.helpers.clips import QUICK
 from tests.helpers.support import cli, query
+
+pytestmark = pytest.mark.usefixtures("keypoints_once", "exposures_once")
 
 WIDTH = 224
 
@@ -113,15 +117,15 @@ def test_a_blur_that_sharp_frames_do_not_beat_is_called_too_mild(run, tmp_path):
 @pytest.fixture(scope="module")
 def rpy(run, samples, tmp_path_factory):
     folder = tmp_path_factory.mktemp("rpy")
-    (folder / "black.py").write_text("def restore(image):\n    return image * 0\n")
-    (folder / "same.py").write_text("def restore(image):\n    return image\n")
-    study = WITH_THE_PAPERS.replace("[stages]", 'two_view.matchers = ["sift"]\n[stages]')
+    study = QUICK.replace('"tracking"]', '"tracking", "odometry"]')
+    study += 'two_view.measures = ["net_matches", "drift"]\n'
+    study += 'odometry = { methods = ["blur"], measures = ["estimates"], repeat = false }\n'
     return run(
         folder,
-        study.replace('measures = ["matches"]', 'measures = ["estimates"]'),
+        study,
         data={"tum": samples / "tum_long"},
         data_options={"tum": {"exposure_ms": 60, "share": 0.4}},
-        methods={name: f"{folder / name}.py:restore" for name in ("black", "same")},
+        methods={"black": np.zeros_like, "same": np.copy},
     )
 
 

@@ -87,6 +87,7 @@ def test_planning_it_again_gives_its_own_keys_with_the_images_gone(version, tmp_
 
 
 @each_version
+@pytest.mark.usefixtures("unpublished")
 def test_it_takes_up_a_stage_and_a_measure_and_says_what_needs_its_files(version, tmp_path):
     warehouse = unpack(tmp_path, version)
     grown = study_text(version).replace("only_stages = [", 'only_stages = ["rgb", ')
@@ -100,6 +101,7 @@ def test_it_takes_up_a_stage_and_a_measure_and_says_what_needs_its_files(version
     assert checked.exit_code == 0, checked.stdout
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_the_built_in_screen_takes_up_the_three_questions_without_replace(tmp_path):
     warehouse = unpack(tmp_path, "1-screen")
     # The stage `pixels` gets its values from `rgb`, so it has verdicts without the files.

@@ -50,6 +50,7 @@ def warehouse(tmp_path):
     return folder / "w"
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_its_next_run_scores_the_missing_frames_and_keeps_every_value(warehouse, tmp_path):
     """All in one test, since each run of the release takes long."""
     assert answered(warehouse)["long", "good", "matches"]["reason_code"] == "untested"

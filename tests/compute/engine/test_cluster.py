@@ -85,6 +85,7 @@ def client(tmp_path):
             yield connected
 
 
+@pytest.mark.usefixtures("unpublished")
 def test_a_worker_killed_in_mid_run_changes_no_fact(client, tmp_path):
     (tmp_path / "method.py").write_text(METHOD)
     request = {

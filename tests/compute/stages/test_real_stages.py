@@ -8,7 +8,8 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 from skimage.restoration import wiener
 
 from tests.helpers import plain
-from tests.helpers.support import compute, query, write_study
+from tests.helpers.sequences import compute
+from tests.helpers.support import query, write_study
 
 STUDY = """
 only_stages = ["restoration", "boundary", "wiener", "rgb", "oracle", "features"]

@@ -1,8 +1,11 @@
 """Stages whose later work depends on results."""
 
 import cv2
+import pytest
 
 from tests.helpers.support import compute, make_pair, query, write_image, write_pairs, write_study
+
+pytestmark = pytest.mark.usefixtures("unpublished")
 
 STOPPING = """
 only_stages = ["stopping"]

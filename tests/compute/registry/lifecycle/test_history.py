@@ -1,6 +1,7 @@
 """`forget`, replacements and `undo` touch only what they name."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 
@@ -17,15 +18,28 @@ def command(line):
     return cli(*line.split(), "--warehouse", "w")
 
 
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    return tmp_path_factory.mktemp("history")
+
+
 @pytest.fixture
-def two(small):
-    """`ours` on the sets `a` and `b`, whose frames have other names, from a folder each."""
-    write_pairs(Path("b"), 1, 2, (48, 64), seed=1)
-    Path("b/g0").rename("b/h0")
-    for name in "ab":
-        save_outputs(name, f"{name}_out", 0.9)
-    small("--data a=a --data b=b --method ours=a_out")
-    small("--method ours=b_out")
+def two(small, shared, tmp_path, monkeypatch):
+    """`ours` on the sets `a` and `b`, whose frames have other names, from a folder each.
+
+    The first test computes it. The others get a copy at the same path, which the warehouse names.
+    """
+    home, kept = shared / "home", shared / "kept"
+    shutil.rmtree(home, ignore_errors=True)
+    monkeypatch.chdir(shutil.copytree(kept if kept.exists() else tmp_path, home))
+    if not kept.exists():
+        write_pairs(Path("b"), 1, 2, (48, 64), seed=1)
+        Path("b/g0").rename("b/h0")
+        for name in "ab":
+            save_outputs(name, f"{name}_out", 0.9)
+        small("--data a=a --data b=b --method ours=a_out")
+        small("--method ours=b_out")
+        shutil.copytree(home, kept)
     return small
 
 
