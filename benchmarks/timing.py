@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -60,10 +61,12 @@ def command(*arguments: object, module: str = "dbcli", source: Path | None = Non
     start, peak, spent = time.perf_counter(), 0, psutil.Process().cpu_times()
     line = [sys.executable, "-m", module, *map(str, arguments)]
     with psutil.Popen(line, stdout=subprocess.DEVNULL, env=environment) as process:
-        while process.poll() is None:
+        # A thread tells the end at once, so the samples can be too rare to slow the command.
+        (ending := threading.Thread(target=process.communicate)).start()
+        while ending.is_alive():
             with suppress(psutil.Error):
                 peak, spent = max(peak, process.memory_info().rss), process.cpu_times()
-            time.sleep(0.02)
+            ending.join(0.1)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, line)
     main_s, workers_s = spent.user + spent.system, spent.children_user + spent.children_system

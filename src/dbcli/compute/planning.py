@@ -18,7 +18,7 @@ from dbcli.compute.stages import planners
 from dbcli.compute.usercode.code import barred_code
 from dbcli.messages import doing
 from dbcli.warehouse.reader import Row
-from dbcli.warehouse.stale import Stale, stale
+from dbcli.warehouse.stale import Stale
 
 
 @doing("Planning the work")
@@ -32,7 +32,7 @@ def plan(
     active = sorted({other for scope in seeds for other in registry.interdependent(scope)})
     roots, shared, gone = registry.roots(), Memo(), cache(partial(files_gone, registry))
     methods = {(row["dataset"], row["method"]): row for row in store.rows("from methods")}
-    changed = cache(lambda: stale(store, data=False))
+    changed = cache(registry.changed_methods)
     barred = cache(partial(barred_code, store))
 
     @cache

@@ -87,9 +87,11 @@ class PairMeasure(Measure):
     def add(self, kept: _First | _Ended | None, sample: Sample) -> _First | _Ended:
         if isinstance(kept, _Ended):
             return kept
-        scene, (features, _) = sample.scene, self.matcher.features(sample.memo, sample.image)
+        scene = sample.scene
+        basis = _basis(scene)  # First, since its keypoints are cached and may be this output's.
+        features, _ = self.matcher.features(sample.memo, sample.image)
         if kept is None:
-            return _First(scene.frame, _basis(scene), sample.identity, features)
+            return _First(scene.frame, basis, sample.identity, features)
         truth, known, moving = scene.memo(("truth", kept.frame.place), lambda: _truth(kept, scene))
         if truth is None or known < LEAST_SHARE:
             return _Ended(self.without_pair())

@@ -10,6 +10,7 @@ from dbcli.ingest.files import FileIndex, FileInfo
 from dbcli.ingest.stored import read_clips
 from dbcli.manifests.study import Study
 from dbcli.warehouse.reader import Row
+from dbcli.warehouse.stale import Stale, stale
 from dbcli.warehouse.store import Store
 
 DEMO_FOLDER = "demo"
@@ -83,10 +84,18 @@ class Registry:
     def stage_changes(self) -> None:
         """Let the store's own queries see the changes that were made here."""
         write_states(self.store, self.scopes)
+        self._stage_files()
+        self._index = None
+
+    def changed_methods(self) -> list[Stale]:
+        self._stage_files()  # Or the files that this run has just read would be read again.
+        return stale(self.store, data=False)
+
+    def _stage_files(self) -> None:
         if self._index and self._index.changed:
             self.store.delete("file_digests", {})
             self.store.append("file_digests", map(vars, self._index.known.values()))
-        self._index = None
+            self._index.changed = False
 
     def commit(self) -> None:
         self.stage_changes()

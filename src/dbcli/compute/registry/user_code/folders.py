@@ -18,7 +18,6 @@ from dbcli.ingest.stored import named_as
 from dbcli.manifests.methods import ImageOptions
 from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row
-from dbcli.warehouse.stale import stale
 
 FilesByFrame = dict[str, list[PurePosixPath]]
 
@@ -108,7 +107,7 @@ def follow_datasets(
     rows = registry.store.rows("from methods where kind = 'folder' order by method, dataset")
     bound = {(row["method"], row["dataset"]) for row in registry.store.rows("from methods")}
     joined = registry.store.column("select method from study_methods where study = $s", s=study)
-    changed = stale(registry.store, data=False) if rows and registry.changed_datasets else ()
+    changed = registry.changed_methods() if rows and registry.changed_datasets else ()
     # Such a folder may hold another model's outputs by now.
     closed = {change.method for change in changed} | {
         row["method"] for row in rows if row["frozen"]

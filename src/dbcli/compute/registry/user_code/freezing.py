@@ -5,7 +5,6 @@ from collections.abc import Collection
 from dbcli.compute.registry.state import Registry
 from dbcli.messages import say
 from dbcli.warehouse.reader import Row
-from dbcli.warehouse.stale import stale
 
 
 def freeze(registry: Registry, rows: Collection[Row]) -> None:
@@ -22,7 +21,7 @@ def freeze_predecessors(registry: Registry, labels: Collection[str]) -> None:
     rows = registry.store.rows("from methods where frozen is not true order by method, dataset")
     heirs = {(row["source"], row["dataset"]): row for row in rows if row["method"] in labels}
     others = [r for r in rows if r["method"] not in labels and r["source"] in dict(heirs.keys())]
-    changed = stale(registry.store, data=False) if others else ()
+    changed = registry.changed_methods() if others else ()
     outdated = {(change.method, change.dataset) for change in changed}
     taken = [
         row
