@@ -6,7 +6,8 @@ class UserError(Exception):
 
 
 def is_interrupt(error: BaseException) -> bool:
-    """Whether Ctrl-C caused it. DuckDB turns one into a RuntimeError, and keeps no cause."""
+    """Whether Ctrl-C caused it. DuckDB raises an error of its own, and keeps only the words."""
     chain = (error, error.__cause__, error.__context__)
     in_query = isinstance(error, RuntimeError) and str(error) == "Query interrupted"
-    return in_query or any(isinstance(cause, KeyboardInterrupt) for cause in chain)
+    in_callback = "failed: KeyboardInterrupt" in str(error)
+    return in_query or in_callback or any(isinstance(cause, KeyboardInterrupt) for cause in chain)

@@ -68,9 +68,11 @@ def test_one_run_finishes_after_a_series_of_interrupts_and_full_disks(
 ):
     monkeypatch.setattr(writer, "COMMIT_EVERY_S", 0)
     full, warehouse = OSError(errno.ENOSPC, "No space left on device"), tmp_path / "w"
+    in_callback = duckdb.InvalidInputException("counting the rows failed: KeyboardInterrupt: ")
     for error, step, status, message in [
         (full, "plan-", 2, "the disk is full"),
         (KeyboardInterrupt, "results-", 130, "Interrupted"),
+        (in_callback, "results-", 130, "Interrupted"),
         (full, "locks-", 2, "the disk is full"),
         (RuntimeError("Query interrupted"), "intervals-", 130, "Interrupted"),
         (full, "warehouse.duckdb", 2, "the disk is full"),
