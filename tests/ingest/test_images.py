@@ -71,6 +71,19 @@ def test_a_palette_gives_its_colours(form, tmp_path):
     assert np.array_equal(read(tmp_path, encoded(image, form)), colours)
 
 
+@pytest.mark.parametrize(
+    ("mode", "options"),
+    [("1", {}), ("LA", {}), ("L", {"transparency": 255}), ("RGB", {"transparency": (255, 0, 255)})]
+    + [("P", {"bits": bits}) for bits in (1, 2, 4)],
+)
+def test_the_rarer_kinds_of_png_give_opencvs_pixels(mode, options, tmp_path):
+    image = Image.fromarray(PIXELS)
+    image = image.quantize(2 ** options["bits"]) if mode == "P" else image.convert(mode)
+    content = encoded(image, "PNG", **options)
+    expected = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)[..., ::-1]
+    assert np.array_equal(read(tmp_path, content), expected.astype(np.float32) / 255)
+
+
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP", "TIFF"])
 def test_every_exif_orientation_is_turned_upright(form, tmp_path):
     for orientation in range(1, 9):

@@ -25,7 +25,7 @@ ARRAY_SUFFIX = ".npy"
 MIN_SIDE_PX = 32
 
 #: The decoder for a file's first two bytes. OpenCV decodes all other files.
-_DECODERS = {b"II": "tiff", b"MM": "tiff", b"\x93N": "npy"} | dict.fromkeys(
+_DECODERS = {b"\x89P": "png", b"II": "tiff", b"MM": "tiff", b"\x93N": "npy"} | dict.fromkeys(
     (b"P2", b"P3", b"P5", b"P6"), "netpbm"
 )
 

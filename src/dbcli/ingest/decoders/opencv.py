@@ -1,4 +1,4 @@
-"""PNG, JPEG, BMP, WebP and the rarer TIFFs: Pillow reads the header, and OpenCV the pixels."""
+"""JPEG, BMP, WebP and the rarer TIFFs: Pillow reads the header, and OpenCV the pixels."""
 
 import warnings
 from pathlib import Path
@@ -28,8 +28,8 @@ warnings.filterwarnings("ignore", category=Pillow.DecompressionBombWarning)
 
 
 def header(file: BinaryIO, path: Path) -> Header:
-    with _opened(file, path) as image:
-        width, height = image.size[::-1] if 5 <= _orientation(image) <= 8 else image.size
+    with opened(file, path) as image:
+        width, height = image.size[::-1] if 5 <= exif_orientation(image) <= 8 else image.size
         if image.has_transparency_data:
             if np.array(image.convert("RGBA").getchannel("A")).min() < 255:
                 raise transparent(path)
@@ -44,8 +44,8 @@ def header(file: BinaryIO, path: Path) -> Header:
 
 
 def levels(file: BinaryIO, path: Path) -> Levels:
-    with _opened(file, path) as image:
-        orientation = _orientation(image)
+    with opened(file, path) as image:
+        orientation = exif_orientation(image)
         # Which formats OpenCV turns depends on its version, except for TIFF.
         unturned = 0 if image.format == "TIFF" else cv2.IMREAD_IGNORE_ORIENTATION
     file.seek(0)
@@ -64,7 +64,7 @@ def decode(content: bytes, path: Path, flags: int) -> Array:
     return values
 
 
-def _opened(file: BinaryIO, path: Path) -> Pillow.Image:
+def opened(file: BinaryIO, path: Path) -> Pillow.Image:
     """Only the header has been read when the pixel limit is applied."""
     try:
         image = Pillow.open(file, formats=_FORMATS)
@@ -74,7 +74,7 @@ def _opened(file: BinaryIO, path: Path) -> Pillow.Image:
     return image
 
 
-def _orientation(image: Pillow.Image) -> int:
+def exif_orientation(image: Pillow.Image) -> int:
     """The EXIF orientation that is ours to apply. Both libraries turn a TIFF themselves."""
     # To look for EXIF after a PNG's pixels, Pillow would decode them.
     if image.format == "TIFF" or (image.format == "PNG" and "exif" not in image.info):
