@@ -74,7 +74,8 @@ def test_a_palette_gives_its_colours(form, tmp_path):
 @pytest.mark.parametrize(
     ("mode", "options"),
     [("1", {}), ("LA", {}), ("L", {"transparency": 255}), ("RGB", {"transparency": (255, 0, 255)})]
-    + [("P", {"bits": bits}) for bits in (1, 2, 4)],
+    + [("P", {"bits": bits}) for bits in (1, 2, 4)]
+    + [("RGB", {"save_all": True, "append_images": [Image.fromarray(PIXELS[::-1])]})],
 )
 def test_the_rarer_kinds_of_png_give_opencvs_pixels(mode, options, tmp_path):
     image = Image.fromarray(PIXELS)
