@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import cv2
 import numpy as np
-from PIL import ExifTags, ImageFile
+from PIL import ExifTags
 from PIL import Image as Pillow
 
 from dbcli.arrays import Array
@@ -64,7 +64,7 @@ def decode(content: bytes, path: Path, flags: int) -> Array:
     return values
 
 
-def opened(file: BinaryIO, path: Path) -> ImageFile.ImageFile:
+def opened(file: BinaryIO, path: Path) -> Pillow.Image:
     """Only the header has been read when the pixel limit is applied."""
     try:
         image = Pillow.open(file, formats=_FORMATS)
