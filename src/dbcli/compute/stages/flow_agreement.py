@@ -36,13 +36,13 @@ _TASK_FRAMES = 120
 _SLOT_S = 0.5
 #: The time for the flow of one megapixel, and for one run's score on one triple.
 _FLOW_MS, _TRIPLE_MS = 250.0, 2.0
-_GAPS = "select item_id, max(gap) as gap from stretches where study = $study and dataset = $dataset"
+_GAPS = "select distinct item_id, gap from stretches where study = $study and dataset = $dataset"
 
 
 def flow_tasks(
     context: Context, trackers: dict[str, Row], recordings: dict[str, Tracked]
 ) -> Iterator[Task]:
-    gaps = {row["item_id"]: row["gap"] for row in context.rows(f"{_GAPS} group by item_id")}
+    gaps = {row["item_id"]: row["gap"] for row in context.rows(_GAPS)}
     for source in (FILES, OUTPUTS):
         runs = (run for run in stored_runs(context, source) if run["digest"])
         for (item, label), tracker_runs in groupby(

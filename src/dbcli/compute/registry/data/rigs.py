@@ -18,11 +18,7 @@ from dbcli.messages import count, listing, say
 from dbcli.warehouse.reader import Row, Snapshot
 
 RIGGED = "select dataset from tracker_rigs"
-_UNPAIRED = """
-select item_id, count(*) as n_frames from sequence_frames join rigs using (dataset, item_id)
-where dataset = $dataset and not list_contains(second_timestamps, timestamp) group by all
-order by all
-"""
+_UNPAIRED = "from one_camera_frames where dataset = $dataset order by item_id"
 
 
 def store_rigs(registry: Registry, study: str, named: Collection[str]) -> None:
