@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from dbcli.digests import digest
@@ -32,6 +33,7 @@ def file_stamp(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
+@cache
 def package_stamps() -> list[str]:
     """The stamps of dbcli's own code, which any edit or new installation changes."""
     return sorted(

@@ -31,7 +31,8 @@ def plan(
     seeds = {*asked, *unfinished, *registry.touched()}
     active = sorted({other for scope in seeds for other in registry.interdependent(scope)})
     roots, shared, gone = registry.roots(), Memo(), cache(partial(files_gone, registry))
-    methods = {(row["dataset"], row["method"]): row for row in store.rows("from methods")}
+    rows = store.rows("select * exclude (probes) from methods")
+    methods = {(row["dataset"], row["method"]): row for row in rows}
     changed = cache(registry.changed_methods)
     barred = cache(partial(barred_code, store))
 

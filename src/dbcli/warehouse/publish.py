@@ -99,8 +99,9 @@ def _build(path: Path, tables: dict[str, str], memory_bytes: int) -> None:
 
 
 def _write(path: Path, folder: Path, tables: dict[str, str], memory_bytes: int) -> None:
-    """It starts from an empty file, since one that has been edited would keep deleted rows."""
-    _copy_empty(path, folder)
+    """It starts from a file without results, since an edited one would keep deleted rows."""
+    tables = dict(tables)
+    _copy_template(path, folder, draws=tables.pop("draws", None))
     with _connect(path) as db:
         db.execute(f"set memory_limit = '{memory_bytes}B'; set enable_external_file_cache = false")
         inserts = (f'insert into "{name}" {query};' for name, query in tables.items())
@@ -111,23 +112,26 @@ def _write(path: Path, folder: Path, tables: dict[str, str], memory_bytes: int) 
         db.execute("checkpoint")  # Closing would do this too, but would hide a full disk.
 
 
-def _copy_empty(path: Path, folder: Path) -> None:
-    """Creating the views takes longer than filling the tables, so `folder` keeps an empty file.
+def _copy_template(path: Path, folder: Path, draws: str | None) -> None:
+    """The views and the bootstrap's draws seldom change, so `folder` keeps a file with only those.
 
-    Its name is a digest of its bytes and of this installation. So one that is damaged, outdated
-    or from someone else's machine is made again.
+    Its name is a digest of its bytes, of the draws' query and of this installation. So one that is
+    damaged, outdated or from someone else's machine is made again.
     """
     code = duckdb.__version__, package_stamps(), [relation.sql for relation in relations().values()]
 
     def name_for(file: Path) -> Path:
-        return folder / f"empty-{digest(code, commits.crc(file))[:32]}.template"
+        return folder / f"{digest(code, draws, commits.crc(file))[:32]}.template"
 
-    for kept in folder.glob("empty-*.template"):
+    for kept in folder.glob("*.template"):
         if kept == name_for(kept):
             shutil.copyfile(kept, path)
             return
         kept.unlink()
     _write_empty(path)
+    if draws:
+        with _connect(path) as db:
+            db.execute(f"insert into draws {draws}; checkpoint")
     shutil.copyfile(path, name_for(path))
 
 

@@ -1,11 +1,12 @@
 """Reading a warehouse. A reader takes no lock, so it never waits for a run or holds one up."""
 
+import pickle
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 import pyarrow as pa
@@ -18,7 +19,9 @@ from dbcli.warehouse.received import folder_until_exit, received_parts
 from dbcli.warehouse.relations import Relation, in_creation_order, relations, used_by
 
 Row = dict[str, Any]
-_SMALL_BYTES, _MOST_ANSWERS = 2**16, 256
+#: The columns' names, and the rows.
+_Answer = tuple[list[str], list[tuple]]
+_FEW_ROWS, _SMALL_BYTES, _MOST_ANSWERS = 1000, 2**16, 256
 #: A table up to this size is read into memory once. Each query would open all of its parts.
 _LOADED_BYTES = 2**19
 
@@ -83,7 +86,7 @@ class Snapshot:
         #: The relations that are tables in `_db`, and not views.
         self._loaded: set[str] = set()
         #: Small results by their query and the parts that it read, which never change.
-        self._answered: dict[tuple, pa.Table] = {}
+        self._answered: dict[tuple, bytes] = {}
 
     @classmethod
     def of(cls, path: str | Path | None) -> "Snapshot":
@@ -97,24 +100,15 @@ class Snapshot:
 
     def arrow(self, sql: str, **parameters: Any) -> pa.Table:
         """Run a query, in which `$name` stands for the parameter `name`."""
-        read = [
-            tuple(self.parts.get(relation.name, ())) for relation in in_creation_order(used_by(sql))
-        ]
-        asked = sql, repr(parameters), *read
-        if (answer := self._answered.get(asked)) is None:
-            db = self._prepared(sql)
-            answer = self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
-            if answer.nbytes + len(asked[1]) <= _SMALL_BYTES:
-                self._answered[asked] = answer
-                if len(self._answered) > _MOST_ANSWERS:
-                    del self._answered[next(iter(self._answered))]
-        return answer
+        db = self._prepared(sql)
+        return self._attempt(lambda: db.sql(sql, params=parameters).to_arrow_table())
 
     def rows(self, sql: str, **parameters: Any) -> list[Row]:
-        return list(self.arrow(sql, **parameters).to_pylist())
+        names, values = self._answer(sql, parameters)
+        return [dict(zip(names, row, strict=True)) for row in values]
 
     def column(self, sql: str, **parameters: Any) -> list[Any]:
-        return list(self.arrow(sql, **parameters).column(0).to_pylist())
+        return [row[0] for row in self._answer(sql, parameters)[1]]
 
     def stream(self, sql: str, **parameters: Any) -> Iterator[Row]:
         for batch in self.batches(sql, 64, **parameters):
@@ -129,6 +123,23 @@ class Snapshot:
 
     def close(self) -> None:
         self._db.close()
+
+    def _answer(self, sql: str, parameters: Row) -> _Answer:
+        read = [
+            tuple(self.parts.get(relation.name, ())) for relation in in_creation_order(used_by(sql))
+        ]
+        asked = sql, repr(parameters), *read
+        if asked in self._answered:
+            return cast(_Answer, pickle.loads(self._answered[asked]))
+        db = self._prepared(sql)
+        answer = self._attempt(lambda: _fetched(db.execute(sql, parameters)))
+        if len(answer[1]) <= _FEW_ROWS:
+            kept = pickle.dumps(answer)  # Callers may change the lists in their rows.
+            if len(kept) + len(asked[1]) <= _SMALL_BYTES:
+                self._answered[asked] = kept
+                if len(self._answered) > _MOST_ANSWERS:
+                    del self._answered[next(iter(self._answered))]
+        return cast(_Answer, answer)
 
     def _attempt(self, query: Callable[[], Any]) -> Any:
         return query()
@@ -153,3 +164,12 @@ class Snapshot:
             self._loaded.add(name)
         else:
             catalog.create(self._db, relation, self.parts, checked=False)
+
+
+def _fetched(result: duckdb.DuckDBPyConnection) -> _Answer:
+    """By way of Arrow, DuckDB would expand the query's views twice. Keys come as text."""
+    names, kinds = zip(*(column[:2] for column in result.description), strict=True)
+    rows = result.fetchall()
+    if "UUID" in map(str, kinds):
+        rows = [tuple(str(v) if isinstance(v, uuid.UUID) else v for v in row) for row in rows]
+    return list(names), rows

@@ -32,7 +32,7 @@ WITH_DETAILS = ("datasets", "methods")
 _DATASETS = (
     "from datasets left join public_sets using (dataset) left join official_copies using (dataset)"
 )
-_METHODS = "from methods left join timed_models using (method, dataset)"
+_METHODS = "select * exclude (probes) from methods left join timed_models using (method, dataset)"
 #: An absolute path on any system, whose folders' names may hold spaces.
 _PATH = re.compile(
     r"(?<![\w.~/\\)\]%])(?<!http:)(?<!https:)"

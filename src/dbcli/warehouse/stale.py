@@ -67,7 +67,8 @@ def stale(warehouse: Snapshot, study: str | None = None, data: bool = True) -> l
     for row, path in _changed_images(warehouse, data):
         changed[row["dataset"], row["method"]].append(path)
     by_model: dict[tuple, list[Path]] = {}
-    for row in warehouse.rows("from methods where kind != 'folder' and frozen is not true"):
+    sql = "select * exclude (probes) from methods where kind != 'folder' and frozen is not true"
+    for row in warehouse.rows(sql):
         if (files := (row["source"], row["digest"], row["files"])) not in by_model:
             by_model[files] = changed_model_files(row)
         changed[row["dataset"], row["method"]] += by_model[files]

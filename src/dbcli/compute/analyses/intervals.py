@@ -36,19 +36,21 @@ def intervals(warehouse: Snapshot, study: Study, scope: Scope) -> Iterator[Row]:
 
 def _contrasts(warehouse: Snapshot, scope: Scope) -> Iterator[Row]:
     """Yields the contrasts with two groups or more. A large stage is read in parts, for memory."""
+    if warehouse.rows("from datasets where dataset = $name and n_items = 1", name=scope.dataset):
+        return  # One recording has no second group, however long it is.
     where = "study = $study and stage = $stage and dataset = $dataset"
     sql = f"from group_effect_lists where {where} and len(totals) > 1"
     order = "order by len(totals), method, baseline, setting, metric"
     sizes = warehouse.rows(f"from setting_sizes where {where} order by setting", **scope._asdict())
     if sum(row["planned"] for row in sizes) <= _CELLS_AT_ONCE:
-        yield from warehouse.stream(f"{sql} {order}", **scope._asdict())
+        yield from warehouse.rows(f"{sql} {order}", **scope._asdict())
         return
     # Every query reads all of the warehouse's facts, so there should be few.
     ends = accumulate(row["planned"] for row in sizes)
     for _, run in groupby(zip(sizes, ends, strict=True), lambda pair: pair[1] // _CELLS_AT_ONCE):
         settings = [row["setting"] for row, _ in run]
         some = f"{sql} and setting between $first and $last {order}"
-        yield from warehouse.stream(some, first=settings[0], last=settings[-1], **scope._asdict())
+        yield from warehouse.rows(some, first=settings[0], last=settings[-1], **scope._asdict())
 
 
 ANALYSIS = Analysis("intervals", intervals)

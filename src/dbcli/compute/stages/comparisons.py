@@ -22,7 +22,6 @@ from dbcli.warehouse.reader import Row
 #: Pairs of methods grow as the square. With more methods than this, two of them are pictured
 #: against each other only where `--contrast` names them.
 MOST_METHODS = 5
-_OF_SCOPE = "study = $study and stage = $stage and dataset = $dataset"
 
 #: From a row of `compared_frames`, the measure that draws its matches and the frames it may match.
 Matching = Callable[[Row], tuple[Measure, Sequence[Frame]]]
@@ -32,7 +31,7 @@ def comparison_plan(context: Context, matching: Matching | None = None) -> Plan:
     variants = {variant.label: variant for variant in all_variants(context) if variant.seed is None}
     users_methods = [label for label, variant in variants.items() if variant.settings is None]
     shown = [(row, matching) for row in _compared(context, users_methods)]
-    others = context.rows(f"from pictured_frames where {_OF_SCOPE} order by all")
+    others = _frames(context, "pictured_frames")
     shown += [(row, None) for row in others if row["method"] in variants]
     frames = {
         (frame.item_id, None if frame.time_s is None else frame.place): frame
@@ -62,11 +61,16 @@ def _compared(context: Context, labels: Sequence[str]) -> list[Row]:
     else:
         named = context.rows("from user_contrasts where study = $study")
         pairs = [(row["method"], row["baseline"]) for row in named]
-    sql = (
-        f"from compared_frames where {_OF_SCOPE} and "
-        "(baseline = 'blur' or list_contains($pairs::varchar[][], [method, baseline])) order by all"
-    )
-    return context.warehouse.rows(sql, pairs=list(map(sorted, pairs)), **context.scope._asdict())
+    wanted = "baseline = 'blur' or list_contains($pairs::varchar[][], [method, baseline])"
+    return _frames(context, "compared_frames", wanted, pairs=list(map(sorted, pairs)))
+
+
+def _frames(context: Context, view: str, wanted: str = "true", **values: object) -> list[Row]:
+    """The stage's rows of a view. All stages ask the same query, so it is answered only once."""
+    study, stage, dataset = context.scope
+    sql = f"from {view} where study = $study and dataset = $dataset and ({wanted}) order by all"
+    rows = context.warehouse.rows(sql, study=study, dataset=dataset, **values)
+    return [row for row in rows if row["stage"] == stage]
 
 
 def _cells(

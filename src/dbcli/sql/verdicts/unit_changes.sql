@@ -7,29 +7,28 @@
 --   baseline_value: The baseline's mean over the same.
 --   seed_changes: The change under each seed. The placebo's are the yardstick.
 with judged as materialized (
-    select * from judged_values
-),
-
-asking as (
     select
         j.*,
-        c.baseline,
         s.stretch
-    from judged as j
-    inner join judged_contrasts as c using (study, method)
+    from judged_values as j
     left join stretches as s
         on
             j.study = s.study and j.dataset = s.dataset and j.item_id = s.item_id
             and j.part is not distinct from s.part
 ),
 
-paired as (
+asking as (
+    select
+        j.*,
+        c.baseline
+    from judged as j
+    inner join judged_contrasts as c using (study, method)
+),
+
+paired as materialized (
     select
         m.*,
-        b.value as baseline_value,
-        count(distinct m.group_id) over (
-            partition by m.study, m.stage, m.dataset, m.method, m.baseline, m.metric
-        ) >= least_units() as has_scenes
+        b.value as baseline_value
     from asking as m
     inner join judged as b
         on
@@ -38,15 +37,29 @@ paired as (
             and m.part is not distinct from b.part and m.partner is not distinct from b.partner
 ),
 
+scopes as (
+    select
+        study,
+        stage,
+        dataset,
+        method,
+        baseline,
+        metric,
+        count(distinct group_id) >= least_units() as has_scenes
+    from paired
+    group by all
+),
+
 by_seed as (
     select
         * exclude (item_id, part, partner, value, baseline_value, stretch),
         if(has_scenes, null, stretch) as stretch,
-        list(distinct item_id) as items,
+        list(item_id) as items,
         count(*) as n_frames,
         exact_mean(value - baseline_value) as change,
         exact_mean(baseline_value) as baseline_value
     from paired
+    inner join scopes using (study, stage, dataset, method, baseline, metric)
     group by all
 )
 

@@ -70,7 +70,8 @@ class _Audit:
         used = {
             row["method"] for row in store.rows("from study_methods") if row["study"] in studies
         }
-        rows = store.rows("from methods where dataset = $name order by method", name=self._dataset)
+        sql = "select * exclude (probes) from methods where dataset = $name order by method"
+        rows = store.rows(sql, name=self._dataset)
         return [line for row in rows if row["method"] in used for line in self._of_method(row)]
 
     def _of_method(self, row: Row) -> list[str]:

@@ -135,7 +135,7 @@ def _register(
     store, named_as = registry.store, named_as or name
     interrupted = store.rows("from interrupted_sequences where dataset = $name", name=name)
     # The frames in the gaps would be new, and users' methods may have no outputs for those.
-    restored = store.rows("from methods where dataset = $name", name=name)
+    restored = store.rows("select method from methods where dataset = $name", name=name)
     split = restored and any(not row["exposure_ms"] for row in interrupted)
     given = data_options(name, ({"gaps": "split"} if split else {}) | options)
     scan = scan_dataset(named_as, path, given, registry.files, rendering)

@@ -105,7 +105,7 @@ def follow_datasets(
 ) -> None:
     """Match registered folders against the data sets that this run has added or changed."""
     rows = registry.store.rows("from methods where kind = 'folder' order by method, dataset")
-    bound = {(row["method"], row["dataset"]) for row in registry.store.rows("from methods")}
+    bound = set(registry.store.column("select (method, dataset) from methods"))
     joined = registry.store.column("select method from study_methods where study = $s", s=study)
     changed = registry.changed_methods() if rows and registry.changed_datasets else ()
     # Such a folder may hold another model's outputs by now.
