@@ -13,10 +13,7 @@ import click
 import dbcli
 from benchmarks.samples import samples_option
 from benchmarks.waiting import write_scenes
-from dbcli.compute.engine.progress import Progress
-
-#: So near the end, one second is a large factor.
-_LAST_SECONDS = 3
+from dbcli.compute.engine.progress import LEAST_SHOWN_S, Progress
 
 
 def slow_model(image):
@@ -37,8 +34,12 @@ def _ratios(**options) -> tuple[float, list[float]]:
     with patch("dbcli.compute.pipeline.shown_progress", recorded):
         dbcli.run(study="screen", lpips_weights="off", **options)
     end, shown = rounds[0]
-    judged = [(now, left) for now, left in shown if end / 10 < now < end - _LAST_SECONDS]
-    return end, [left / (end - now) for now, left in judged if left is not None]
+    judged = [(left, end - now) for now, left in shown if end / 10 < now and left is not None]
+    # "Under 10 s" is wrong only where more is left.
+    return end, [
+        left / true if left >= LEAST_SHOWN_S else min(1, LEAST_SHOWN_S / true)
+        for left, true in judged
+    ]
 
 
 @click.command()

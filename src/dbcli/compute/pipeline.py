@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -202,24 +202,24 @@ def _fail_unusable(registry: Registry, asked: set[Scope], writer: ResultWriter) 
 
 
 def _compute(registry: Registry, schedule: Schedule, runner: Runner) -> None:
-    _round(registry, schedule, runner, follow_up=False)
+    say_once = cache(say)  # Further scores may take several rounds.
+
+    def one_round(title: str, follow_up: bool) -> bool:
+        """Says whether any result was added."""
+        registry.commit()
+        if (total := schedule.pending_ms(follow_up)) is None:
+            return False
+        say_once(f"{title}...")
+        with shown_progress(title, total) as progress:
+            return runner.run(partial(schedule.pending_tasks, follow_up), progress)
+
+    one_round("Computing", follow_up=False)
     while True:
         with doing("Choosing pictures and further scores"):
             replanned = schedule.plan_follow_ups(attempted=True)
             drop_stale_statistics(registry)
-        if not _round(registry, schedule, runner, follow_up=True) and not replanned:
+        if not one_round("Computing pictures and further scores", follow_up=True) and not replanned:
             break
-
-
-def _round(registry: Registry, schedule: Schedule, runner: Runner, follow_up: bool) -> bool:
-    """Says whether any result was added."""
-    registry.commit()
-    if (total := schedule.pending_ms(follow_up)) is None:
-        return False
-    title = "Computing pictures and further scores" if follow_up else "Computing"
-    say(f"{title}...")
-    with shown_progress(title, total) as progress:
-        return runner.run(partial(schedule.pending_tasks, follow_up), progress)
 
 
 def _dry_run(

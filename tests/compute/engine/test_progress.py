@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbcli.compute.engine.progress import Progress
+from dbcli.compute.engine.progress import Progress, time_left
 
 
 def simulate(busy_s, n_workers, ready_s, start_up_s):
@@ -52,3 +52,8 @@ def test_nothing_is_promised_before_a_task_has_been_worked_on():
     progress.ended("refused at once", 1, 0)
     progress.at_work({"next": 1})
     assert shown == [(0.5, None)]
+
+
+def test_the_last_seconds_are_not_counted_down():
+    said = [time_left(seconds) for seconds in (0, 9.9, 10, 600)]
+    assert said == ["under 10 s left", "under 10 s left", "about 10 s left", "about 10 min left"]

@@ -8,6 +8,8 @@ from typing import Any
 from dbcli.messages import duration, say
 
 _LINE_EVERY_S = 30
+#: One task may take this long, so a shorter time left would be a guess.
+LEAST_SHOWN_S = 10
 
 
 class Progress:
@@ -57,6 +59,12 @@ class Progress:
         return max([at_this_pace, *((cost - part) / speed for cost, part in parts)])
 
 
+def time_left(seconds: float) -> str:
+    if seconds < LEAST_SHOWN_S:
+        return f"under {duration(LEAST_SHOWN_S)} left"
+    return f"about {duration(seconds)} left"
+
+
 @contextmanager
 def shown_progress(title: str, total: float) -> Iterator[Progress]:
     from rich import progress
@@ -74,7 +82,7 @@ def shown_progress(title: str, total: float) -> Iterator[Progress]:
 
         def show(share: float, seconds: float | None) -> None:
             nonlocal said
-            left = "" if seconds is None else f"about {duration(seconds)} left"
+            left = "" if seconds is None else time_left(seconds)
             bar.update(task, completed=share, left=left)
             if left and not console.is_terminal and time.monotonic() - said >= _LINE_EVERY_S:
                 said = time.monotonic()
