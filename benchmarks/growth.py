@@ -38,7 +38,7 @@ def _measure(root: Path, times: int) -> dict[str, float]:
     filled = command(*compute, "--workers", 0, module="benchmarks.made_up_facts")
     snapshot = Snapshot.of(root / "warehouse")
     return {
-        "Rows of `measurements`": snapshot.column("select count(*) from measurements").seconds,
+        "Rows of `measurements`": snapshot.column("select count(*) from measurements")[0],
         "`compute` without image work, s": filled.seconds,
         "`compute`, peak MB": filled.peak_mb,
         "`compute` again, s": command(*compute).seconds,
