@@ -49,4 +49,4 @@ def _assignments(groups: int, seed: int, resamples: int, at_once: int) -> Iterat
             bits = numbers >> np.arange(groups)[:, None] & 1
         else:
             bits = rng.integers(0, 2, (groups, len(numbers)), dtype=np.int8)
-        yield 1.0 - 2.0 * bits
+        yield (1 - 2 * bits).astype(float)

@@ -20,7 +20,8 @@ from dbcli.warehouse.relations import in_creation_order, relations, table_column
 from dbcli.warehouse.sharing import shared_queries
 
 PUBLISHED = "warehouse.duckdb"
-_MEMORY_BYTES = 512 * 10**6
+#: DuckDB fills what it is given. It gets so many times the parts' size, within these bounds.
+_MEMORY_FACTOR, _LEAST_MEMORY, _MOST_MEMORY = 5, 100 * 10**6, 512 * 10**6
 _READ_ONLY = stat.S_IRUSR | stat.S_IRGRP | stat.S_IROTH
 #: These views are stored as tables. DuckDB 1 would take hours to plan those that build on them,
 #: and 1.5.0 misreads the `unpivot` of the last.
@@ -70,8 +71,10 @@ def _publish(root: Path, target: Path, staged: Path) -> str | None:
     _discard(staged)
     with closing(Snapshot(root, commits.readable_parts(root, commit))) as snapshot:
         tables = shared_queries(snapshot.parts, snapshot.rows)
+    stored = sum(size for sizes in commit.tables.values() for size in sizes.values())
+    wanted = max(_MEMORY_FACTOR * stored, _LEAST_MEMORY)
     try:
-        _build(staged, tables, min(_MEMORY_BYTES, memory_limit() // 4))
+        _build(staged, tables, min(wanted, _MOST_MEMORY, memory_limit() // 4))
     except duckdb.OutOfMemoryException:  # Not every step of a stored view can spill to the disk.
         _discard(staged)
         _build(staged, tables, most_query_memory())

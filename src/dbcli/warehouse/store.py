@@ -28,7 +28,7 @@ RETIRED_PART_SECONDS = 24 * 3600
 #: The workers need the memory, so the writer's queries start with little.
 _MEMORY_BYTES = 550 * 10**6
 _WITH_FILE_NAMES = ", filename = true, union_by_name = true"
-_ROWS_PER_PART = 50_000
+_ROWS_PER_PART, _ROWS_AT_ONCE = 50_000, 2000
 _SMALL_PART_BYTES = (2**18, 2**23)
 _MOST_SMALL_PARTS = 24
 _DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -94,6 +94,7 @@ class Store(Snapshot):
             self._db.register("incoming", batch)
             self._swap(table, [], f"select {casts} from incoming")
             self._db.unregister("incoming")
+        pa.default_memory_pool().release_unused()
 
     def insert(self, table: str, query: str) -> None:
         """Add the rows of a query that has the table's columns."""
@@ -270,13 +271,19 @@ def _refuse_foreign(root: Path) -> None:
 
 def _batches(rows: Iterable[Row], columns: Mapping[str, str]) -> Iterator[pa.Table]:
     schema = pa.schema((name, _ARROW_TYPES[kind]) for name, kind in columns.items())
-    remaining = iter(rows)
-    while batch := list(islice(remaining, _ROWS_PER_PART)):
-        if "key" in columns and "study" not in columns:
-            batch += remaining  # A result's rows share a part, so damage never takes half of it.
-        if unknown := batch[0].keys() - columns.keys():
+    chunks = _chunks(iter(rows), schema)
+    # A result's rows share a part, so that damage never takes half of it.
+    of_results = "key" in columns and "study" not in columns
+    while part := list(islice(chunks, None if of_results else _ROWS_PER_PART // _ROWS_AT_ONCE)):
+        yield pa.Table.from_batches(part)
+
+
+def _chunks(rows: Iterator[Row], schema: pa.Schema) -> Iterator[pa.RecordBatch]:
+    """Rows take far more memory in Python than in Arrow, so few are held at a time."""
+    while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+        if unknown := chunk[0].keys() - schema.names:
             raise ValueError(f"Undeclared columns: {sorted(unknown)}")
-        yield pa.Table.from_pylist(batch, schema)
+        yield pa.RecordBatch.from_pylist(chunk, schema)
 
 
 def _paths(parts: Mapping[str, Sequence[Path]]) -> set[Path]:
